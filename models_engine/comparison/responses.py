@@ -1,0 +1,112 @@
+"""From a posterior to one of the three answers, and simulated people who answer that way.
+
+A person reads the evidence (the posterior's log odds) with logistic noise and says "Can't tell"
+when the reading falls within a band around zero. On some trials they lapse or shrug instead.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from models_engine.errors import InputError
+
+Floats = NDArray[np.float64]
+
+RESPONSES = ("approaching", "avoiding", "cant_tell")
+"""The answers. An answer's code is its index here."""
+SCORES = (1.0, 0.0, 0.5)
+"""The paper's score for each answer code."""
+APPROACHING, AVOIDING, CANT_TELL = range(3)
+
+DOUBT = 0.005
+"""Nobody is surer than 1 - DOUBT, so odds of 10^4 and 10^40 lead to the same answers."""
+
+
+@dataclass(frozen=True)
+class ResponseModel:
+    """How a posterior becomes an answer. The defaults describe the typical simulated person."""
+
+    noise: float = 0.8
+    """Scale of the logistic noise, in log odds. 1 with no band is probability matching."""
+    band: float = 0.7
+    """Half-width of the "Can't tell" band, in log odds."""
+    lapse: float = 0.06
+    """Share of answers picked at random from the three."""
+    shrug: float = 0.02
+    """Share of the other answers that are "Can't tell" whatever the evidence."""
+
+    def __post_init__(self) -> None:
+        problems = []
+        if not 0 < self.noise < np.inf:
+            problems.append(f"noise must be a number above 0, not {self.noise}.")
+        if not 0 <= self.band < np.inf:
+            problems.append(f"band must be a number from 0 up, not {self.band}.")
+        for name, share in (("lapse", self.lapse), ("shrug", self.shrug)):
+            if not 0 <= share <= 1:
+                problems.append(f"{name} must be from 0 to 1, not {share}.")
+        if problems:
+            raise InputError(*problems)
+
+    def probabilities(self, p_approach: ArrayLike) -> Floats:
+        """The chance of each answer: the shape of `p_approach`, then 3."""
+        return answer_chances(evidence(p_approach), self.noise, self.band, self.lapse, self.shrug)
+
+
+TYPICAL = ResponseModel()
+
+
+def logistic(x: ArrayLike) -> Floats:
+    """The probability whose log odds are `x`; it never overflows."""
+    return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(x, dtype=np.float64) / 2))
+
+
+def evidence(p_approach: ArrayLike) -> Floats:
+    """The log odds of approaching, bounded by DOUBT."""
+    p = DOUBT + (1 - 2 * DOUBT) * np.asarray(p_approach, dtype=np.float64)
+    return np.asarray(np.log(p / (1 - p)))
+
+
+def answer_chances(
+    reading: Floats,
+    noise: Floats | float,
+    band: Floats | float,
+    lapse: Floats | float,
+    shrug: Floats | float,
+) -> Floats:
+    """The chance of each answer, on a new last axis. All arguments broadcast."""
+    attentive = (1 - lapse) * (1 - shrug)
+    approaching = lapse / 3 + attentive * logistic((reading - band) / noise)
+    avoiding = lapse / 3 + attentive * logistic((-reading - band) / noise)
+    return np.stack([approaching, avoiding, np.maximum(1 - approaching - avoiding, 0)], axis=-1)
+
+
+def simulate_answers(
+    p_approach: ArrayLike,
+    participants: int,
+    rng: np.random.Generator,
+    response: ResponseModel = TYPICAL,
+    spread: float = 0.4,
+) -> NDArray[np.int8]:
+    """Answer codes of simulated people: (participants, stimuli, 2 orientations, 2 agents).
+
+    `p_approach` is (stimuli, 2). Each person's four response parameters are `response` times a
+    log-normal factor with sigma `spread`. `spread` is also the standard deviation, in log odds, of
+    their lean towards one answer and of their own view of each cell, which both orientations share.
+    """
+    reading = evidence(p_approach)[None, :, None, :]
+    stimuli = reading.shape[1]
+    factors = np.exp(rng.normal(0, spread, (4, participants, 1, 1, 1)))
+    lean = rng.normal(0, spread, (participants, 1, 1, 1))
+    view = rng.normal(0, spread, (participants, stimuli, 1, 2))
+    chances = answer_chances(
+        reading + lean + view,
+        response.noise * factors[0],
+        response.band * factors[1],
+        np.minimum(response.lapse * factors[2], 1),
+        np.minimum(response.shrug * factors[3], 1),
+    )
+    draw = rng.random((participants, stimuli, 2, 2))
+    past_approaching = draw >= chances[..., APPROACHING]
+    past_avoiding = draw >= chances[..., APPROACHING] + chances[..., AVOIDING]
+    return past_approaching.astype(np.int8) + past_avoiding.astype(np.int8)
