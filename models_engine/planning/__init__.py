@@ -1,0 +1,34 @@
+"""Inverse planning: which social goal best explains each agent's path through a maze."""
+
+from models_engine.planning.maze import MOVES, IllegalStep, Maze, Position, illegal_steps
+from models_engine.planning.parameters import GOALS, MODELS, PAPER_PARAMETERS, Parameters
+from models_engine.planning.stimuli import (
+    AGENTS,
+    BUILTIN_SETS,
+    Stimulus,
+    StimulusSet,
+    builtin_stimuli,
+    load_stimuli,
+    parse_stimuli,
+    read_stimuli,
+)
+
+__all__ = [
+    "AGENTS",
+    "BUILTIN_SETS",
+    "GOALS",
+    "MODELS",
+    "MOVES",
+    "PAPER_PARAMETERS",
+    "IllegalStep",
+    "Maze",
+    "Parameters",
+    "Position",
+    "Stimulus",
+    "StimulusSet",
+    "builtin_stimuli",
+    "illegal_steps",
+    "load_stimuli",
+    "parse_stimuli",
+    "read_stimuli",
+]
