@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from models_engine.comparison.responses import RESPONSES, SCORES, Floats
 from models_engine.errors import InputError
+from models_engine.planning import AGENTS
 
 Integers = NDArray[np.int64]
 
-AGENTS = ("a", "b")
 UNKNOWN = -1
 """The code of a counterbalanced factor that was not recorded."""
 COUNTERBALANCED = {
