@@ -1,5 +1,7 @@
 """Inverse planning: which social goal best explains each agent's path through a maze."""
 
+from models_engine.planning.cache import clear_cache
+from models_engine.planning.inference import Explanation, explain, log_odds, predict
 from models_engine.planning.maze import MOVES, IllegalStep, Maze, Position, illegal_steps
 from models_engine.planning.parameters import GOALS, MODELS, PAPER_PARAMETERS, Parameters
 from models_engine.planning.stimuli import (
@@ -20,6 +22,7 @@ __all__ = [
     "MODELS",
     "MOVES",
     "PAPER_PARAMETERS",
+    "Explanation",
     "IllegalStep",
     "Maze",
     "Parameters",
@@ -27,8 +30,12 @@ __all__ = [
     "Stimulus",
     "StimulusSet",
     "builtin_stimuli",
+    "clear_cache",
+    "explain",
     "illegal_steps",
     "load_stimuli",
+    "log_odds",
     "parse_stimuli",
+    "predict",
     "read_stimuli",
 ]

@@ -1,0 +1,137 @@
+"""Bayesian inference of goals from paths (Eq. 1 and 2), with uniform priors."""
+
+import os
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from models_engine.errors import InputError
+from models_engine.planning.agents import Agent, Floats, solve_agent, strictness_for
+from models_engine.planning.arena import Board, Squares, board_at
+from models_engine.planning.parameters import Parameters, parameters_for
+from models_engine.planning.stimuli import Stimulus, StimulusSet
+from models_engine.progress import Progress, silent
+
+_SQUARES_AT_ONCE = 1600
+"""Mazes are solved side by side only while their free squares total this, to bound memory."""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """What one model makes of one clip, at each time from 0 (the start) to the last step.
+
+    Axes: agent follows AGENTS, goal follows GOALS and move follows MOVES.
+
+    - `p_approach` (agent, time): the posterior given the steps so far.
+    - `p_believes_approach` (agent, time): the posterior that the agent believes the other is
+      approaching. None except for L2.
+    - `move_probabilities` (agent, time, goal, move): the next move; 0 where illegal.
+    - `values` (agent, time, goal, row, column): what each square would be worth to the agent, with
+      the other where it then is; NaN where it cannot go. For H1 and H2 this is the reward.
+
+    For L2, the last two average over its beliefs, weighted by their posterior under that goal.
+    """
+
+    p_approach: Floats
+    p_believes_approach: Floats | None
+    move_probabilities: Floats
+    values: Floats
+
+
+def predict(
+    stimuli: StimulusSet,
+    model: str,
+    parameters: Parameters | None = None,
+    progress: Progress = silent,
+) -> Floats:
+    """P(approach) for agents a and b after the whole clip: (stimuli, 2)."""
+    return probability(log_odds(stimuli, model, parameters, progress))
+
+
+def log_odds(
+    stimuli: StimulusSet,
+    model: str,
+    parameters: Parameters | None = None,
+    progress: Progress = silent,
+) -> Floats:
+    """Log P(approach) - log P(avoid): (stimuli, 2). Unlike a probability, it never saturates."""
+    settings = parameters_for(model, parameters)
+    _check(*stimuli)
+    groups: dict[tuple[Board, float], list[int]] = defaultdict(list)
+    for index, stimulus in enumerate(stimuli):
+        groups[board_at(stimulus.maze, stimulus.a[0]), strictness_for(stimulus.steps)].append(index)
+    result = np.empty((len(stimuli), 2))
+
+    def infer(group: tuple[Board, float]) -> int:
+        board, strictness = group
+        agent = solve_agent(board, model, settings, strictness)
+        by_length = defaultdict(list)
+        for index in groups[group]:
+            by_length[stimuli.stimuli[index].steps].append(index)
+        for indices in by_length.values():
+            for first in range(0, len(indices), 100):
+                batch = indices[first : first + 100]
+                paths = board.squares([(stimuli.stimuli[i].a, stimuli.stimuli[i].b) for i in batch])
+                result[batch] = goal_log_odds(step_log_likelihoods(agent, paths).sum(-1))
+        return len(groups[group])
+
+    largest = max((board.arena.size for board, _ in groups), default=1)
+    pool = ThreadPoolExecutor(max(1, min(os.cpu_count() or 1, _SQUARES_AT_ONCE // largest)))
+    try:
+        progress(done := 0, len(stimuli))
+        for count in pool.map(infer, groups):
+            progress(done := done + count, len(stimuli))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return result
+
+
+def explain(stimulus: Stimulus, model: str, parameters: Parameters | None = None) -> Explanation:
+    """One model's reasoning about one clip, step by step."""
+    settings = parameters_for(model, parameters)
+    _check(stimulus)
+    board = board_at(stimulus.maze, stimulus.a[0])
+    agent = solve_agent(board, model, settings, strictness_for(stimulus.steps))
+    paths = board.squares((stimulus.a, stimulus.b))
+
+    steps = step_log_likelihoods(agent, paths)
+    so_far = np.concatenate([np.zeros_like(steps[..., :1]), steps.cumsum(-1)], axis=-1)
+    beliefs = np.exp(so_far - np.logaddexp.reduce(so_far, axis=1, keepdims=True))
+    moves = np.exp(agent.log_policy(paths, paths[::-1]))
+    worth = np.array([[table.T[paths[::-1]] for table in tables] for tables in agent.worth])
+    moves, worth = (np.einsum("gbat,gbatx->atgx", beliefs, each) for each in (moves, worth))
+    return Explanation(
+        p_approach=probability(goal_log_odds(so_far)),
+        p_believes_approach=(
+            probability(goal_log_odds(so_far.swapaxes(0, 1))) if agent.other else None
+        ),
+        move_probabilities=moves,
+        values=np.where(board.numbers >= 0, worth[..., board.numbers], np.nan),
+    )
+
+
+def step_log_likelihoods(agent: Agent, paths: Squares) -> Floats:
+    """Log P(each step) of pairs of paths (..., 2, steps + 1): (goal, belief, ..., 2, steps)."""
+    policy = agent.log_policy(paths[..., :-1], paths[..., ::-1, :-1])
+    taken = agent.board.directions(paths)[None, None, ..., None]
+    return np.take_along_axis(policy, taken, -1)[..., 0]
+
+
+def goal_log_odds(log_likelihoods: Floats) -> Floats:
+    """Average whole-path likelihoods (goal, belief, ...) over beliefs, and compare the goals."""
+    approach, avoid = np.logaddexp.reduce(log_likelihoods, axis=1)
+    odds: Floats = approach - avoid
+    return odds
+
+
+def probability(odds: Floats) -> Floats:
+    """The logistic function, without overflow."""
+    result: Floats = np.exp(-np.logaddexp(0, -odds))
+    return result
+
+
+def _check(*stimuli: Stimulus) -> None:
+    if problems := [problem for stimulus in stimuli for problem in stimulus.problems()]:
+        raise InputError(*problems)

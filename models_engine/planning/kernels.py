@@ -1,0 +1,132 @@
+"""The compiled inner loops of value iteration.
+
+A table holds one row for each square of the planner, and in it the other agent's whole grid,
+flattened and padded. Each move of the other is then a fixed offset along the row, so that every
+inner loop reads contiguous memory and becomes vector instructions. Indices are unsigned because
+Numba's check for negative ones prevents that.
+
+Sweeps work in place, so a row already sees the new values of the rows before it.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Table = NDArray[Any]
+Offsets = tuple[np.uint64, ...]
+Sweep = tuple[Table, Table, Table, Offsets, np.uint64]
+"""The order of the rows; each row's moves (n, 8) as targets and costs, legal ones first and the
+first repeated to fill up; the offsets of the other's moves; and the padding before a row's grid.
+"""
+
+kernel = njit(cache=True, nogil=True, fastmath=True)
+inlined = njit(inline="always")
+
+
+@kernel
+def relax_distances(distances: Table, moves: Table, costs: Table) -> None:
+    """Lower the (n, n) distances until they are the geodesic ones."""
+    size = len(moves)
+    changes, backward = 1, False
+    while changes:
+        changes = 0
+        for turn in range(size):
+            own = size - 1 - turn if backward else turn
+            row = distances[own]
+            for move in range(8):
+                if moves[own, move] >= 0:
+                    onward, cost = distances[moves[own, move]], costs[move]
+                    for j in range(size):
+                        changes += onward[j] + cost < row[j] - 1e-9
+                        row[j] = min(row[j], onward[j] + cost)
+        backward = not backward
+
+
+@inlined
+def _weighted(row: Table, weights: Table, offsets: Offsets, j: np.uint64) -> Any:
+    """Sum a row over the other's eight moves from square j; `weights` is (8, length)."""
+    return (
+        weights[0, j] * row[j + offsets[0]]
+        + weights[1, j] * row[j + offsets[1]]
+        + weights[2, j] * row[j + offsets[2]]
+        + weights[3, j] * row[j + offsets[3]]
+        + weights[4, j] * row[j + offsets[4]]
+        + weights[5, j] * row[j + offsets[5]]
+        + weights[6, j] * row[j + offsets[6]]
+        + weights[7, j] * row[j + offsets[7]]
+    )
+
+
+@kernel
+def sweep_first_order(
+    expected: Table, values: Table, rewards: Table, shares: Table, plan: Sweep
+) -> None:
+    """Update `expected`, the discounted value after a random move by the other, and `values`.
+
+    That expectation does not depend on where the planner came from, so it is taken once a row
+    rather than once a move. `shares` (8, length) is γ times the chance of each move.
+    """
+    order, targets, costs, offsets, margin = plan
+    length = np.uint64(rewards.shape[1])
+    for own in order:
+        row, reward, to, cost = values[own], rewards[own], targets[own], costs[own]
+        e0, e1, e2, e3 = expected[to[0]], expected[to[1]], expected[to[2]], expected[to[3]]
+        e4, e5, e6, e7 = expected[to[4]], expected[to[5]], expected[to[6]], expected[to[7]]
+        c0, c1, c2, c3 = cost[0], cost[1], cost[2], cost[3]
+        c4, c5, c6, c7 = cost[4], cost[5], cost[6], cost[7]
+        for j in range(length):
+            first = max(max(e0[j] - c0, e1[j] - c1), max(e2[j] - c2, e3[j] - c3))
+            second = max(max(e4[j] - c4, e5[j] - c5), max(e6[j] - c6, e7[j] - c7))
+            row[j + margin] = reward[j] + max(first, second)
+        updated = expected[own]
+        for j in range(length):
+            updated[j] = _weighted(row, shares, offsets, j)
+
+
+@kernel
+def sweep_second_order(
+    values: Table, rewards: Table, weights: Table, scales: Table, plan: Sweep
+) -> None:
+    """Update `values` against an agent whose moves depend on where the planner stands.
+
+    `weights` (n, 8, length) times `scales` (n, length) is γ times the chance of each move.
+    """
+    order, targets, costs, offsets, margin = plan
+    length = np.uint64(rewards.shape[1])
+    best = np.empty_like(rewards[0])
+    for own in order:
+        weight, scale, to, cost = weights[own], scales[own], targets[own], costs[own]
+        best[:] = -1e30
+        for move in range(0, 8, 2):  # In pairs, which share their loads of the weights.
+            if move and to[move] == to[0]:
+                break
+            one, two = values[to[move]], values[to[move + 1]]
+            cost_one, cost_two = cost[move], cost[move + 1]
+            for j in range(length):
+                first = scale[j] * _weighted(one, weight, offsets, j) - cost_one
+                second = scale[j] * _weighted(two, weight, offsets, j) - cost_two
+                best[j] = max(best[j], max(first, second))
+        row, reward = values[own], rewards[own]
+        for j in range(length):
+            row[j + margin] = reward[j] + best[j]
+
+
+@kernel
+def track_change(
+    now: Table, before: Table, change: Table, limit: float
+) -> tuple[int, float, float]:
+    """Move flat tables on by a round: `change` becomes `now - before`, and `before` becomes `now`.
+
+    Returns how many entries moved by more than `limit`, the change's squared length, and its dot
+    product with the previous change.
+    """
+    moving, square, overlap = 0, 0.0, 0.0
+    for j in range(len(now)):
+        step = now[j] - before[j]
+        moving += abs(step) > limit
+        square += step * step
+        overlap += step * change[j]
+        change[j], before[j] = step, now[j]
+    return moving, square, overlap
