@@ -1,7 +1,10 @@
 """People against the models: describe, compare, fit and plan. See docs/statistics.md."""
 
 from models_engine.comparison.cells import Cell, describe
+from models_engine.comparison.fitting import Fit, fit, fit_stimuli
+from models_engine.comparison.grid import Grid, Piece, grid_pieces, solve_grid
 from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments
+from models_engine.comparison.recovery import Power, power
 from models_engine.comparison.reporting import Report, report
 from models_engine.comparison.responses import RESPONSES, SCORES, ResponseModel, simulate_answers
 from models_engine.planning import AGENTS
@@ -13,10 +16,19 @@ __all__ = [
     "SCORES",
     "UNKNOWN",
     "Cell",
+    "Fit",
+    "Grid",
     "Judgments",
+    "Piece",
+    "Power",
     "Report",
     "ResponseModel",
     "describe",
+    "fit",
+    "fit_stimuli",
+    "grid_pieces",
+    "power",
     "report",
     "simulate_answers",
+    "solve_grid",
 ]

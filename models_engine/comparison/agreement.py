@@ -1,8 +1,8 @@
 """How closely each model follows people's cell means: r, RMSE, their differences and the ceiling.
 
-The intervals are for the population: the r and RMSE that unlimited participants would give on these
-stimuli. Sampling noise lowers a sample's r and raises its RMSE, and a plain bootstrap adds that noise
-a second time, so both statistics are resampled with the noise's variance taken out.
+The intervals are for the population: the r and RMSE that unlimited participants would give on
+these stimuli. Sampling noise lowers a sample's r and raises its RMSE, and a plain bootstrap adds
+that noise a second time, so both are resampled with the noise's variance taken out.
 """
 
 from collections.abc import Mapping
@@ -53,7 +53,7 @@ class Difference:
 
     @property
     def winner(self) -> str | None:
-        """`closer`, unless the models differ so little that a change of parameters could swap them."""
+        """`closer`, unless the two are so alike that other parameters could swap them."""
         return self.closer if self.separating_cells else None
 
 

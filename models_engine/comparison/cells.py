@@ -7,7 +7,6 @@ import numpy as np
 
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.responses import RESPONSES, Floats
-from models_engine.errors import InputError
 from models_engine.planning import AGENTS, StimulusSet
 
 
@@ -42,10 +41,7 @@ def describe(
     stimuli: StimulusSet, judgments: Judgments, predictions: Mapping[str, Floats] | None = None
 ) -> list[Cell]:
     """Every cell in the set's order, agent a first. `predictions` are (stimuli, 2) by model."""
-    if judgments.stimuli != len(stimuli):
-        raise InputError(
-            f"The judgments are of {judgments.stimuli} stimuli, but the set has {len(stimuli)}."
-        )
+    judgments.check_stimuli(len(stimuli))
     n, mean, errors = cell_means(judgments)
     se = np.sqrt(np.einsum("pc,pc->c", errors, errors))
     weight = 1 / np.maximum(judgments.trials, 1)

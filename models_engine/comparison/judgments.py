@@ -82,6 +82,13 @@ class Judgments:
             codes.shape[1], person, stimulus, agent, codes[given], orientation=orientation
         )
 
+    def check_stimuli(self, stimuli: int) -> None:
+        """Refuse to be analysed against a set of another size."""
+        if stimuli != self.stimuli:
+            raise InputError(
+                f"The judgments are of {self.stimuli} stimuli, but the set has {stimuli}."
+            )
+
     @property
     def participants(self) -> int:
         return len(self.ids)
@@ -107,7 +114,7 @@ class Judgments:
     @cached_property
     def scores(self) -> Floats:
         """Each person's mean score in each cell, 0 where not `seen`: (participants, cells)."""
-        return self.counts @ np.array(SCORES) / np.maximum(self.trials, 1)
+        return np.asarray(self.counts @ np.array(SCORES) / np.maximum(self.trials, 1))
 
 
 def _codes(name: str, values: ArrayLike, size: int, low: int, stop: int) -> Integers:

@@ -150,9 +150,7 @@ def _notes(cells: list[Cell]) -> list[str]:
     if empty := len(cells) - len(judged):
         notes.append(f"Cells without a judgment are left out: {empty} of {len(cells)}.")
     if 0 < (single := sum(cell.n == 1 for cell in judged)) < len(judged):
-        notes.append(
-            f"Cells with one participant have no standard error: {single} of {len(cells)}."
-        )
+        notes.append(f"Cells judged by one person lack a standard error: {single} of {len(cells)}.")
     for model in judged[0].predictions:
         if np.var([cell.predictions[model] for cell in judged]) <= FLAT:
             notes.append(f"{model} predicts the same for every judged cell, so it has no r.")

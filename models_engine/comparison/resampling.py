@@ -1,7 +1,7 @@
 """The participant bootstrap that every interval and test shares.
 
 It is a wild bootstrap: a draw multiplies each participant's whole contribution by +1 or -1. With
-complete data that amounts to keeping a random half of the people; with gaps it never empties a cell.
+complete data that is like keeping a random half of the people; with gaps it empties no cell.
 """
 
 import numpy as np

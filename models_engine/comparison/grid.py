@@ -1,0 +1,153 @@
+"""The models' log odds over a grid of parameters: the slow part of fitting, which needs no data.
+
+The grid is solved in independent pieces whose results are plain JSON, so that a job queue can run
+them in any order, repeat them, and keep them for as long as the stimulus set stays the same.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from models_engine import __version__
+from models_engine.comparison.responses import Floats
+from models_engine.errors import InputError
+from models_engine.planning import MODELS, PAPER_PARAMETERS, Parameters, StimulusSet, log_odds
+from models_engine.planning.parameters import PLANNING_MODELS
+from models_engine.progress import Progress, silent
+
+Setting = tuple[str, Parameters]
+PieceResult = list[list[list[float]]]
+"""Log odds: (the piece's settings, the piece's stimuli, 2 agents)."""
+
+GAMMAS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.85, 0.875, 0.9, 0.925, 0.95, 0.97)
+PLANNING_AXES = ((0.25, 0.5, 1.0), (0.5, 1.0, 2.0), GAMMAS)
+HEURISTIC_AXES = ((0.25, 0.5, 1.0, 2.0, 4.0), (0.25, 0.5, 1.0, 2.0, 4.0), (0.0,))
+"""The values of α, β and γ that are solved. The heuristics ignore γ."""
+FINE_GAMMAS = np.r_[100:700:50, 700:840:20, 840:971:5] / 1000
+JOINT_POSITIONS_A_PIECE = 1_500_000
+"""About five mazes of 23 × 23."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some settings on some stimuli: a few seconds' work."""
+
+    key: str
+    """Changes with the stimuli, the settings and the engine's version, so it can key a cache."""
+    settings: tuple[Setting, ...]
+    stimuli: tuple[int, ...]
+
+    def solve(self, stimuli: StimulusSet) -> PieceResult:
+        """Solve the piece, given the set that it was made for."""
+        part = StimulusSet(tuple(stimuli.stimuli[index] for index in self.stimuli))
+        return [log_odds(part, *setting).round(4).tolist() for setting in self.settings]
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """One model's log odds (K, cells) at K settings (K, 3) of α, β and γ; γ is 0 for H1 and H2."""
+
+    settings: Floats
+    log_odds: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Each model's log odds, interpolated between the solved settings."""
+
+    stimuli: int
+    surfaces: dict[str, Surface]
+
+    @classmethod
+    def from_pieces(
+        cls, stimuli: StimulusSet, results: Mapping[str, PieceResult], gamma_only: bool = False
+    ) -> "Grid":
+        """Assemble from the result of every piece, by `Piece.key`. Other keys are ignored."""
+        pieces = grid_pieces(stimuli, gamma_only)
+        if missing := sum(piece.key not in results for piece in pieces):
+            raise InputError(f"{missing} of the grid's {len(pieces)} pieces are not solved yet.")
+        solved: dict[Setting, Floats] = defaultdict(lambda: np.empty((len(stimuli), 2)))
+        for piece in pieces:
+            for setting, odds in zip(piece.settings, results[piece.key], strict=True):
+                solved[setting][list(piece.stimuli)] = odds
+        return cls(len(stimuli), {model: _surface(model, solved, gamma_only) for model in MODELS})
+
+
+def grid_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piece]:
+    """The work that a grid takes. `gamma_only` holds α and β at the paper's values."""
+    # Settings that share α and γ share L1's values, which L2 builds on.
+    batches: dict[tuple[float, float] | None, list[Setting]] = defaultdict(list)
+    for model in MODELS:
+        for alpha, beta, gamma in product(*_axes(model, gamma_only)):
+            batch = (alpha, gamma) if model in PLANNING_MODELS else None
+            batches[batch].append((model, Parameters(alpha, beta, gamma)))
+    digest, pieces = stimuli.digest, []
+    for indices, settings in product(_maze_groups(stimuli), batches.values()):
+        recipe = repr((__version__, digest, settings, indices))
+        key = hashlib.sha256(recipe.encode()).hexdigest()[:32]
+        pieces.append(Piece(key, tuple(settings), indices))
+    return pieces
+
+
+def solve_grid(stimuli: StimulusSet, progress: Progress = silent, gamma_only: bool = False) -> Grid:
+    """Solve every piece in turn."""
+    pieces, results = grid_pieces(stimuli, gamma_only), {}
+    for done, piece in enumerate(pieces):
+        progress(done, len(pieces))
+        results[piece.key] = piece.solve(stimuli)
+    progress(len(pieces), len(pieces))
+    return Grid.from_pieces(stimuli, results, gamma_only)
+
+
+def _axes(model: str, gamma_only: bool) -> tuple[tuple[float, ...], ...]:
+    axes = PLANNING_AXES if model in PLANNING_MODELS else HEURISTIC_AXES
+    paper = PAPER_PARAMETERS[model]
+    return ((paper.alpha,), (paper.beta,), axes[2]) if gamma_only else axes
+
+
+def _maze_groups(stimuli: StimulusSet) -> list[tuple[int, ...]]:
+    by_maze = defaultdict(list)
+    for index, stimulus in enumerate(stimuli):
+        by_maze[stimulus.maze.rows].append(index)
+    groups: list[tuple[int, ...]] = []
+    room = 0
+    for rows, indices in by_maze.items():
+        size = (len(rows) * len(rows[0])) ** 2
+        if size > room:
+            groups.append(())
+            room = JOINT_POSITIONS_A_PIECE
+        groups[-1] += tuple(indices)
+        room -= size
+    return groups
+
+
+def _surface(model: str, solved: Mapping[Setting, Floats], gamma_only: bool) -> Surface:
+    """Interpolate linearly in α, β and the horizon 1 / (1 - γ), with which log odds scale."""
+    axes = _axes(model, gamma_only)
+    odds = np.array([solved[model, Parameters(*values)].ravel() for values in product(*axes)])
+    odds = odds.reshape(*map(len, axes), -1)
+    alphas, betas, gammas = map(np.array, axes)
+    fine = [alphas, betas, gammas]
+    if model in PLANNING_MODELS:
+        fine = [_with_midpoints(alphas), _with_midpoints(betas), FINE_GAMMAS]
+        odds = np.einsum(
+            "ia,jb,kg,abgc->ijkc",
+            _weights(fine[0], alphas),
+            _weights(fine[1], betas),
+            _weights(1 / (1 - fine[2]), 1 / (1 - gammas)),
+            odds,
+            optimize=True,
+        )
+    return Surface(np.array(list(product(*fine))), odds.reshape(-1, odds.shape[-1]))
+
+
+def _with_midpoints(nodes: Floats) -> Floats:
+    return np.union1d(nodes, np.sqrt(nodes[1:] * nodes[:-1]).round(2))
+
+
+def _weights(points: Floats, nodes: Floats) -> Floats:
+    return np.transpose([np.interp(points, nodes, row) for row in np.eye(len(nodes))])

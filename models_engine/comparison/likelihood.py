@@ -1,0 +1,114 @@
+"""The compiled inner loop of fitting: the best response model for given evidence and answers.
+
+Response parameters travel as theta = (log noise, log band, logit lapse, logit shrug).
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from models_engine.comparison.responses import Floats
+
+CENTRE = np.array([-0.2, -0.5, -3.0, -3.5])
+WIDTH = np.array([0.7, 1.5, 2.0, 2.0])
+"""A weak normal prior on theta, which keeps it finite when an answer never occurs."""
+MAX_STEPS = 60
+TOLERANCE = 0.002
+
+
+@njit(cache=True, nogil=True)
+def fit_responses(evidence: Floats, counts: Floats, theta: Floats) -> Floats:
+    """The penalised log likelihood of each pair of `counts` and `evidence`, at its best theta.
+
+    `evidence` is (K, cells) and `counts` (M, cells, 3). `theta` (M, K, 4) holds the starting points
+    and is overwritten with the optima. Fisher scoring, halving any step that does not help.
+    """
+    scores = np.empty((len(counts), len(evidence)))
+    system, slopes = np.empty((4, 5)), np.empty((3, 5))
+    step, trial = np.empty(4), np.empty(4)
+    for m in range(len(counts)):
+        for k in range(len(evidence)):
+            best, length, largest = -math.inf, 0.0, 0.0
+            for i in range(4):
+                step[i] = 0.0
+            for _ in range(MAX_STEPS):
+                for i in range(4):
+                    trial[i] = theta[m, k, i] + length * step[i]
+                score = _score(evidence[k], counts[m], trial, system, slopes)
+                if score <= best:
+                    length /= 2
+                    if length * largest < 1e-4:
+                        break
+                    continue
+                best = score
+                if _solve(system, step) < TOLERANCE:
+                    length = 0.0
+                else:
+                    largest = max(abs(step[0]), abs(step[1]), abs(step[2]), abs(step[3]))
+                    length = min(1.0, 1.5 / largest)
+                for i in range(4):
+                    theta[m, k, i] = trial[i]
+                if length == 0:
+                    break
+            scores[m, k] = best
+    return scores
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _score(
+    evidence: Floats, counts: Floats, theta: Floats, system: Floats, slopes: Floats
+) -> float:
+    """The penalised log likelihood. `system` gets the Fisher information, then the gradient."""
+    noise, band = math.exp(theta[0]), math.exp(theta[1])
+    lapse, shrug = 1 / (1 + math.exp(-theta[2])), 1 / (1 + math.exp(-theta[3]))
+    attentive = (1 - lapse) * (1 - shrug)
+    score = 0.0
+    for i in range(4):
+        offset = (theta[i] - CENTRE[i]) / WIDTH[i]
+        score -= offset**2 / 2
+        for j in range(4):
+            system[i, j] = (i == j) / WIDTH[i] ** 2
+        system[i, 4] = -offset / WIDTH[i]
+    for cell in range(len(evidence)):
+        answers = counts[cell, 0] + counts[cell, 1] + counts[cell, 2]
+        if answers == 0:
+            continue
+        for answer in range(2):  # slopes[answer] is its chance's four derivatives, then the chance
+            x = ((1 - 2 * answer) * evidence[cell] - band) / noise
+            sure = 1 / (1 + math.exp(-x))
+            steepness = attentive * sure * (1 - sure)
+            slopes[answer, 0] = -steepness * x
+            slopes[answer, 1] = -steepness * band / noise
+            slopes[answer, 2] = lapse * ((1 - lapse) / 3 - attentive * sure)
+            slopes[answer, 3] = -shrug * attentive * sure
+            slopes[answer, 4] = lapse / 3 + attentive * sure
+        for i in range(5):
+            slopes[2, i] = (i == 4) - slopes[0, i] - slopes[1, i]
+        for answer in range(3):
+            chance = max(slopes[answer, 4], 1e-12)
+            if counts[cell, answer]:
+                score += counts[cell, answer] * math.log(chance)
+            for i in range(4):
+                relative = slopes[answer, i] / chance
+                system[i, 4] += counts[cell, answer] * relative
+                for j in range(i, 4):
+                    system[i, j] += answers * relative * slopes[answer, j]
+    return score
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _solve(system: Floats, step: Floats) -> float:
+    """Solve for `step` from the upper triangle, in place. Returns the gain that it promises."""
+    gain = 0.0
+    for i in range(4):
+        gain += system[i, 4] ** 2 / system[i, i] / 2
+        for row in range(i + 1, 4):
+            for j in range(row, 5):
+                system[row, j] -= system[i, row] / system[i, i] * system[i, j]
+    for i in range(3, -1, -1):
+        step[i] = system[i, 4]
+        for j in range(i + 1, 4):
+            step[i] -= system[i, j] * step[j]
+        step[i] /= system[i, i]
+    return gain
