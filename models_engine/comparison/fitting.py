@@ -20,6 +20,8 @@ from models_engine.progress import Progress, silent
 SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ"}
 HALF_CHI_SQUARE = 1.92
 """The fall in log likelihood that bounds a 95% profile interval, for independent answers."""
+PINNED_GAMMA_WIDTH = 0.15
+PINNED_RATIO = 3.0
 CLEAR_LEAD = 2.0
 """The lead in log likelihood by which one participant's answers favour a model."""
 
@@ -46,7 +48,7 @@ class ModelFit:
     response: ResponseModel
     intervals: dict[str, Interval]
     pinned: dict[str, bool]
-    """False where the interval reaches an end of the range searched."""
+    """False where the interval is wide or reaches an end of the range searched."""
     notes: list[str]
     gamma_profile: GammaProfile | None
     predictions: list[list[float]]
@@ -134,17 +136,24 @@ def _choice(estimates: dict[str, Estimate], judgments: Judgments) -> tuple[list[
     if gain < selection.MIN_GAIN * answers:
         return [], "No model predicts held-out participants better than ignoring the stimuli does."
     ranked = selection.choose(estimates, answers / judgments.participants)
-    best, *tied = ranked
-    beaten = [model for model in estimates if model not in ranked]
-    if not tied:
-        return ranked, f"{best} predicts held-out participants best; {listed(beaten)} do worse."
-    verdict = f"With parameters fitted, these data cannot tell {min(ranked)} from "
-    verdict += f"{listed(sorted(ranked)[1:], 'or')}."
-    if beaten:
-        verdict += f" Held-out participants reliably count against {listed(beaten)}."
-    if len({selection.family(model) for model in ranked}) > 1:
-        return ranked, f"{verdict} {best} is named because a heuristic is simpler than a planner."
-    return ranked, f"{verdict} {best} is named only to break the tie."
+    best = ranked[0]
+    kin = sorted(model for model in ranked if selection.family(model) == selection.family(best))
+    richer = sorted(model for model in ranked if model not in kin)
+    sentences = []
+    if beaten := [model for model in estimates if model not in ranked]:
+        sentences.append(
+            f"Held-out participants favour {listed(sorted(ranked))} over {listed(beaten)}."
+        )
+    if richer:
+        sentences.append(
+            f"Planning ({listed(richer)}) does not predict held-out participants reliably better "
+            f"than a heuristic, so the simpler {best} is preferred."
+        )
+    if len(kin) > 1:
+        sentences.append(
+            f"These data cannot tell {kin[0]} from {kin[1]}; {best} is named only to break the tie."
+        )
+    return ranked, " ".join(sentences)
 
 
 def _model_fit(
@@ -167,9 +176,10 @@ def _model_fit(
         tried = np.unique(values)
         first, last = np.searchsorted(tried, [values[inside].min(), values[inside].max()])
         # The interval's true ends lie somewhere before the next values tried.
-        edges = np.concatenate([tried[:1], (tried[1:] + tried[:-1]) / 2, tried[-1:]]).round(3)
-        low, high = intervals[name] = float(edges[first]), float(edges[last + 1])
-        pinned[name] = bool(first > 0 and last < len(tried) - 1)
+        low, high = tried.take([first - 1, last + 1], mode="clip").tolist()
+        intervals[name] = (low, high)
+        narrow = high - low <= PINNED_GAMMA_WIDTH if name == "gamma" else high / low <= PINNED_RATIO
+        pinned[name] = bool(narrow and first > 0 and last < len(tried) - 1)
         if not pinned[name]:
             notes.append(
                 f"The data do not pin down {SYMBOLS[name]} for {model}: values from {low:g} to "

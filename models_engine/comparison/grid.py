@@ -7,7 +7,7 @@ them in any order, repeat them, and keep them for as long as the stimulus set st
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -23,10 +23,13 @@ Setting = tuple[str, Parameters]
 PieceResult = list[list[list[float]]]
 """Log odds: (the piece's settings, the piece's stimuli, 2 agents)."""
 
-GAMMAS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.85, 0.875, 0.9, 0.925, 0.95, 0.97)
-PLANNING_AXES = ((0.25, 0.5, 1.0), (0.5, 1.0, 2.0), GAMMAS)
-HEURISTIC_AXES = ((0.25, 0.5, 1.0, 2.0, 4.0), (0.25, 0.5, 1.0, 2.0, 4.0), (0.0,))
-"""The values of α, β and γ that are solved. The heuristics ignore γ."""
+ALPHAS = (0.25, 0.5, 1.0)
+BETAS = (0.5, 1.0, 2.0)
+GAMMAS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.85, 0.88, 0.9, 0.93, 0.95, 0.97)
+"""The planners are solved at every combination of these three."""
+PAPER_GAMMAS = tuple(sorted((*GAMMAS, 0.6, 0.75, 0.865, 0.89, 0.915, 0.94, 0.96)))
+"""And at these with the paper's α and β, since a posterior can flip within 0.01 of γ."""
+HEURISTIC_WEIGHTS = (0.25, 0.5, 1.0, 2.0, 4.0)
 FINE_GAMMAS = np.r_[100:700:50, 700:840:20, 840:971:5] / 1000
 JOINT_POSITIONS_A_PIECE = 1_500_000
 """About five mazes of 23 × 23."""
@@ -80,11 +83,11 @@ class Grid:
 def grid_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piece]:
     """The work that a grid takes. `gamma_only` holds α and β at the paper's values."""
     # Settings that share α and γ share L1's values, which L2 builds on.
-    batches: dict[tuple[float, float] | None, list[Setting]] = defaultdict(list)
+    batches: dict[tuple[float, float | None] | None, list[Setting]] = defaultdict(list)
     for model in MODELS:
-        for alpha, beta, gamma in product(*_axes(model, gamma_only)):
-            batch = (alpha, gamma) if model in PLANNING_MODELS else None
-            batches[batch].append((model, Parameters(alpha, beta, gamma)))
+        for setting in _settings(model, gamma_only):
+            batch = (setting.alpha, setting.gamma) if model in PLANNING_MODELS else None
+            batches[batch].append((model, setting))
     digest, pieces = stimuli.digest, []
     for indices, settings in product(_maze_groups(stimuli), batches.values()):
         recipe = repr((__version__, digest, settings, indices))
@@ -103,10 +106,14 @@ def solve_grid(stimuli: StimulusSet, progress: Progress = silent, gamma_only: bo
     return Grid.from_pieces(stimuli, results, gamma_only)
 
 
-def _axes(model: str, gamma_only: bool) -> tuple[tuple[float, ...], ...]:
-    axes = PLANNING_AXES if model in PLANNING_MODELS else HEURISTIC_AXES
+def _settings(model: str, gamma_only: bool) -> list[Parameters]:
     paper = PAPER_PARAMETERS[model]
-    return ((paper.alpha,), (paper.beta,), axes[2]) if gamma_only else axes
+    if model not in PLANNING_MODELS:
+        weights = product(HEURISTIC_WEIGHTS, repeat=2)
+        return [paper] if gamma_only else [Parameters(*pair) for pair in weights]
+    line = [replace(paper, gamma=gamma) for gamma in PAPER_GAMMAS]
+    block = [] if gamma_only else [Parameters(*each) for each in product(ALPHAS, BETAS, GAMMAS)]
+    return list(dict.fromkeys(line + block))
 
 
 def _maze_groups(stimuli: StimulusSet) -> list[tuple[int, ...]]:
@@ -127,22 +134,30 @@ def _maze_groups(stimuli: StimulusSet) -> list[tuple[int, ...]]:
 
 def _surface(model: str, solved: Mapping[Setting, Floats], gamma_only: bool) -> Surface:
     """Interpolate linearly in α, β and the horizon 1 / (1 - γ), with which log odds scale."""
-    axes = _axes(model, gamma_only)
-    odds = np.array([solved[model, Parameters(*values)].ravel() for values in product(*axes)])
-    odds = odds.reshape(*map(len, axes), -1)
-    alphas, betas, gammas = map(np.array, axes)
-    fine = [alphas, betas, gammas]
-    if model in PLANNING_MODELS:
-        fine = [_with_midpoints(alphas), _with_midpoints(betas), FINE_GAMMAS]
-        odds = np.einsum(
-            "ia,jb,kg,abgc->ijkc",
-            _weights(fine[0], alphas),
-            _weights(fine[1], betas),
-            _weights(1 / (1 - fine[2]), 1 / (1 - gammas)),
-            odds,
-            optimize=True,
+    if model not in PLANNING_MODELS:
+        exact = _settings(model, gamma_only)
+        return Surface(
+            np.array([(each.alpha, each.beta, 0) for each in exact]),
+            np.array([solved[model, each].ravel() for each in exact]),
         )
-    return Surface(np.array(list(product(*fine))), odds.reshape(-1, odds.shape[-1]))
+
+    def along_gamma(alpha: float, beta: float, gammas: tuple[float, ...]) -> Floats:
+        odds = np.array([solved[model, Parameters(alpha, beta, g)].ravel() for g in gammas])
+        return _weights(1 / (1 - FINE_GAMMAS), 1 / (1 - np.array(gammas))) @ odds
+
+    paper = PAPER_PARAMETERS[model]
+    line = along_gamma(paper.alpha, paper.beta, PAPER_GAMMAS)
+    if gamma_only:
+        return Surface(np.array([(paper.alpha, paper.beta, g) for g in FINE_GAMMAS]), line)
+    block = np.array([[along_gamma(alpha, beta, GAMMAS) for beta in BETAS] for alpha in ALPHAS])
+    # What the closer spacing shows at the paper's α and β is carried to the others, to scale.
+    detail = line - along_gamma(paper.alpha, paper.beta, GAMMAS)
+    block += np.multiply.outer(np.outer(ALPHAS, BETAS) / (paper.alpha * paper.beta), detail)
+    alphas, betas = _with_midpoints(np.array(ALPHAS)), _with_midpoints(np.array(BETAS))
+    by_alpha, by_beta = _weights(alphas, np.array(ALPHAS)), _weights(betas, np.array(BETAS))
+    odds = np.einsum("ia,jb,abgc->ijgc", by_alpha, by_beta, block, optimize=True)
+    settings = np.array(list(product(alphas, betas, FINE_GAMMAS)))
+    return Surface(settings, odds.reshape(len(settings), -1))
 
 
 def _with_midpoints(nodes: Floats) -> Floats:
