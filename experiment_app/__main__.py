@@ -1,0 +1,52 @@
+"""The `chaselab` command."""
+
+import os
+import sys
+from importlib import import_module
+
+from django.core.management import execute_from_command_line
+
+from models_engine import __version__
+
+# These read files and print. They skip Django's set-up, so they start fast and store nothing.
+FILE_COMMANDS = {"predict", "design", "narrate", "compare"}
+
+HELP = """\
+usage: chaselab COMMAND [options]        (chaselab COMMAND --help says more)
+
+Run studies
+  serve             start the site and its background worker
+  simulate          add model-driven participants to a study
+  import_judgments  store answers that were collected elsewhere
+  analyze           compare people with the models
+  export            print a table, or write a shareable archive
+
+Work with files
+  predict           the models' predictions for a stimulus set
+  design            find stimuli on which two models disagree
+  narrate           tell the story of trajectory recordings
+  compare           measure how alike recordings are
+
+Look after an installation
+  migrate           create or upgrade the database
+  backup, restore   everything stored, in one file
+  worker            run a background worker alone
+  changepassword    set a researcher's password"""
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in ("-h", "--help"):
+        print(HELP)
+    elif command == "--version":
+        print(__version__)
+    elif command in FILE_COMMANDS:
+        module = import_module(f"experiment_app.management.commands.{command}")
+        module.Command().run_from_argv(sys.argv)
+    else:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "experiment_app.settings"
+        execute_from_command_line(sys.argv)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""The role that each researcher page or endpoint needs."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.decorators.cache import never_cache
+
+from experiment_app.models import Role, Study
+from experiment_app.models.teams import TeamOwned
+from experiment_app.operations.teams import role_of
+
+View = Callable[..., HttpResponseBase]
+
+
+class SignedInRequest(HttpRequest):
+    """A request that has passed the sign-in middleware. `needs` adds the role."""
+
+    user: User
+    role: Role
+
+
+def require_role(user: User, team_id: int, needed: Role) -> Role:
+    """The user's role. Outsiders get a 404, so they cannot learn what exists."""
+    role = role_of(user, team_id)
+    if role is None:
+        raise Http404
+    if role < needed:
+        raise PermissionDenied(f"This needs the {needed.label.lower()} role.")
+    return role
+
+
+def needs(
+    read: Role, write: Role = Role.EDITOR, model: type[TeamOwned] = Study
+) -> Callable[[View], View]:
+    """Turn the URL's `slug` into its object, for members with the role to read or to write.
+
+    With Django REST framework, put this below `api_view`.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: SignedInRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+            owned = get_object_or_404(model, slug=slug)
+            needed = read if request.method in ("GET", "HEAD") else max(read, write)
+            request.role = require_role(request.user, owned.team_id, needed)
+            return view(request, owned, **kwargs)
+
+        return never_cache(checked)
+
+    return decorate

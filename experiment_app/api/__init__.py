@@ -1,0 +1,1 @@
+"""JSON endpoints: parse, call one operation, render."""

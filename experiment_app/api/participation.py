@@ -1,0 +1,163 @@
+"""The endpoints that a participant's browser calls. They use a bearer token and no cookie."""
+
+from typing import Any
+
+from django.db import IntegrityError
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from experiment_app.api.parsing import BoundedJSONParser
+from experiment_app.counterbalance import CELLS
+from experiment_app.models import Check, Participant, Study
+from experiment_app.operations.answering import Answer, Run, find_run, save_answers, save_check
+from experiment_app.operations.enrolment import Arrival, enrol, greet
+from experiment_app.operations.erasure import erase
+from experiment_app.operations.script import describe_run
+from experiment_app.recruiters import ID_PATTERN
+from models_engine.comparison import RESPONSES
+
+MAX_MEASURE = 2**31 - 1
+UNKNOWN_TOKEN = "This token belongs to no run. The run may have been erased."
+
+
+class SmallJSONParser(BoundedJSONParser):
+    limit = 16_384
+
+
+class RunToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Run]:
+        token = request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
+        if token.isalnum() and (run := find_run(token)):
+            return None, run
+        raise AuthenticationFailed(UNKNOWN_TOKEN)
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class ArrivalSerializer(serializers.Serializer[None]):
+    token = serializers.RegexField(
+        r"\A[0-9a-f]{32}\Z", help_text="Random, and made by the browser, so that retries are safe."
+    )
+    pilot_key = serializers.CharField(max_length=100, allow_blank=True, default="")
+    recruiter_id = serializers.RegexField(ID_PATTERN, allow_blank=True, default="")
+    recruiter_session = serializers.RegexField(ID_PATTERN, allow_blank=True, default="")
+
+
+class ConsentSerializer(ArrivalSerializer):
+    consented_to = serializers.CharField(max_length=64, help_text="The protocol's digest.")
+
+
+def measure() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=MAX_MEASURE)
+
+
+class TrialSerializer(serializers.Serializer[None]):
+    red = serializers.ChoiceField(RESPONSES)
+    green = serializers.ChoiceField(RESPONSES)
+    rt_ms = measure()
+    replays = measure()
+    shown_ms = measure()
+    frames = measure()
+    longest_gap_ms = measure()
+    hidden_ms = measure()
+    interruptions = measure()
+
+
+class ComprehensionSerializer(serializers.Serializer[None]):
+    answers = serializers.ListField(child=measure(), max_length=1000)
+
+
+class AttentionSerializer(serializers.Serializer[None]):
+    answers = serializers.ListField(child=serializers.ChoiceField(RESPONSES), max_length=2)
+
+
+class ParticipantView(APIView):
+    """`reader` is built once and holds no data: building a serializer costs more than a save."""
+
+    authentication_classes: list[type[BaseAuthentication]] = [RunToken]
+    permission_classes = []
+    parser_classes = [SmallJSONParser]
+    reader: serializers.Serializer[None]
+
+    def read(self, request: Request) -> dict[str, Any]:
+        values: dict[str, Any] = self.reader.run_validation(request.data)
+        return values
+
+    @property
+    def run(self) -> Run:
+        assert isinstance(self.request.auth, Run)
+        return self.request.auth
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, IntegrityError | Participant.DoesNotExist):  # erased just now
+            exc = AuthenticationFailed(UNKNOWN_TOKEN)
+        return super().handle_exception(exc)
+
+
+class VisitView(ParticipantView):
+    authentication_classes = []
+    reader = ArrivalSerializer()
+
+    def post(self, request: Request, slug: str) -> Response:
+        """The visitor's run, or null if they may start one. Nothing is stored."""
+        participant = greet(get_object_or_404(Study, slug=slug), Arrival(**self.read(request)))
+        return Response({"run": participant and describe_run(participant)})
+
+
+class EnrolView(ParticipantView):
+    authentication_classes = []
+    reader = ConsentSerializer()
+
+    def post(self, request: Request, slug: str) -> Response:
+        """Record consent and start a run."""
+        values = self.read(request)
+        consented_to = values.pop("consented_to")
+        participant = enrol(get_object_or_404(Study, slug=slug), Arrival(**values), consented_to)
+        return Response({"run": describe_run(participant)})
+
+
+class RunView(ParticipantView):
+    def get(self, request: Request) -> Response:
+        """The run, with its completion code once every trial is stored."""
+        participant = Participant.objects.get(pk=self.run.participant_id)
+        return Response({"run": describe_run(participant)}, headers={"Cache-Control": "no-store"})
+
+    def delete(self, request: Request) -> Response:
+        """Withdraw, and erase everything stored about the run."""
+        erase(Participant.objects.get(pk=self.run.participant_id), "A participant")
+        return Response({"erased": True})
+
+
+class TrialView(ParticipantView):
+    reader = TrialSerializer()
+
+    def put(self, request: Request, position: int) -> Response:
+        """Store a trial's answers. `stored` is false if it had answers already; those stand."""
+        values = self.read(request)
+        a, b = (RESPONSES.index(values.pop(colour)) for colour in CELLS[self.run.cell].colours)
+        return Response({"stored": save_answers(self.run, [Answer(position, a, b, **values)]) > 0})
+
+
+class CheckView(ParticipantView):
+    kind: str
+
+    def put(self, request: Request, number: int) -> Response:
+        """Store a check's answers. `stored` is false if it had answers already; those stand."""
+        answers = self.read(request)["answers"]
+        return Response({"stored": save_check(self.run, self.kind, number, answers)})
+
+
+class ComprehensionView(CheckView):
+    kind = Check.Kind.COMPREHENSION
+    reader = ComprehensionSerializer()
+
+
+class AttentionView(CheckView):
+    kind = Check.Kind.ATTENTION
+    reader = AttentionSerializer()

@@ -1,0 +1,94 @@
+"""Forms for creating and running a study."""
+
+from django import forms
+from django.core.validators import URLValidator
+from django.http import QueryDict
+
+from experiment_app.forms import Form, JSONFileField
+from experiment_app.models import Role, Study
+from experiment_app.operations.studies import BUILT_IN, default_protocol
+from experiment_app.protocol import Protocol, parse_protocol
+from experiment_app.recruiters import OUTCOMES, RECRUITERS
+from models_engine.planning import MODELS, builtin_stimuli
+
+
+class NewStudyForm(Form):
+    title = forms.CharField(max_length=200)
+    start = forms.ChoiceField(label="Start from", choices=list(BUILT_IN.items()))
+    file = JSONFileField(
+        required=False,
+        label="Or replicate a protocol file",
+        help_text="A file downloaded from any Chaselab study’s Procedure page.",
+    )
+
+    def protocol(self) -> Protocol:
+        if upload := self.cleaned_data["file"]:
+            return parse_protocol(upload.read(), upload.name)
+        return default_protocol(builtin_stimuli(self.cleaned_data["start"]))
+
+
+class StatusForm(Form):
+    status = forms.ChoiceField(choices=Study.Status.choices[1:])  # there is no way back to draft
+
+
+class SimulateForm(Form):
+    participants = forms.IntegerField(min_value=1, max_value=2000, initial=20, label="How many")
+    model = forms.ChoiceField(choices=[(m, m) for m in MODELS], initial="L2", label="Driven by")
+
+
+class SearchForm(Form):
+    query = forms.CharField(max_length=120, label="Find by id, code or receipt")
+
+
+class DecisionForm(Form):
+    excluded = forms.BooleanField(required=False)
+    reason = forms.CharField(max_length=300)
+
+
+class MemberForm(Form):
+    username = forms.CharField(max_length=150, label="Account name")
+    role = forms.TypedChoiceField(
+        choices=[*Role.choices, ("", "No access")],
+        coerce=lambda value: Role(int(value)),
+        empty_value=None,
+        required=False,
+        initial=Role.VIEWER,
+    )
+
+
+class RecruitmentForm(Form):
+    recruiter = forms.ChoiceField(
+        label="Participants come from",
+        choices=[(name, recruiter.label) for name, recruiter in RECRUITERS.items()],
+    )
+
+    def __init__(self, study: Study, data: QueryDict | None) -> None:
+        initial = {
+            f"{outcome}_{part}": value
+            for outcome, way in study.exits.items()
+            for part, value in way.items()
+        }
+        super().__init__(data, initial={"recruiter": study.recruiter, **initial})
+        for outcome, label in OUTCOMES.items():
+            self.fields[f"{outcome}_code"] = forms.CharField(
+                required=False,
+                max_length=100,
+                widget=forms.TextInput({"aria-label": f"{label}: code"}),
+            )
+            self.fields[f"{outcome}_url"] = forms.CharField(
+                required=False,
+                max_length=1000,
+                validators=[URLValidator(["https", "http"])],
+                widget=forms.URLInput({"aria-label": f"{label}: redirect"}),
+            )
+
+    def rows(self) -> list[tuple[str, forms.BoundField, forms.BoundField]]:
+        return [
+            (label, self[f"{name}_code"], self[f"{name}_url"]) for name, label in OUTCOMES.items()
+        ]
+
+    def exits(self) -> dict[str, dict[str, str]]:
+        return {
+            outcome: {part: self.cleaned_data[f"{outcome}_{part}"] for part in ("code", "url")}
+            for outcome in OUTCOMES
+        }

@@ -1,0 +1,23 @@
+"""What is stored. The rules for changing it are in `operations`."""
+
+from experiment_app.models.jobs import Job, JobPiece, Prediction
+from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
+from experiment_app.models.studies import Study, Version
+from experiment_app.models.teams import LogEntry, Membership, Role, Team
+
+__all__ = [
+    "Check",
+    "Job",
+    "JobPiece",
+    "LogEntry",
+    "Membership",
+    "Participant",
+    "Prediction",
+    "RecruiterId",
+    "Role",
+    "Source",
+    "Study",
+    "Team",
+    "Trial",
+    "Version",
+]

@@ -1,0 +1,156 @@
+"""Participants and their raw data."""
+
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from experiment_app.models.studies import Study, Version
+
+# No look-alikes, and no E, which spreadsheets read as an exponent.
+ALPHABET = "ACDFGHJKMNPQRTVWXY34679"
+
+
+def random_code(length: int) -> str:
+    return "".join(secrets.SystemRandom().choices(ALPHABET, k=length))
+
+
+def new_label() -> str:
+    return "P" + random_code(9)
+
+
+def new_completion_code() -> str:
+    return "C" + random_code(7)
+
+
+def new_receipt() -> str:
+    return random_code(16)
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+class Source(models.TextChoices):
+    LIVE = "live"
+    PILOT = "pilot"
+    SIMULATED = "simulated"
+    IMPORTED = "imported"
+
+
+class Participant(models.Model):
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        FINISHED = "finished"
+        FAILED_CHECK = "failed_check"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="participants")
+    source = models.CharField(max_length=10, choices=Source.choices)
+    label = models.CharField(max_length=120, default=new_label)  # the id in pages and downloads
+    origin = models.CharField(max_length=200, blank=True)  # the simulating model, or the file
+
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    receipt = models.CharField(max_length=16, unique=True, default=new_receipt)
+    completion_code = models.CharField(max_length=8, default=new_completion_code)
+
+    cell = models.PositiveSmallIntegerField(null=True)  # an index into CELLS; null if imported
+    seed = models.BigIntegerField(null=True)
+
+    status = models.CharField(max_length=12, choices=Status.choices, default=Status.ACTIVE)
+    answered = models.PositiveIntegerField(default=0)
+    consented_at = models.DateTimeField(default=timezone.now)  # to `version`'s consent text
+    holds_until = models.DateTimeField(default=timezone.now)  # when an idle person's place reopens
+    finished_at = models.DateTimeField(null=True)
+    late = models.BooleanField(default=False)  # carried on after their place had reopened
+
+    excluded = models.BooleanField(default=False)
+    broken_rules = models.JSONField(default=list)
+    decision = models.CharField(max_length=300, blank=True)  # a researcher's reason to overrule
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "source", "label"], name="one_label_each")
+        ]
+
+    @property
+    def state(self) -> str:
+        """The status, with active people who have gone quiet told apart as "abandoned"."""
+        idle = self.status == self.Status.ACTIVE and self.holds_until <= timezone.now()
+        return "abandoned" if idle else self.status
+
+    @property
+    def exclusion_reason(self) -> str:
+        return (self.decision or "; ".join(self.broken_rules)) if self.excluded else ""
+
+    @property
+    def seconds(self) -> float | None:
+        """From consent to the last answer."""
+        return (self.finished_at - self.consented_at).total_seconds() if self.finished_at else None
+
+
+class RecruiterId(models.Model):
+    """The only table that can identify a participant."""
+
+    participant = models.OneToOneField(Participant, models.CASCADE, related_name="recruiter_id")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    recruiter = models.CharField(max_length=10)
+    value = models.CharField(max_length=100)
+    session = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "recruiter", "value"], name="one_run_an_id")
+        ]
+
+
+class Trial(models.Model):
+    """One clip's answers, as shown and as given. Null means that an import did not say."""
+
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="trials", db_index=False
+    )
+    position = models.PositiveIntegerField(null=True)
+    stimulus = models.PositiveSmallIntegerField()  # an index into the version's stimuli
+    flipped = models.BooleanField(null=True)
+    a_is_red = models.BooleanField(null=True)
+    approach_first = models.BooleanField(null=True)
+    a = models.PositiveSmallIntegerField(null=True)  # an index into RESPONSES
+    b = models.PositiveSmallIntegerField(null=True)
+
+    rt_ms = models.PositiveIntegerField(null=True)
+    replays = models.PositiveIntegerField(null=True)
+    shown_ms = models.PositiveIntegerField(null=True)
+    frames = models.PositiveIntegerField(null=True)
+    longest_gap_ms = models.PositiveIntegerField(null=True)
+    hidden_ms = models.PositiveIntegerField(null=True)
+    interruptions = models.PositiveIntegerField(null=True)
+    saved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "position"], name="first_answer_stands")
+        ]
+
+
+class Check(models.Model):
+    """One try at the comprehension questions, or one attention check."""
+
+    class Kind(models.TextChoices):
+        COMPREHENSION = "comprehension"
+        ATTENTION = "attention"
+
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="checks", db_index=False
+    )
+    kind = models.CharField(max_length=13, choices=Kind.choices)
+    number = models.PositiveSmallIntegerField()
+    answers = models.JSONField()
+    passed = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["participant", "kind", "number"], name="first_check_stands"
+            )
+        ]

@@ -1,0 +1,64 @@
+"""Studies, and the frozen versions of their protocols."""
+
+import secrets
+from functools import cached_property, lru_cache
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from experiment_app.models.teams import TeamOwned
+from experiment_app.protocol import Protocol, parse_protocol
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+class Study(TeamOwned):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    status = models.CharField(max_length=10, choices=Status.choices, default=Status.DRAFT)
+    # Protocols are JSON in text columns, because PostgreSQL's JSON type reorders keys.
+    protocol_json = models.TextField()
+    recruiter = models.CharField(max_length=10, default="open")
+    exits = models.JSONField(default=dict)  # outcome -> {"code": ..., "url": ...}
+    pilot_key = models.CharField(max_length=16, default=new_key)
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.slug])
+
+    @property
+    def protocol(self) -> Protocol:
+        """What the next participant gets."""
+        return _parse(self.protocol_json)
+
+
+class Version(models.Model):
+    """A protocol as participants met it. It never changes."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+    stimuli_digest = models.CharField(max_length=64)
+    protocol_json = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="one_version_a_number"),
+            models.UniqueConstraint(fields=["study", "digest"], name="one_version_a_protocol"),
+        ]
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return _parse(self.protocol_json)
+
+
+@lru_cache(maxsize=64)
+def _parse(protocol_json: str) -> Protocol:
+    return parse_protocol(protocol_json.encode())

@@ -1,0 +1,1 @@
+"""Every write that has a rule, and the reads that several interfaces share."""

@@ -1,0 +1,70 @@
+"""Roles, membership and the log."""
+
+from typing import TypeVar
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.text import slugify
+
+from experiment_app.models import LogEntry, Membership, Role, Team
+from experiment_app.models.teams import TeamOwned
+from models_engine.errors import InputError
+
+Owned = TypeVar("Owned", bound=TeamOwned)
+
+
+def create_team(owner: User | None) -> Team:
+    team = Team.objects.create()
+    if owner:
+        Membership.objects.create(team=team, user=owner, role=Role.OWNER)
+    return team
+
+
+def free_slug(model: type[TeamOwned], title: str) -> str:
+    stem = slugify(title)[:50].strip("-") or model.__name__.lower()
+    similar = model._default_manager.filter(slug__startswith=stem)
+    taken = set(similar.values_list("slug", flat=True))
+    candidates = [stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 2))]
+    return next(slug for slug in candidates if slug not in taken)
+
+
+def ownerless_teams() -> QuerySet[Team]:
+    """The built-in studies' teams at first, and later those whose owner's account is gone."""
+    owners = Membership.objects.filter(role=Role.OWNER, user__is_active=True)
+    return Team.objects.exclude(pk__in=owners.values("team"))
+
+
+def role_of(user: User, team_id: int) -> Role | None:
+    if user.is_superuser and ownerless_teams().filter(pk=team_id).exists():
+        return Role.OWNER
+    membership = Membership.objects.filter(team=team_id, user=user).first()
+    return Role(membership.role) if membership else None
+
+
+def visible_to(user: User, model: type[Owned]) -> QuerySet[Owned]:
+    visible = Q(team__in=user.memberships.values("team"))
+    if user.is_superuser:
+        visible |= Q(team__in=ownerless_teams())
+    return model._default_manager.filter(visible)
+
+
+def log(team_id: int, actor: User | str, action: str) -> None:
+    """Record what someone did. `action` must hold nothing that identifies a participant."""
+    LogEntry.objects.create(team_id=team_id, actor=str(actor), action=action)
+
+
+@transaction.atomic
+def set_role(team_id: int, username: str, role: Role | None, actor: User) -> None:
+    """Add, change or (with no role) remove a member."""
+    Team.objects.select_for_update().get(pk=team_id)
+    user = User.objects.filter(username=username).first()
+    if user is None:
+        raise InputError(f"There is no account named “{username}”. An administrator can add one.")
+    if role:
+        Membership.objects.update_or_create(team_id=team_id, user=user, defaults={"role": role})
+    else:
+        Membership.objects.filter(team=team_id, user=user).delete()
+    if ownerless_teams().filter(pk=team_id).exists():
+        raise InputError("A team needs an owner. Make someone an owner first.")
+    log(team_id, actor, f"made {user} {role.label.lower()}" if role else f"removed {user}")

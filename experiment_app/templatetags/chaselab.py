@@ -1,0 +1,67 @@
+"""Tags and filters that every template can use."""
+
+import json
+from datetime import timedelta
+
+from django import template
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from experiment_app.models import Role, Source
+from models_engine.planning import Stimulus
+
+register = template.Library()
+
+
+@register.filter
+def clock(duration: timedelta | float | None) -> str:
+    """Seconds as m:ss, or h:mm:ss from an hour up."""
+    if duration is None:
+        return "–"
+    seconds = round(duration.total_seconds() if isinstance(duration, timedelta) else duration)
+    hours, minutes = divmod(seconds // 60, 60)
+    return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
+
+
+@register.filter
+def words(name: str) -> str:
+    """A stored name, such as cant_tell, as people read it."""
+    return name.replace("cant_", "can’t_").replace("_", " ").capitalize()
+
+
+@register.filter
+def may_edit(request: HttpRequest) -> bool:
+    return bool(getattr(request, "role", 0) >= Role.EDITOR)
+
+
+@register.filter
+def is_owner(request: HttpRequest) -> bool:
+    return bool(getattr(request, "role", 0) >= Role.OWNER)
+
+
+@register.simple_tag
+def clip_player(stimulus: Stimulus) -> SafeString:
+    """A button that plays the stimulus, with agent a in red. See static/js/maze/player.js."""
+    clip = json.dumps({"rows": stimulus.maze.rows, "red": stimulus.a, "green": stimulus.b})
+    return format_html(
+        '<button type="button" class="clip" data-clip="{}" aria-label="Play {}">'
+        "<canvas></canvas></button>",
+        clip,
+        stimulus.id,
+    )
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, label: str, name: str, slug: str) -> SafeString:
+    """A link in a row of tabs, marked when it leads to this page."""
+    current = context.request.resolver_match.url_name == name  # type: ignore[attr-defined]
+    marker = mark_safe(' aria-current="page"') if current else ""
+    return format_html('<a href="{}"{}>{}</a>', reverse(name, args=[slug]), marker, label)
+
+
+@register.inclusion_tag("dashboard/parts/sources.html", takes_context=True)
+def source_switch(context: template.RequestContext) -> dict[str, object]:
+    """Links between the sources, and a banner on simulated data. It reads `source`."""
+    return {"sources": Source.choices, "source": context["source"]}

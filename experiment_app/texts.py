@@ -1,0 +1,45 @@
+"""What participants read: the default wording, safe Markdown, and comprehension questions."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from models_engine.errors import InputError
+
+_defaults = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+PAGES: dict[str, str] = {name: text.strip() for name, text in _defaults["pages"].items()}
+LABELS: dict[str, str] = _defaults["labels"]
+DEFAULT_TEXTS = PAGES | LABELS
+
+# "js-default" escapes HTML and refuses script links. Images would load from third parties.
+_markdown = MarkdownIt("js-default").disable("image")
+
+
+def to_html(markdown: str) -> str:
+    return str(_markdown.render(markdown))
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    options: tuple[str, ...]
+    correct: int
+
+
+def parse_questions(text: str) -> tuple[Question, ...]:
+    """Read blocks of a question and its options, with `*` before the right one, `-` the others."""
+    questions = []
+    for block in filter(None, re.split(r"\n\s*\n", text.strip())):
+        question, *options = (line.strip() for line in block.splitlines())
+        marks = [option[0] for option in options]
+        if len(options) < 2 or marks.count("*") != 1 or set(marks) != {"*", "-"}:
+            raise InputError(
+                f"“{question}” needs two or more options on the lines below it: "
+                "the right one starting with *, the others with -."
+            )
+        wordings = tuple(option[1:].strip() for option in options)
+        questions.append(Question(question, wordings, marks.index("*")))
+    return tuple(questions)

@@ -1,0 +1,26 @@
+"""Every address. Saving comes first, because it is resolved far more often than the rest."""
+
+from django.contrib import admin
+from django.contrib.auth import views as auth
+from django.urls import path, reverse_lazy
+
+from experiment_app.api import jobs
+from experiment_app.urls import participation, studies
+from experiment_app.views import accounts
+
+urlpatterns = [
+    *participation.urlpatterns,
+    *studies.urlpatterns,
+    path("api/jobs/<uuid:job_id>", jobs.job, name="job"),
+    path("setup/", accounts.setup, name="setup"),
+    path("sign-in/", accounts.SignInView.as_view(), name="login"),
+    path("sign-out/", auth.LogoutView.as_view(), name="logout"),
+    path(
+        "account/password/",
+        auth.PasswordChangeView.as_view(
+            template_name="registration/password.html", success_url=reverse_lazy("home")
+        ),
+        name="password",
+    ),
+    path("admin/", admin.site.urls),
+]

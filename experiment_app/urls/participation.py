@@ -1,0 +1,22 @@
+"""Addresses that participants use."""
+
+from django.urls import path
+
+from experiment_app.api import participation as api
+from experiment_app.views import participation as pages
+
+urlpatterns = [
+    path("api/run/trials/<int:position>", api.TrialView.as_view(), name="run-trial"),
+    path("api/run/attention/<int:number>", api.AttentionView.as_view(), name="run-attention"),
+    path(
+        "api/run/comprehension/<int:number>",
+        api.ComprehensionView.as_view(),
+        name="run-comprehension",
+    ),
+    path("api/run", api.RunView.as_view(), name="run"),
+    path("api/join/<slug:slug>/visit", api.VisitView.as_view(), name="visit"),
+    path("api/join/<slug:slug>/enrol", api.EnrolView.as_view(), name="enrol"),
+    path("s/offline-worker.js", pages.offline_worker, name="offline-worker"),
+    path("s/<slug:slug>/", pages.participate, name="participate"),
+    path("s/<slug:slug>/erase/", pages.withdraw, name="withdraw"),
+]

@@ -1,0 +1,91 @@
+"""Editing a study's procedure, texts and stimuli."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+
+from experiment_app.access import SignedInRequest, needs
+from experiment_app.forms import reporting_to
+from experiment_app.forms.protocol import ProcedureForm, StimuliForm, TextsForm
+from experiment_app.models import Role, Study
+from experiment_app.operations.predictions import paper_predictions
+from experiment_app.operations.studies import edit_protocol, rename
+from experiment_app.operations.teams import log
+from experiment_app.views.waiting import wait_for_predictions
+from models_engine.planning import MODELS, builtin_stimuli
+
+GALLERY_PAGE = 60
+
+
+def _saved(request: SignedInRequest, study: Study) -> HttpResponse:
+    running = study.status != Study.Status.DRAFT
+    note = " People who have already started stay on their version." if running else ""
+    messages.success(request, f"Saved.{note}")
+    return redirect(request.path)
+
+
+@needs(Role.VIEWER)
+def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
+    form = ProcedureForm(study, request.POST or None)
+    if form.is_valid():
+        with reporting_to(form):
+            edit_protocol(study, request.user, **form.sections())
+            rename(study, form.cleaned_data["title"], request.user)
+            return _saved(request, study)
+    versions = study.versions.defer("protocol_json").annotate(people=Count("participants"))
+    context = {"study": study, "form": form, "versions": versions.order_by("-number")}
+    return render(request, "dashboard/procedure.html", context)
+
+
+@needs(Role.VIEWER)
+def texts(request: SignedInRequest, study: Study) -> HttpResponse:
+    form = TextsForm(request.POST or None, initial=study.protocol.texts)
+    if form.is_valid():
+        with reporting_to(form):
+            edit_protocol(study, request.user, texts=form.cleaned_data)
+            return _saved(request, study)
+    return render(request, "dashboard/texts.html", {"study": study, "form": form})
+
+
+@needs(Role.VIEWER)
+def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
+    posted = request.method == "POST"
+    form = StimuliForm(request.POST, request.FILES) if posted else StimuliForm()
+    if form.is_valid():
+        with reporting_to(form):
+            edit_protocol(study, request.user, stimuli=form.stimuli().to_dict())
+            return _saved(request, study)
+    stimulus_set = study.protocol.stimulus_set
+    if waiting := wait_for_predictions(request, study, stimulus_set):
+        return waiting
+    predictions = paper_predictions(stimulus_set)
+    numbered = list(enumerate(stimulus_set.stimuli))
+    page = Paginator(numbered, GALLERY_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "study": study,
+        "form": form,
+        "page": page,
+        "reconstruction": stimulus_set.digest == builtin_stimuli("social-goals").digest,
+        "cards": [
+            (stimulus, {model: predictions[model][n].tolist() for model in MODELS})
+            for n, stimulus in page
+        ],
+    }
+    return render(request, "dashboard/stimuli.html", context)
+
+
+@needs(Role.VIEWER)
+def download(request: SignedInRequest, study: Study, number: int | None = None) -> HttpResponse:
+    """The present protocol, or a frozen version, as one file."""
+    holder = study if number is None else get_object_or_404(study.versions, number=number)
+    name = study.slug if number is None else f"{study.slug}-v{number}"
+    log(study.team_id, request.user, "exported the protocol")
+    disposition = content_disposition_header(True, f"{name}.protocol.json")
+    return HttpResponse(
+        holder.protocol_json,
+        content_type="application/json",
+        headers={"Content-Disposition": disposition},
+    )

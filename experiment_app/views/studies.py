@@ -1,0 +1,71 @@
+"""The list of studies, and the actions on a study as a whole."""
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from experiment_app.access import SignedInRequest, needs
+from experiment_app.forms import reporting_to, reporting_to_page
+from experiment_app.forms.studies import NewStudyForm, SimulateForm, StatusForm
+from experiment_app.jobs import simulate as simulate_job
+from experiment_app.models import Participant, Role, Source, Study
+from experiment_app.operations.studies import create_study, delete_study, set_status
+from experiment_app.operations.teams import visible_to
+from experiment_app.views.waiting import wait_for
+
+
+def home(request: SignedInRequest) -> HttpResponse:
+    usable = Q(
+        participants__source=Source.LIVE,
+        participants__status=Participant.Status.FINISHED,
+        participants__excluded=False,
+    )
+    studies = visible_to(request.user, Study).defer("protocol_json").order_by("created_at")
+    context = {"studies": studies.annotate(usable=Count("participants", filter=usable))}
+    return render(request, "dashboard/home.html", context)
+
+
+def new(request: SignedInRequest) -> HttpResponse:
+    form = NewStudyForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with reporting_to(form):
+            return redirect(create_study(form.cleaned_data["title"], form.protocol(), request.user))
+    return render(request, "dashboard/new_study.html", {"form": form})
+
+
+@needs(Role.EDITOR)
+@require_POST
+def copy(request: SignedInRequest, study: Study) -> HttpResponse:
+    messages.success(request, "This copy has the same protocol, and no participants or recruiter.")
+    return redirect(create_study(f"Copy of {study.title}"[:200], study.protocol, request.user))
+
+
+@needs(Role.EDITOR)
+@require_POST
+def change_status(request: SignedInRequest, study: Study) -> HttpResponse:
+    with reporting_to_page(request):
+        set_status(study, Study.Status(StatusForm(request.POST).values()["status"]), request.user)
+    return redirect(study)
+
+
+@needs(Role.OWNER)
+@require_POST
+def delete(request: SignedInRequest, study: Study) -> HttpResponse:
+    with reporting_to_page(request):
+        delete_study(study)
+        messages.success(request, f"“{study.title}” is deleted.")
+        return redirect("home")
+    return redirect(study)
+
+
+@needs(Role.EDITOR)
+@require_POST
+def simulate(request: SignedInRequest, study: Study) -> HttpResponse:
+    with reporting_to_page(request):
+        job = simulate_job.start(study, request.user, **SimulateForm(request.POST).values())
+        then = f"{reverse('results', args=[study.slug])}?source={Source.SIMULATED}"
+        return wait_for(request, study, job, "Simulated participants are answering", then)
+    return redirect(study)

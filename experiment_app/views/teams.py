@@ -1,0 +1,33 @@
+"""A team's members and its log."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from experiment_app.access import SignedInRequest, needs
+from experiment_app.forms import reporting_to
+from experiment_app.forms.studies import MemberForm
+from experiment_app.models import Role, Study
+from experiment_app.models.teams import TeamOwned
+from experiment_app.operations.teams import role_of, set_role
+
+PAGE_SIZE = 50
+
+
+def team_page(
+    request: SignedInRequest, owned: TeamOwned, template: str, **context: object
+) -> HttpResponse:
+    """`template` includes dashboard/parts/team.html."""
+    form = MemberForm(request.POST or None)
+    if form.is_valid():
+        with reporting_to(form):
+            set_role(owned.team_id, actor=request.user, **form.cleaned_data)
+            return redirect(request.path if role_of(request.user, owned.team_id) else "home")
+    members = owned.team.memberships.select_related("user").order_by("-role", "user__username")
+    log = Paginator(owned.team.log.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, template, {"form": form, "members": members, "log": log, **context})
+
+
+@needs(Role.VIEWER, write=Role.OWNER)
+def study_team(request: SignedInRequest, study: Study) -> HttpResponse:
+    return team_page(request, study, "dashboard/team.html", study=study)

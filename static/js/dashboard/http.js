@@ -1,0 +1,40 @@
+/** Calls from researchers' pages to the server. */
+
+import { find } from "../dom.js";
+
+/**
+ * Send JSON or form data, and read JSON. A refusal throws an Error with the server's message.
+ * @param {string} method
+ * @param {string} url
+ * @param {unknown} [body]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function request(method, url, body, signal) {
+  const isForm = body instanceof FormData;
+  const response = await fetch(url, {
+    method,
+    signal,
+    headers: {
+      "X-CSRFToken": csrfToken(),
+      ...(isForm ? {} : { "Content-Type": "application/json" }),
+    },
+    body: isForm ? body : JSON.stringify(body),
+  });
+  const data = await response.json().catch(() => null);
+  if (!response.ok) throw new Error(data?.detail ?? `The server answered ${response.status}.`);
+  return data;
+}
+
+/** @returns {string} */
+export function csrfToken() {
+  return find("[data-csrf]", HTMLElement).dataset.csrf ?? "";
+}
+
+/**
+ * @param {number} ms
+ * @returns {Promise<void>}
+ */
+export function pause(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

@@ -1,0 +1,95 @@
+/** The runner's entry: the one module that touches the real network, storage and clock. */
+
+import { embedded } from "../dom.js";
+import { createConnection } from "./connection.js";
+import { previewServer } from "./preview.js";
+import { showEnding } from "./screens.js";
+import { runSession } from "./session.js";
+import { createStage } from "./stage.js";
+import { createStore } from "./store.js";
+
+/** @import { TrialClock } from "./trial.js" */
+/** @import { Page, Send } from "./types.js" */
+
+const TIMEOUT_MS = 15_000;
+const SMALLEST_SCREEN = 280;
+/** With these, and a JSON body, the server has had its say. All else is worth another try. */
+const FINAL_STATUSES = [200, 400, 401, 404, 409];
+
+/** @type {Send} */
+async function send(method, path, token, body) {
+  const response = await fetch(`/api/${path}`, {
+    method,
+    headers: { "Content-Type": "application/json", Authorization: `Bearer ${token}` },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (!FINAL_STATUSES.includes(response.status)) throw new Error(`Status ${response.status}`);
+  return { status: response.status, data: await response.json() };
+}
+
+/** @returns {TrialClock} */
+function watchClock() {
+  let [timesHidden, hiddenMs, changedAt] = [0, 0, performance.now()];
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) timesHidden++;
+    else hiddenMs += performance.now() - changedAt;
+    changedAt = performance.now();
+  });
+  return {
+    now: () => performance.now(),
+    frame: () => new Promise(requestAnimationFrame),
+    isHidden: () => document.hidden,
+    timesHidden: () => timesHidden,
+    hiddenMs: () => hiddenMs,
+  };
+}
+
+function newToken() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** Keep this page and its files for the service worker. Browsers allow that only on HTTPS. */
+async function prepareForOffline() {
+  const files = performance.getEntriesByType("resource").map((entry) => entry.name);
+  await navigator.serviceWorker.register("/s/offline-worker.js");
+  const cache = await caches.open("chaselab");
+  await cache.addAll([location.href, ...new Set(files.filter((url) => url.includes("/static/")))]);
+}
+
+/** @returns {Storage} */
+function noStorage() {
+  throw new Error("A preview stores nothing.");
+}
+
+/** @type {Page} */
+const page = embedded("page");
+const stage = createStage(page.wording);
+const resumeToken = location.hash.match(/^#resume=([0-9a-f]{32})$/)?.[1];
+if (resumeToken) history.replaceState(null, "", location.pathname + location.search);
+
+const connection = createConnection(
+  page.preview ? previewServer(page.preview) : send,
+  (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+  stage.connection,
+);
+addEventListener("online", connection.retryNow);
+
+if (Math.min(screen.width, screen.height) < SMALLEST_SCREEN || !AbortSignal.timeout) {
+  showEnding(stage, "incompatible", page.exits.incompatible);
+} else {
+  if (!page.preview) prepareForOffline().catch(() => "Reloading then needs the network.");
+  runSession({
+    page,
+    stage,
+    connection,
+    newToken,
+    resumeToken,
+    clock: watchClock(),
+    reload: () => location.reload(),
+    store: page.preview
+      ? createStore(noStorage, { state: null, replaceState() {} })
+      : createStore(() => localStorage, history),
+  });
+}

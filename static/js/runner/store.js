@@ -1,0 +1,49 @@
+/** What the browser remembers across reloads. */
+
+/**
+ * @typedef {object} Store
+ * @property {(key: string) => any} get undefined if there is no such key
+ * @property {(key: string, value: unknown) => void} set undefined removes the key
+ * @property {() => string[]} keys
+ */
+
+/**
+ * Keep values in local storage, which tabs share. Browsers that block cookies block that too, and
+ * it can be full; then values go into the tab's history entry, which also survives a reload.
+ * @param {() => Storage} storage
+ * @param {{state: any, replaceState: (state: any, unused: string) => void}} history
+ * @returns {Store}
+ */
+export function createStore(storage, history) {
+  /** @type {Record<string, unknown>} */
+  const spare = { ...history.state };
+
+  /**
+   * @template Result
+   * @param {(storage: Storage) => Result} use
+   * @returns {Result | undefined} undefined if storage is blocked or full
+   */
+  function attempt(use) {
+    try {
+      return use(storage());
+    } catch {
+      return undefined;
+    }
+  }
+
+  return {
+    get: (key) => spare[key] ?? attempt((local) => JSON.parse(local.getItem(key) ?? "")),
+    set(key, value) {
+      const kept = attempt((local) => {
+        if (value === undefined) local.removeItem(key);
+        else local.setItem(key, JSON.stringify(value));
+        return true;
+      });
+      if (kept && !(key in spare)) return;
+      if (kept || value === undefined) delete spare[key];
+      else spare[key] = value;
+      history.replaceState(spare, "");
+    },
+    keys: () => [...new Set([...Object.keys(spare), ...(attempt(Object.keys) ?? [])])],
+  };
+}

@@ -1,0 +1,99 @@
+"""A real Chromium on the real site, which runs in a thread on the test database."""
+
+import os
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from django.db import connection
+from playwright.sync_api import sync_playwright
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+# Playwright keeps an event loop in the test's thread, which Django would take for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+
+@pytest.fixture(scope="session")
+def browser(require):
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    require(path, "Chromium: put it on PATH, or set CHROMIUM to its location")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def new_page(browser, live_server, transactional_db):
+    """Opens pages in separate profiles. A script error or a blocked resource fails the test."""
+    contexts, errors = [], []
+
+    def on_console(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    def open_page(**options):
+        options.setdefault("viewport", {"width": 1280, "height": 720})
+        context = browser.new_context(base_url=live_server.url, **options)
+        context.set_default_timeout(20_000)
+        context.on("weberror", lambda failure: errors.append(failure.error))
+        context.on("console", on_console)
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def owner_page(new_page, owner_client, live_server):
+    page = new_page()
+    session = owner_client.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    return page
+
+
+@pytest.fixture
+def worker(run_jobs, transactional_db):
+    """Runs queued jobs in the background for as long as the test lasts."""
+    stop = threading.Event()
+
+    def work():
+        while not stop.wait(0.05):
+            run_jobs()
+        connection.close()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    yield
+    stop.set()
+    thread.join()
+
+
+@pytest.fixture
+def check_page(require):
+    """Asserts that a page has no axe-core violation and does not scroll sideways."""
+    require(AXE.exists(), "axe-core: run `npm ci`")
+
+    def check(page):
+        page.evaluate(AXE.read_text())
+        violations = page.evaluate("axe.run().then((results) => results.violations)")
+        assert [(v["id"], [node["html"] for node in v["nodes"]]) for v in violations] == []
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    return check

@@ -1,0 +1,52 @@
+"""Fixtures that the app's tests and the browser's share."""
+
+import os
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django_q.models import OrmQ
+from django_q.signing import SignedPackage
+
+from tests.people import open_study
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skip a test for want of a tool, and say which. CI allows no skip."""
+
+    def check(present, tool):
+        if not present:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {tool}.")
+
+    return check
+
+
+@pytest.fixture
+def owner(db):
+    return User.objects.create_user("owner", password="a long test password")
+
+
+@pytest.fixture
+def owner_client(owner):
+    client = Client()
+    client.force_login(owner, backend="django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@pytest.fixture
+def study(owner):
+    return open_study(owner)
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Call it to do, in this process, what a worker would: run the queue until it is empty."""
+
+    def run():
+        while queued := OrmQ.objects.order_by("pk").first():
+            task = SignedPackage.loads(queued.payload)
+            task["func"](*task["args"])
+            queued.delete()
+
+    return run

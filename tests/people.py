@@ -1,0 +1,77 @@
+"""Participants who use the real endpoints, and small studies for them."""
+
+import secrets
+
+from django.test import Client
+
+from experiment_app.models import Participant, Study
+from experiment_app.operations.studies import create_study, default_protocol, set_status
+from models_engine.planning import parse_stimuli
+
+MEASURES = {
+    "rt_ms": 900,
+    "replays": 0,
+    "shown_ms": 2500,
+    "frames": 150,
+    "longest_gap_ms": 17,
+    "hidden_ms": 0,
+    "interruptions": 0,
+}
+SMALL_SET = {
+    "mazes": {"door": ["..#..", ".....", "..#..", "..#.."]},
+    "stimuli": [
+        {"id": "meet", "maze": "door", "a": [[1, 0], [1, 1]], "b": [[1, 4], [1, 3]]},
+        {"id": "chase", "maze": "door", "a": [[0, 0], [1, 1]], "b": [[2, 3], [3, 4]]},
+    ],
+}
+
+
+def open_study(owner, stimuli=None, title="Small", **procedure):
+    """An open study, by default of four trials in a tiny maze."""
+    protocol = default_protocol(stimuli or parse_stimuli(SMALL_SET)).changed(procedure=procedure)
+    study = create_study(title, protocol, owner)
+    set_status(study, Study.Status.OPEN, owner)
+    return study
+
+
+class Visitor:
+    def __init__(self, study, **arrival):
+        self.study, self.arrival = study, arrival
+        self.token = secrets.token_hex(16)
+        self.client = Client()
+
+    def send(self, method, path, body=""):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        call = getattr(self.client, method)
+        return call(f"/api/{path}", body, content_type="application/json", headers=headers)
+
+    def join(self, action="enrol"):
+        self.study.refresh_from_db()
+        body = {"token": self.token, "consented_to": self.study.protocol.digest, **self.arrival}
+        response = self.send("post", f"join/{self.study.slug}/{action}", body)
+        if run := response.json().get("run"):
+            self.token, self.script = run["token"], run["script"]
+        return response
+
+    def enrolled(self):
+        response = self.join()
+        assert response.status_code == 200, response.json()
+        return self
+
+    def answer(self, position, red="approaching", green="avoiding", **measures):
+        body = {"red": red, "green": green, **MEASURES, **measures}
+        return self.send("put", f"run/trials/{position}", body)
+
+    def finished(self, **answer):
+        self.enrolled()
+        for position in range(1, len(self.script["trials"]) + 1):
+            assert self.answer(position, **answer).status_code == 200
+        return self
+
+    @property
+    def run(self):
+        return self.send("get", "run").json()["run"]
+
+    @property
+    def row(self):
+        return Participant.objects.get(token=self.token)
