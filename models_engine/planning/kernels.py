@@ -15,10 +15,9 @@ from numba import njit
 from numpy.typing import NDArray
 
 Table = NDArray[Any]
-Offsets = tuple[np.uint64, ...]
-Sweep = tuple[Table, Table, Table, Offsets, np.uint64]
+Sweep = tuple[Table, Table, Table, np.uint64]
 """The order of the rows; each row's moves (n, 8) as targets and costs, legal ones first and the
-first repeated to fill up; the offsets of the other's moves; and the padding before a row's grid.
+first repeated to fill up; and the width of the grid, which has width + 1 entries of padding.
 """
 
 kernel = njit(cache=True, nogil=True, fastmath=True)
@@ -45,17 +44,19 @@ def relax_distances(distances: Table, moves: Table, costs: Table) -> None:
 
 
 @inlined
-def _weighted(row: Table, weights: Table, offsets: Offsets, j: np.uint64) -> Any:
-    """Sum a row over the other's eight moves from square j; `weights` is (8, length)."""
+def _weighted(row: Table, weights: Table, width: np.uint64, j: np.uint64) -> Any:
+    """Sum a row over the other's moves from square j; `weights` (8, length) follows MOVES."""
+    above, level, below = j, j + width, j + width + width  # Each starts one square to the west.
+    middle, east = np.uint64(1), np.uint64(2)
     return (
-        weights[0, j] * row[j + offsets[0]]
-        + weights[1, j] * row[j + offsets[1]]
-        + weights[2, j] * row[j + offsets[2]]
-        + weights[3, j] * row[j + offsets[3]]
-        + weights[4, j] * row[j + offsets[4]]
-        + weights[5, j] * row[j + offsets[5]]
-        + weights[6, j] * row[j + offsets[6]]
-        + weights[7, j] * row[j + offsets[7]]
+        weights[0, j] * row[above + middle]
+        + weights[1, j] * row[level + east]
+        + weights[2, j] * row[below + middle]
+        + weights[3, j] * row[level]
+        + weights[4, j] * row[above + east]
+        + weights[5, j] * row[below + east]
+        + weights[6, j] * row[below]
+        + weights[7, j] * row[above]
     )
 
 
@@ -68,8 +69,8 @@ def sweep_first_order(
     That expectation does not depend on where the planner came from, so it is taken once a row
     rather than once a move. `shares` (8, length) is γ times the chance of each move.
     """
-    order, targets, costs, offsets, margin = plan
-    length = np.uint64(rewards.shape[1])
+    order, targets, costs, width = plan
+    length, margin = np.uint64(rewards.shape[1]), width + np.uint64(1)
     for own in order:
         row, reward, to, cost = values[own], rewards[own], targets[own], costs[own]
         e0, e1, e2, e3 = expected[to[0]], expected[to[1]], expected[to[2]], expected[to[3]]
@@ -82,20 +83,20 @@ def sweep_first_order(
             row[j + margin] = reward[j] + max(first, second)
         updated = expected[own]
         for j in range(length):
-            updated[j] = _weighted(row, shares, offsets, j)
+            updated[j] = _weighted(row, shares, width, j)
 
 
 @kernel
 def sweep_second_order(
-    values: Table, rewards: Table, weights: Table, scales: Table, plan: Sweep
+    values: Table, rewards: Table, weights: Table, scales: Table, best: Table, plan: Sweep
 ) -> None:
     """Update `values` against an agent whose moves depend on where the planner stands.
 
     `weights` (n, 8, length) times `scales` (n, length) is γ times the chance of each move.
+    `best` (length) is scratch space.
     """
-    order, targets, costs, offsets, margin = plan
-    length = np.uint64(rewards.shape[1])
-    best = np.empty_like(rewards[0])
+    order, targets, costs, width = plan
+    length, margin = np.uint64(rewards.shape[1]), width + np.uint64(1)
     for own in order:
         weight, scale, to, cost = weights[own], scales[own], targets[own], costs[own]
         best[:] = -1e30
@@ -105,8 +106,8 @@ def sweep_second_order(
             one, two = values[to[move]], values[to[move + 1]]
             cost_one, cost_two = cost[move], cost[move + 1]
             for j in range(length):
-                first = scale[j] * _weighted(one, weight, offsets, j) - cost_one
-                second = scale[j] * _weighted(two, weight, offsets, j) - cost_two
+                first = scale[j] * _weighted(one, weight, width, j) - cost_one
+                second = scale[j] * _weighted(two, weight, width, j) - cost_two
                 best[j] = max(best[j], max(first, second))
         row, reward = values[own], rewards[own]
         for j in range(length):

@@ -18,11 +18,12 @@ from models_engine.planning.kernels import Table
 from models_engine.planning.maze import MOVES
 
 SIGNS = (-1.0, 1.0)
-LOGIT_TOLERANCE = 0.002
+LOGIT_TOLERANCE = 0.001
 """The bound on β times the error of any value. Errors in neighbouring values all but cancel in
 the softmax, so posteriors are far more exact than this."""
 
 _SWEEPS_A_ROUND = 2
+_CACHE_LINE = 64
 _VECTOR = 32
 _BLOCK_ROWS = 16
 _NEGLIGIBLE_LOGIT = -50.0
@@ -37,13 +38,21 @@ class _Layout:
     margin: int
     offsets: tuple[int, ...]
 
-    def spread(self, table: Table, dtype: type, margin: int = 0, fill: float = 0) -> Table:
-        rows: Table = np.full((len(table), self.length + 2 * margin), fill, dtype)
+    def spread(self, table: Table, dtype: type, margin: int = 0) -> Table:
+        rows = _aligned((len(table), self.length + 2 * margin), dtype)
         rows[:, self.cells + margin] = table
         return rows
 
     def gather(self, rows: Table) -> Table:
         return rows.take(self.cells + (rows.shape[1] - self.length) // 2, axis=1)
+
+
+def _aligned(shape: tuple[int, ...], dtype: type) -> Table:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 @lru_cache(maxsize=16)
@@ -86,7 +95,8 @@ def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance:
     rewards = layout.spread(SIGNS[goal] * alpha * distances(arena), dtype)
     legal = arena.moves.T >= 0
     shares = layout.spread(gamma * legal / legal.sum(0), dtype)
-    expected = (rewards - 1) * (gamma / (1 - gamma))
+    expected = _aligned(rewards.shape, dtype)
+    expected[:] = (rewards - 1) * (gamma / (1 - gamma))  # As if the distance never changed.
     values: Table = np.zeros((arena.size, layout.length + 2 * layout.margin), dtype)
     plan = _sweep_plan(arena, dtype)
     _converge(
@@ -114,10 +124,10 @@ def second_order(
     def solve(goal: int) -> Table:
         rewards = layout.spread(SIGNS[goal] * alpha * distances(arena), dtype)
         start, _ = first_order(arena, goal, alpha, beta, gamma, strictness)
-        values = layout.spread(start, dtype, layout.margin)
+        values, best = layout.spread(start, dtype, layout.margin), _aligned((layout.length,), dtype)
         _converge(
             values,
-            lambda: kernels.sweep_second_order(values, rewards, weights, scales, plan),
+            lambda: kernels.sweep_second_order(values, rewards, weights, scales, best, plan),
             gamma,
             tolerance,
             largest,
@@ -135,7 +145,6 @@ def _precision(arena: Arena, alpha: float, gamma: float, tolerance: float) -> tu
 
 
 def _sweep_plan(arena: Arena, dtype: type) -> kernels.Sweep:
-    layout = _layout(arena)
     moves = np.argsort(arena.moves < 0, axis=1, kind="stable")
     moves = np.where(np.take_along_axis(arena.moves, moves, 1) >= 0, moves, moves[:, :1])
     from_the_centre = np.argsort(distances(arena).sum(1), kind="stable")  # Takes fewest sweeps.
@@ -143,8 +152,7 @@ def _sweep_plan(arena: Arena, dtype: type) -> kernels.Sweep:
         from_the_centre,
         np.take_along_axis(arena.moves, moves, 1),
         COSTS[moves].astype(dtype),
-        tuple(np.uint64(offset) for offset in layout.offsets),
-        np.uint64(layout.margin),
+        np.uint64(arena.shape[1]),
     )
 
 
@@ -160,8 +168,8 @@ def _policy(
     exact = expected.dtype.type
     onward = layout.spread(beta * expected.T, exact, layout.margin)
     costs = layout.spread(np.where(arena.moves >= 0, beta * COSTS, 1e30).T, exact)
-    weights = np.empty((arena.size, len(MOVES), layout.length), np.float32)
-    scales: Table = np.empty((arena.size, layout.length), dtype)
+    weights = _aligned((arena.size, len(MOVES), layout.length), np.float32)
+    scales = _aligned((arena.size, layout.length), dtype)
     for first in range(0, arena.size, _BLOCK_ROWS):
         block = slice(first, first + _BLOCK_ROWS)
         logits = np.stack([onward[block, at : at + layout.length] for at in layout.offsets], axis=1)
