@@ -39,7 +39,7 @@ def paper_predictions(
         parts = split_for_solving(stimuli)
         if len(parts) == 1:
             return {model: predict(stimuli, model).tolist() for model in MODELS}
-        rows = {}
+        rows: dict[str, tuple[dict[str, NDArray[np.float64]], int]] = {}
         for done, part in enumerate(parts):
             progress(done, len(parts))
             predicted = paper_predictions(part)

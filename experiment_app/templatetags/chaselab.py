@@ -7,7 +7,7 @@ from django import template
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from experiment_app.models import Role, Source
 from models_engine.planning import Stimulus
@@ -56,9 +56,9 @@ def clip_player(stimulus: Stimulus) -> SafeString:
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, label: str, name: str, slug: str) -> SafeString:
     """A link in a row of tabs, marked when it leads to this page."""
-    current = context.request.resolver_match.url_name == name  # type: ignore[attr-defined]
-    marker = mark_safe(' aria-current="page"') if current else ""
-    return format_html('<a href="{}"{}>{}</a>', reverse(name, args=[slug]), marker, label)
+    address = reverse(name, args=[slug])
+    current = "page" if context.request.path == address else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)
 
 
 @register.inclusion_tag("dashboard/parts/sources.html", takes_context=True)
