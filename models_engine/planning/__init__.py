@@ -4,6 +4,7 @@ from models_engine.planning.cache import clear_cache
 from models_engine.planning.inference import Explanation, explain, log_odds, predict
 from models_engine.planning.maze import MOVES, IllegalStep, Maze, Position, illegal_steps
 from models_engine.planning.parameters import GOALS, MODELS, PAPER_PARAMETERS, Parameters
+from models_engine.planning.search import MAX_ANCHORS, MAX_DESIGN_COUNT, design
 from models_engine.planning.stimuli import (
     AGENTS,
     BUILTIN_SETS,
@@ -19,6 +20,8 @@ __all__ = [
     "AGENTS",
     "BUILTIN_SETS",
     "GOALS",
+    "MAX_ANCHORS",
+    "MAX_DESIGN_COUNT",
     "MODELS",
     "MOVES",
     "PAPER_PARAMETERS",
@@ -31,6 +34,7 @@ __all__ = [
     "StimulusSet",
     "builtin_stimuli",
     "clear_cache",
+    "design",
     "explain",
     "illegal_steps",
     "load_stimuli",
