@@ -1,0 +1,116 @@
+"""Turn frame numbers, clock times and dates into seconds."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from models_engine.errors import InputError
+from models_engine.playground.readers.options import SECONDS_IN, ChoiceNeeded
+from models_engine.tables import ROW, quoted
+
+_DAY = 86400.0
+_CLOCK = r"^(?:(?<d>\d+) DAYS?,? )?(?:(?<h>\d+):)?(?<m>\d+):(?<s>[0-5]\d(?:\.\d+)?) ?(?<p>[AP]M)?$"
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
+_NAMED_DATES = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
+_HOURS = (" %H:%M:%S%.f", " %H:%M:%S%.f%#z", " %I:%M:%S%.f %p", " %H:%M", " %I:%M %p", "")
+
+
+def infer_unit(values: NDArray[np.float64], step: float, column: str, fps: float | None) -> str:
+    """The unit of a column named only `t` or `time`, given an object's usual step in it."""
+    first = values.min()
+    for unit, least in (("ns", 1e17), ("us", 1e14), ("ms", 1e11), ("s", 1e8)):
+        if first >= least:  # Time since 1970.
+            return unit
+    if fps and step < 8 and (values == np.round(values)).all():
+        return "frames"
+    if step >= 8 or (0 < step < 1e-3 and 20_000 < first < 80_000):
+        raise ChoiceNeeded(
+            f"Column {quoted(column)} advances by {step:g} a sample and states no unit, so it may "
+            "count milliseconds, frames or spreadsheet days rather than seconds. Choose the time "
+            'unit, or rename the column "seconds", "ms" or "frame".',
+            "time_unit",
+        )
+    return "s"
+
+
+def seconds_per_unit(unit: str, fps: float | None) -> float:
+    if unit != "frames":
+        return SECONDS_IN.get(unit, 1.0)
+    if fps is None:
+        raise ChoiceNeeded(
+            "The file counts frames, not seconds. Give the video's frame rate (such as --fps 25).",
+            "fps",
+        )
+    return 1 / fps
+
+
+def parse_clock(rows: pl.DataFrame, column: str, unit: str | None) -> pl.Series:
+    """Seconds for the clock times or dates in `rows["time"]`; null where a cell is empty."""
+    cells = rows["time"].drop_nulls().unique(maintain_order=True)
+    text = (
+        cells.str.to_uppercase()
+        .str.replace(r"(\d)T(\d)", "$1 $2")
+        .str.replace(r"(:\d\d),(\d)", "$1.$2")
+        .str.replace(r" ?(Z|UTC)$", "+00:00")
+    )
+    is_clock = text.str.contains(_CLOCK).sum() * 2 > len(text)
+    seconds = _clock_times(text, column, unit) if is_clock else _dates(text, column)
+    if seconds.has_nulls():
+        cell = cells.filter(seconds.is_null())[0]
+        row = rows.filter(pl.col("time") == cell)[ROW][0]
+        raise InputError(
+            f"Row {row}, column {quoted(column)}: {quoted(cell)} is not a time like the others. "
+            "Write times as seconds, as 13:05:59.25 or as 2024-01-31 13:05:59.25."
+        )
+    return rows["time"].replace_strict(cells, seconds, default=None, return_dtype=pl.Float64)
+
+
+def _clock_times(text: pl.Series, column: str, unit: str | None) -> pl.Series:
+    parts = text.str.extract_groups(_CLOCK).struct.unnest()
+    days, hours, minutes, seconds = (pl.col(n).cast(pl.Float64, strict=False) for n in "dhms")
+    hours = (
+        pl.when(pl.col("p").is_null())
+        .then(hours)
+        .otherwise(hours % 12 + 12 * (pl.col("p") == "PM"))
+    )
+    total = days.fill_null(0) * _DAY + hours.fill_null(0) * 3600 + minutes * 60 + seconds
+    values = parts.select(total).to_series()
+    if parts["h"].is_null().all() and not text.str.contains(".", literal=True).any():
+        if unit not in ("s", "min"):
+            raise ChoiceNeeded(
+                f"In column {quoted(column)}, {quoted(text[0])} may be minutes and seconds or "
+                "hours and minutes. Choose the time unit of its last part: s or min.",
+                "time_unit",
+            )
+        return values * SECONDS_IN[unit]
+    # A clock that passes midnight leaves most of the day unused between its two ends.
+    ordered = values.drop_nulls().sort().to_numpy()
+    steps = np.diff(ordered)
+    if steps.size and steps.max() > _DAY / 2 and ordered[-1] < _DAY:
+        return values + _DAY * (values <= ordered[steps.argmax()]).cast(pl.Float64)
+    return values
+
+
+def _dates(text: pl.Series, column: str) -> pl.Series:
+    def parsed(cells: pl.Series, pattern: str) -> pl.Series:
+        moments = cells.str.to_datetime(pattern, time_unit="us", strict=False)
+        return moments.dt.epoch("us")
+
+    readings = []
+    for date in _DATES + _NAMED_DATES:
+        # Midnight may be written as a bare date, so one file can need several patterns.
+        ends = pl.concat([text.head(50), text.tail(50)])
+        patterns = [date + hour for hour in _HOURS if parsed(ends, date + hour).is_not_null().any()]
+        if patterns:
+            tried = [parsed(text, pattern) for pattern in patterns]
+            micros = pl.select(pl.coalesce(tried)).to_series()
+            readings.append((micros - micros.min()) / 1e6)
+    if not readings:
+        return pl.Series([None] * len(text), dtype=pl.Float64)
+    best, *others = sorted(readings, key=pl.Series.null_count)
+    if any(not other.has_nulls() and not other.equals(best) for other in others):
+        raise InputError(
+            f"In column {quoted(column)}, dates such as {quoted(text[0])} may put the day or the "
+            "month first. Write them as 2024-01-31 13:05:59."
+        )
+    return best

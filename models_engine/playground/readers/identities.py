@@ -1,0 +1,111 @@
+"""Decide which rows belong to which object, and explain rows that collide."""
+
+import re
+import unicodedata
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from models_engine.errors import InputError
+from models_engine.playground.readers import columns
+from models_engine.playground.readers.options import ChoiceNeeded
+from models_engine.playground.readers.plan import Plan
+from models_engine.playground.readers.timeline import MAX_OBJECTS
+from models_engine.tables import ROW, quoted
+
+_NO_ID = ("", "nan", "NaN", "NA", "None", "null", "-1")
+
+
+def choose_identity(plan: Plan, rows: pl.DataFrame) -> int:
+    """The first id column that tells objects apart. `rows` has each as `id<index>`."""
+    names = plan.table.names
+    tracks = columns.matching(names, columns.TRACKS)
+    for at in plan.ids:
+        cells = rows[f"id{at}"].drop_nulls()
+        if at in tracks or len(plan.ids) == 1 or 1 < cells.n_unique() < len(cells):
+            return at
+    return plan.ids[0]
+
+
+def identify(plan: Plan, cells: pl.Series, column: str) -> tuple[list[str], NDArray[np.int32]]:
+    """Objects' names in natural order, and each row's index among them; -1 where it has none."""
+    spellings = cells.drop_nulls().unique()
+    if len(spellings) > MAX_OBJECTS or len(spellings) > max(0.9 * len(cells), 10):
+        raise ChoiceNeeded(
+            f"Column {quoted(column)} has {len(spellings):,} different values in {len(cells):,} "
+            f"rows, so it numbers rows or passes the limit of {MAX_OBJECTS:,} objects. Choose the "
+            "column that says which object a row is about.",
+            "id_column",
+        )
+    cleaned = {cell: _clean(cell) for cell in spellings}
+    # Trackers mark an unmatched detection with -1; elsewhere -1 may be the ball.
+    blank = _NO_ID if plan.format != "long" or plan.box else _NO_ID[:-1]
+    names = sorted({name for name in cleaned.values() if name not in blank}, key=natural_order)
+    if not names:
+        raise ChoiceNeeded(
+            f"Column {quoted(column)} names no tracks: the detections have not been linked into "
+            "objects. Run the tracking step and export again, or choose another id column.",
+            "id_column",
+        )
+    index = {name: at for at, name in enumerate(names)}
+    codes = {cell: index.get(name, -1) for cell, name in cleaned.items()}
+    return names, cells.replace_strict(codes, default=-1, return_dtype=pl.Int32).to_numpy()
+
+
+def _clean(cell: str) -> str:
+    """Whole numbers lose the decimals that numeric exports add: 7.0 and 7.000e+00 are 7."""
+    if re.fullmatch(r"-?\d{1,15}[.,](0+|\d+[eE]\+?\d\d?)", cell):
+        number = float(cell.replace(",", "."))
+        if number.is_integer():
+            return str(int(number))
+    return " ".join(unicodedata.normalize("NFC", cell).split())[:200]
+
+
+def natural_order(name: str) -> tuple[list[str], str]:
+    """Sorts `fish 2` before `fish 10`."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
+
+
+def check_one_clip(column: str, clips: pl.Series, times: NDArray[np.float64]) -> None:
+    """Refuse a file whose clips overlap in time; those that follow each other are one recording."""
+    spans = (
+        pl.DataFrame({"clip": clips, "time": times})
+        .drop_nulls()
+        .group_by("clip")
+        .agg(start=pl.col("time").min(), end=pl.col("time").max())
+        .sort("start", "end")
+    )
+    if (spans["start"] < spans["end"].shift()).any():
+        raise InputError(
+            f"The file holds {spans.height:,} recordings whose times overlap, told apart by "
+            f"column {quoted(column)}. Save each as a file of its own."
+        )
+
+
+def explain_collision(plan: Plan, rows: pl.DataFrame, pair: list[int], name: str) -> InputError:
+    """Why two rows give one object two positions. `rows` has ROW, `time` and `code`."""
+    names = plan.table.names
+    first, second = sorted(pair)
+    whose = f" for object {quoted(name)}" if plan.ids else ""
+    clash = f"Rows {first} and {second} give different positions{whose} at the same time"
+    taken = {plan.time or 0, *plan.ids}
+    taken |= {at for body in plan.bodies.values() for point in body for at in (point.x, point.y)}
+    others = {f"other{at}": at for at in range(len(names)) if at not in taken}
+    others = dict(list(others.items())[:20])
+    if others:
+        rows = rows.join(plan.table.read(others | {"when": plan.time or 0}), on=ROW)
+    for count, other in sorted((rows[other].n_unique(), other) for other in others):
+        if count * 2 <= rows.height and rows.n_unique(["time", "code", other]) > 0.99 * rows.height:
+            return ChoiceNeeded(
+                f"{clash}. Column {quoted(names[others[other]])} tells them apart. If it names "
+                f"objects, choose it as the id column; if it names {count:,} separate recordings, "
+                "save each as a file of its own.",
+                "id_column",
+            )
+    if plan.format == "trackmate":
+        return InputError(f"{clash}. Track again without splitting and merging.")
+    return InputError(
+        f"{clash}. A file holds one recording, with one row for each object and time. Check "
+        "that it has an id column, and that times were not rounded."
+    )

@@ -1,0 +1,76 @@
+"""What the user may say about a file, and what the reader reports back."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from models_engine.errors import InputError
+
+FORMATS = {
+    "long": "Long table: a row for each object and time",
+    "wide": "Wide table: x and y columns for each object",
+    "deeplabcut": "DeepLabCut",
+    "sleap": "SLEAP",
+    "idtracker": "idtracker.ai",
+    "trackmate": "TrackMate spots",
+    "mot": "MOT boxes (no header)",
+    "eth": "ETH/UCY (no header)",
+}
+SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "d": 86400.0}
+TIME_UNITS = (*SECONDS_IN, "frames")
+
+Choice = Literal["fps", "format", "time_column", "time_unit", "id_column", "x_column", "y_column"]
+
+
+class ChoiceNeeded(InputError):
+    """The file can be read once the user sets the field of `ReadOptions` named by `choice`."""
+
+    def __init__(self, problem: str, choice: Choice = "format") -> None:
+        super().__init__(problem)
+        self.choice = choice
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Corrections to what the reader would work out. None or "" leaves a field to the reader.
+
+    `fps` applies only where times count frames. `unit` labels the positions and rescales nothing.
+    """
+
+    fps: float | None = None
+    format: str | None = None
+    time_column: str | None = None
+    id_column: str | None = None
+    x_column: str | None = None
+    y_column: str | None = None
+    time_unit: str | None = None
+    unit: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.fps is not None and not (math.isfinite(self.fps) and self.fps > 0):
+            raise InputError(f"The frame rate must be a number above 0, not {self.fps}.")
+        for field, allowed in (("format", FORMATS), ("time_unit", TIME_UNITS)):
+            value = (getattr(self, field) or "").strip().lower()
+            if value and value not in allowed:
+                raise InputError(
+                    f'"{value}" is not a {field.replace("_", " ")}. '
+                    f"Choose from {', '.join(allowed)}."
+                )
+            object.__setattr__(self, field, value or None)
+
+
+@dataclass
+class Layout:
+    """How a file was understood, filled in as far as reading got.
+
+    `time_unit` is one of `TIME_UNITS`, or "clock" for clock times and dates. The id, x and y
+    columns are None in layouts that have a pair of columns for each object or body part.
+    """
+
+    columns: tuple[str, ...] = ()
+    format: str | None = None
+    time_column: str | None = None
+    time_unit: str | None = None
+    id_column: str | None = None
+    x_column: str | None = None
+    y_column: str | None = None

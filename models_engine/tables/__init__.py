@@ -1,0 +1,17 @@
+"""Read CSV, TSV, TXT and XLSX as people save them, keeping each row's number in the file."""
+
+from models_engine.tables.files import MAX_BYTES
+from models_engine.tables.table import ROW, Table, is_number, open_table
+from models_engine.tables.wording import MAX_PROBLEMS, key, listed, quoted
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_PROBLEMS",
+    "ROW",
+    "Table",
+    "is_number",
+    "key",
+    "listed",
+    "open_table",
+    "quoted",
+]
