@@ -139,11 +139,9 @@ def _choice(estimates: dict[str, Estimate], judgments: Judgments) -> tuple[list[
     best = ranked[0]
     kin = sorted(model for model in ranked if selection.family(model) == selection.family(best))
     richer = sorted(model for model in ranked if model not in kin)
-    sentences = []
+    sentences = [f"{best} predicts held-out participants best."] if len(ranked) == 1 else []
     if beaten := [model for model in estimates if model not in ranked]:
-        sentences.append(
-            f"Held-out participants favour {listed(sorted(ranked))} over {listed(beaten)}."
-        )
+        sentences.append(f"The fit reliably counts against {listed(beaten)}.")
     if richer:
         sentences.append(
             f"Planning ({listed(richer)}) does not predict held-out participants reliably better "

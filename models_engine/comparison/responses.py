@@ -19,8 +19,8 @@ SCORES = (1.0, 0.0, 0.5)
 """The paper's score for each answer code."""
 APPROACHING, AVOIDING, CANT_TELL = range(3)
 
-DOUBT = 0.005
-"""Nobody is surer than 1 - DOUBT, so odds of 10^4 and 10^40 lead to the same answers."""
+DOUBT = 0.001
+"""Nobody is surer than 1 - DOUBT, so odds of 10^6 and 10^40 lead to the same answers."""
 
 
 @dataclass(frozen=True)
