@@ -77,12 +77,15 @@ def _roll_out(policy: PolicyTable, steps: int, attempts: int, rng: np.random.Gen
     paths = rng.choice(np.argwhere((apart >= 2) & (apart <= FARTHEST - 2)), attempts)[..., None]
     goals, beliefs = (rng.integers(n, size=(attempts, 2)) for n in policy.log_policy.shape[3:])
     inertia: Floats = np.ones((attempts, 2, len(MOVES)))
-    for _ in range(steps):
+    # Drawn beforehand, so that a rounding difference between processors alters one clip at most.
+    draws = rng.random((attempts, 2, steps))
+    for step in range(steps):
         here = paths[..., -1]
         chances = np.exp(policy.log_policy[here, here[:, ::-1], :, goals, beliefs])
         totals = (chances * inertia * (chances >= MIN_STEP_PROBABILITY)).cumsum(-1)
-        moves = (totals > rng.random((len(here), 2, 1)) * totals[..., -1:]).argmax(-1)
+        moves = (totals > draws[..., step, None] * totals[..., -1:]).argmax(-1)
         going = (totals[..., -1] > 0).all(-1)
         paths = np.concatenate([paths, board.moves[here, moves][..., None]], axis=-1)[going]
-        goals, beliefs, inertia = goals[going], beliefs[going], _TURN_WEIGHTS[moves[going]]
+        goals, beliefs, draws = goals[going], beliefs[going], draws[going]
+        inertia = _TURN_WEIGHTS[moves[going]]
     return paths

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,9 +30,9 @@ MIN_DIFFERENCE = 1.0
 
 _STEPS = (4, 5, 6)
 _ROLLOUTS = 40_000
-_SHORTLIST = 1500
+_SHORTLIST = 500
 _MAZES_COMPARED, _MAZES_TRIED = 2, 24
-_ANCHORS = {"chase": (1, 0), "meeting": (1, 1), "parting": (0, 0)}
+_ANCHOR_GOALS = ((1, 0), (1, 1), (0, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class _Clip:
     label: str
     score: float
 
-    @property
+    @cached_property
     def outline(self) -> NDArray[np.complex128]:
         """Both paths at five evenly spaced times, as complex numbers (2, 5)."""
         times = np.linspace(0, 1, self.points.shape[1])
@@ -163,7 +164,8 @@ def _disagreements(
         paths, naturalness = np.concatenate([paths, paths[:, ::-1]]), np.tile(naturalness, 2)
         gaps = (_posteriors(policies[0], paths) - _posteriors(policies[1], paths))[:, 0]
         for sign, label in zip((1, -1), labels, strict=True):
-            found = np.flatnonzero(sign * gaps >= MIN_GAP)[:_SHORTLIST]
+            found = np.flatnonzero(sign * gaps >= MIN_GAP)
+            found = found[np.argsort(-naturalness[found].round(2), kind="stable")[:_SHORTLIST]]
             one, two = (
                 sign * np.array([_posteriors(agent, paths[found])[:, 0] for agent in agents])
                 for agents in shifted
@@ -182,17 +184,21 @@ def _anchors(chosen: list[_Clip], count: int, rng: np.random.Generator) -> list[
     """Plain chases, meetings and partings in the same mazes, of which every model is sure."""
     mazes = list(dict.fromkeys(clip.maze for clip in chosen))
     found: list[_Clip] = []
-    for index, (name, goals) in zip(range(count), itertools.cycle(_ANCHORS.items())):
-        maze, label = mazes[index % len(mazes)], f"anchor: {name}"
+    for index, goals in zip(range(count), itertools.cycle(_ANCHOR_GOALS)):
+        maze = mazes[index % len(mazes)]
         board = _board(maze)
-        policies = _policies(board, MODELS)
-        paths, naturalness = purposeful_clips(policies[1], 4, _ROLLOUTS, rng)
-        sure = np.all([abs(_posteriors(p, paths) - goals) < 0.01 for p in policies], axis=(0, 2))
+        policies = dict(zip(MODELS, _policies(board, MODELS), strict=True))
+        paths, naturalness = purposeful_clips(policies["L2"], min(_STEPS), _ROLLOUTS, rng)
+        errors = np.array([abs(_posteriors(policy, paths) - goals) for policy in policies.values()])
+        sure = errors.max((0, 2)) < 0.01
+        # H1 is surest when each agent heads straight at the other, or straight away.
+        plainness = abs(goal_log_odds(policies["H1"].step_log_likelihoods(paths).sum(-1))).min(-1)
+        scores = (naturalness + 0.1 * plainness).round(2)
         clips = [
-            _Clip(maze, points, label, round(score, 2))
-            for points, score in zip(board.positions[paths[sure]], naturalness[sure], strict=True)
+            _Clip(maze, points, "anchor", score)
+            for points, score in zip(board.positions[paths[sure]], scores[sure], strict=True)
         ]
-        if not (picked := _pick(clips, [label], chosen + found)):
+        if not (picked := _pick(clips, ["anchor"], chosen + found)):
             raise InputError(f"The mazes hold only {index} distinct anchors; ask for fewer.")
         found += picked
     return found
@@ -233,7 +239,7 @@ def _as_set(clips: list[_Clip], count: int) -> StimulusSet:
         is_test = index < count
         name = f"test-{index + 1:02}" if is_test else f"anchor-{index - count + 1:02}"
         factors = {
-            "contrast": clip.label if is_test else "anchor",
+            "contrast": clip.label,
             "maze": maze.name,
             "key agent": AGENTS[key] if is_test else "none",
         }

@@ -14,7 +14,7 @@ from models_engine.planning.maze import FREE, WALL, Position, illegal_steps
 from models_engine.planning.maze import Maze as Maze
 
 AGENTS = ("a", "b")
-BUILTIN_SETS = ("social-goals",)
+BUILTIN_SETS = ("social-goals", "first-or-second-order")
 MAX_MAZE_SIDE = 48
 MAX_MAZES = 500
 MAX_STIMULI = 2000
