@@ -38,6 +38,9 @@ class NumberParser:
     def parse(self, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The numbers (null where missing), and the indices of cells that are not numbers."""
         mark = self.mark or self._likely_mark(cells)
+        if mark is None:
+            unclear = cells.str.contains("[.,]").fill_null(False).arg_true()
+            return cells.cast(pl.Float64, strict=False), unclear
         if mark == ",":
             plain = cells.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
         else:
@@ -51,7 +54,9 @@ class NumberParser:
 
         text = cells.gather(odd).str.normalize("NFKC").str.strip_chars().str.replace("−", "-")
         text = text.str.replace_all(r"(\d)[ '’](\d{3})", "$1$2")
-        if self.mark:
+        # A column with the other mark in every cell may well use it for decimals.
+        other = cells.str.contains(rf"^[^\{mark}]*\{_OTHER[mark]}[^\{mark}]*$")
+        if self.mark and (cells.str.contains(r"\d") & ~other).any():
             grouped = text.str.contains(_grouped(_OTHER[mark]))
             text = text.str.replace_all(_OTHER[mark], "", literal=True).zip_with(grouped, text)
         repaired = (
@@ -62,7 +67,10 @@ class NumberParser:
         wrong = repaired.is_null() & ~text.str.to_lowercase().is_in(_MISSING)
         return values.scatter(odd, repaired), odd.filter(wrong)
 
-    def _likely_mark(self, cells: pl.Series) -> str:
-        """With only 1,234 to go by, a comma is decimal if it is in every cell or follows a `;`."""
-        commas = cells.str.contains(",", literal=True)
-        return "," if commas.any() and (self.separator == ";" or commas.all()) else "."
+    def _likely_mark(self, cells: pl.Series) -> str | None:
+        """With only the likes of 1,234 to go by, a mark is decimal if every number has it."""
+        for mark in ",." if self.separator == ";" else ",":
+            marked = cells.str.contains(mark, literal=True)
+            if marked.any():
+                return mark if (marked | ~cells.str.contains(r"\d")).all() else None
+        return "."

@@ -143,7 +143,11 @@ def open_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table:
         raise InputError("The file is empty, or holds no table.")
     grid = max(guesses, key=_fit)
     width = _usual_width(grid)
-    index = next(at for at, row in enumerate(grid.head) if _filled(row) >= width)
+    index = next(
+        at
+        for at, row in enumerate(grid.head)
+        if _filled(row) >= width or sum(map(is_number, row)) * 2 > width
+    )
     return _table(grid, index, recognised=False)
 
 

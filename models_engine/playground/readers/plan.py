@@ -36,7 +36,8 @@ class Plan:
 def make_plan(path: Path, options: ReadOptions, layout: Layout) -> Plan:
     """Work out how to read the file, recording each decision in `layout` as it is made."""
     table = open_table(path, lambda row: _is_header(row, options))
-    numeric = all(is_number(name) for name in table.names if name) and not table.recognised
+    numeric = sum(map(is_number, table.names)) * 2 >= sum(map(bool, table.names))
+    numeric = numeric and not table.recognised
     if numeric:
         table = table.without_header()
     table, units = _with_full_header(table)
@@ -98,11 +99,11 @@ def _with_full_header(table: Table) -> tuple[Table, list[str]]:
             names[at] = f"{name} (column {at + 1})" if name else f"column {at + 1}"
 
     units, skip = [""] * len(names), table.skip
-    for row in table.grid.head[skip : skip + 3] if table.recognised else []:
+    below = [(at, row) for at, row in enumerate(table.grid.head) if at >= skip and any(row)]
+    for at, row in below[:3] if table.recognised else []:
         if any(re.match(r"[+-]?[.,]?\d|(?i:nan?)$", cell) for cell in row):
             break
-        skip += 1
-        units = row + [""] * len(names) if any(row) else units
+        units, skip = row + [""] * len(names), at + 1
     skip = table.skip if _is_deeplabcut(table) else skip
     return replace(table, names=tuple(names), skip=skip), units
 
@@ -134,9 +135,9 @@ def _is_deeplabcut(table: Table) -> bool:
 def _deeplabcut(table: Table) -> Plan:
     coords = [key(cell) for cell in table.above[-1]][: len(table.names)]
     label = coords.index("coords")
-    levels = {key(row[label]): row for row in table.above}
-    owners = levels.get("individuals", ["animal"] * len(coords))
-    parts = levels.get("bodyparts", [""] * len(coords))
+    *higher, parts, _ = table.above
+    several = higher and key(higher[-1][label]) != "scorer" and all(higher[-1][label + 1 : 3])
+    owners = higher[-1] if several else [""] * len(coords)
     found: dict[tuple[str, str], dict[str, int]] = {}
     for at, coord in enumerate(coords):
         if coord in ("x", "y", "likelihood"):
