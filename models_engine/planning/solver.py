@@ -52,7 +52,8 @@ def _aligned(shape: tuple[int, ...], dtype: type) -> Table:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
+    table: Table = memory[start : start + size].view(dtype).reshape(shape)
+    return table
 
 
 @lru_cache(maxsize=16)
