@@ -5,12 +5,13 @@ from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
 
 from experiment_app.api import jobs
-from experiment_app.urls import participation, studies
+from experiment_app.urls import participation, results, studies
 from experiment_app.views import accounts
 
 urlpatterns = [
     *participation.urlpatterns,
     *studies.urlpatterns,
+    *results.urlpatterns,
     path("api/jobs/<uuid:job_id>", jobs.job, name="job"),
     path("setup/", accounts.setup, name="setup"),
     path("sign-in/", accounts.SignInView.as_view(), name="login"),

@@ -1,0 +1,132 @@
+"""The numbers that the results page, the API and `analyze` all show."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import Aggregate, F, IntegerField, TextField
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Cast, Coalesce
+
+from experiment_app.models import Source, Study, Trial
+from experiment_app.operations.predictions import paper_predictions
+from experiment_app.operations.selection import Selection, select
+from experiment_app.operations.stored_fits import latest_fit
+from models_engine import __version__
+from models_engine.comparison import UNKNOWN, Judgments, Report, report
+from models_engine.errors import InputError
+from models_engine.planning import PAPER_PARAMETERS
+
+SEED = 0
+SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
+
+# A trial travels as one number: its stimulus, then two bits for each of these columns.
+PACKED = ("a", "b", "flipped", "a_is_red", "approach_first")
+NULL = 3
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Whom to analyse. `excluded` and `unfinished` bring those people in."""
+
+    source: str = Source.LIVE.value
+    version: int | None = None
+    excluded: bool = False
+    unfinished: bool = False
+
+    @classmethod
+    def parse(cls, query: Mapping[str, Any]) -> "Filters":
+        """Read a query string such as source=pilot&version=2&excluded=1&unfinished=1."""
+        problems = []
+        source = query.get("source") or Source.LIVE.value
+        if source not in Source.values:
+            problems.append(f"source must be one of {', '.join(Source.values)}.")
+        version = query.get("version") or ""
+        if version and not (version.isdecimal() and len(version) < 10):
+            problems.append("version must be the number of one of the study’s versions.")
+        switches = {name: query.get(name, "").lower() for name in ("excluded", "unfinished")}
+        problems += [
+            f"{name} must be 1 or 0." for name, value in switches.items() if value not in SWITCHES
+        ]
+        if problems:
+            raise InputError(*problems)
+        return cls(
+            source, int(version) if version else None, *map(SWITCHES.__getitem__, switches.values())
+        )
+
+    def select(self, study: Study) -> Selection:
+        return select(study, self.source, self.version, self.excluded, self.unfinished)
+
+
+def selection_from_query(study: Study, query: Mapping[str, Any]) -> Selection:
+    """The people whom a query string's filters name. Bad filters raise InputError."""
+    return Filters.parse(query).select(study)
+
+
+class Joined(Aggregate):
+    """A group's numbers as one text, which is far quicker to fetch than a row for each."""
+
+    template = "GROUP_CONCAT(%(expressions)s)"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(
+            compiler, connection, template="STRING_AGG((%(expressions)s)::text, ',')"
+        )
+
+
+def load_judgments(selection: Selection) -> Judgments:
+    """Every answer of the selected people, in one query. Their ids are their primary keys."""
+    packed: Combinable = Cast(F("stimulus"), IntegerField())
+    for column in PACKED:
+        packed = packed * 4 + Coalesce(Cast(column, IntegerField()), NULL)
+    trials = Trial.objects.filter(participant__in=selection.participants)
+    rows = list(trials.values_list("participant").annotate(codes=Joined(packed)))
+    people = np.repeat([pk for pk, _ in rows], [text.count(",") + 1 for _, text in rows])
+    codes = np.fromstring(",".join(text for _, text in rows), dtype=np.int32, sep=",")
+    a, b, flipped, a_is_red, approach_first = (
+        (codes >> 2 * place & 3).astype(np.int8) for place in reversed(range(len(PACKED)))
+    )
+
+    responses = np.column_stack([a, b])
+    trial, agent = np.nonzero(responses != NULL)
+    same, opposite = np.array([[0, 1, UNKNOWN, UNKNOWN], [1, 0, UNKNOWN, UNKNOWN]], dtype=np.int8)
+    return Judgments.from_arrays(
+        len(selection.protocol.stimulus_set),
+        people[trial],
+        codes[trial] >> 2 * len(PACKED),
+        agent,
+        responses[trial, agent],
+        orientation=same[flipped][trial],
+        colour=np.column_stack([opposite[a_is_red], same[a_is_red]])[trial, agent],
+        option_order=opposite[approach_first][trial],
+    )
+
+
+def study_report(selection: Selection) -> Report:
+    """People against the models at the paper's parameters.
+
+    This solves the mazes if their predictions are not cached, so a web process checks
+    `has_paper_predictions` first.
+    """
+    stimuli = selection.protocol.stimulus_set
+    return report(stimuli, load_judgments(selection), paper_predictions(stimuli), SEED)
+
+
+def analysis(selection: Selection, with_fit: bool = False) -> dict[str, Any]:
+    """What `analyze --json` prints. `fit` is the latest stored one, or None if there is none."""
+    result = {
+        "study": selection.study.slug,
+        "source": str(selection.source),
+        "simulated": selection.source == Source.SIMULATED,
+        "versions": [version.number for version in selection.versions],
+        "versions_left_out": [version.number for version in selection.versions_left_out],
+        "stimuli_digest": selection.protocol.stimulus_set.digest,
+        "engine_version": __version__,
+        "parameters": {model: asdict(values) for model, values in PAPER_PARAMETERS.items()},
+        **study_report(selection).to_dict(),
+    }
+    if with_fit:
+        result["fit"] = latest_fit(selection)
+    return result
