@@ -1,0 +1,1 @@
+"""Data on their way out: tables, and the files that hold them."""

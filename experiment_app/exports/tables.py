@@ -1,0 +1,59 @@
+"""A table that is read a few rows at a time, and the declaration of a column."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from operator import itemgetter
+from typing import Any, Literal
+
+Row = Sequence[Any]
+
+
+class Privacy(IntEnum):
+    """How far a column may travel. A table cut to one level keeps the levels below it."""
+
+    PUBLIC = 0  # may enter the archive
+    TEAM = 1  # times and typed notes, which could single someone out
+    IDENTIFYING = 2  # only for an editor who asks
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Literal["text", "integer", "number", "boolean"]
+    meaning: str
+    privacy: Privacy = Privacy.PUBLIC
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: Sequence[Column]
+    batches: Callable[[], Iterable[Sequence[Row]]]
+
+    @property
+    def header(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def up_to(self, privacy: Privacy) -> "Table":
+        """The same rows without the columns that are more private."""
+        kept = [at for at, column in enumerate(self.columns) if column.privacy <= privacy]
+        if len(kept) == len(self.columns):
+            return self
+        pick = itemgetter(*kept)
+
+        def batches() -> Iterator[list[Row]]:
+            return (list(map(pick, batch)) for batch in self.batches())
+
+        return replace(self, columns=pick(self.columns), batches=batches)
+
+
+def codebook(tables: Iterable[Table]) -> Table:
+    columns = [
+        Column("table", "text", "The table that holds the column."),
+        Column("column", "text", "The column's name."),
+        Column("type", "text", "text, integer, number or boolean. An empty cell means unknown."),
+        Column("meaning", "text", "What the column records."),
+    ]
+    rows = [(t.name, c.name, c.kind, c.meaning) for t in tables for c in t.columns]
+    return Table("codebook", columns, lambda: [rows])

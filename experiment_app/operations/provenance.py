@@ -1,0 +1,19 @@
+"""Whether answers came from a model. A file of simulated answers stays simulated once imported."""
+
+from experiment_app.models import Participant, Source, Study
+
+SIMULATED_FILE = "simulated, from "
+
+
+def imported_origin(file_name: str, simulated: bool) -> str:
+    return f"{SIMULATED_FILE if simulated else 'from '}{file_name[-150:]}"
+
+
+def is_simulated(person: Participant) -> bool:
+    return person.source == Source.SIMULATED or person.origin.startswith(SIMULATED_FILE)
+
+
+def holds_simulated(study: Study, source: str) -> bool:
+    """Importing never mixes the two kinds, so this speaks for everyone in the source."""
+    people = study.participants.filter(source=source, origin__startswith=SIMULATED_FILE)
+    return source == Source.SIMULATED or (source == Source.IMPORTED and people.exists())
