@@ -68,8 +68,7 @@ def solve_agent(board: Board, model: str, parameters: Parameters, strictness: fl
     """Solve a model on a board, on two threads, or recall the solution."""
     alpha, beta, gamma = parameters.alpha, parameters.beta, parameters.gamma or 0.0
     if model == "H1":
-        points = board.positions @ np.array([1, 1j])
-        return _heuristic(board, alpha * np.abs(points[:, None] - points), beta)
+        return _heuristic(board, alpha * np.abs(board.points[:, None] - board.points), beta)
 
     from models_engine.planning import solver  # Loads Numba, which takes most of a second.
 

@@ -11,6 +11,11 @@ from models_engine.planning.maze import MOVES, Maze, Position
 Squares = NDArray[np.intp]
 COSTS = np.hypot(*np.array(MOVES).T)
 
+_KEY = np.array([3, 1])
+"""Three times the change of row plus the change of column tells the moves apart."""
+_MOVE_BY_KEY = np.zeros(9, np.intp)
+_MOVE_BY_KEY[MOVES @ _KEY] = range(len(MOVES))
+
 
 @dataclass(frozen=True)
 class Arena:
@@ -46,6 +51,12 @@ class Board:
     positions: Squares
     moves: Squares
 
+    @property
+    def points(self) -> NDArray[np.complex128]:
+        """Positions (n) as complex numbers, whose differences are straight-line distances."""
+        points: NDArray[np.complex128] = self.positions @ np.array([1, 1j])
+        return points
+
     def squares(self, positions: ArrayLike) -> Squares:
         """The numbers (...) of positions (..., 2)."""
         rows, columns = np.moveaxis(np.asarray(positions), -1, 0)
@@ -54,7 +65,7 @@ class Board:
 
     def directions(self, paths: Squares) -> Squares:
         """The index into MOVES (..., steps) of each step of legal paths (..., steps + 1)."""
-        found: Squares = (self.moves[paths[..., :-1]] == paths[..., 1:, None]).argmax(-1)
+        found: Squares = _MOVE_BY_KEY[np.diff((self.positions @ _KEY)[paths])]
         return found
 
 

@@ -21,7 +21,7 @@ _TURN_WEIGHTS = np.select([_TURNS == 0, _TURNS == 45, _TURNS == 90], [1.0, 0.5, 
 
 @dataclass(frozen=True, eq=False)
 class PolicyTable:
-    """An agent's log policy at every joint position: (own, other, move, goal, belief)."""
+    """An agent's log policy at every joint position: (goal, belief, own, other, move)."""
 
     board: Board
     log_policy: Floats
@@ -29,13 +29,13 @@ class PolicyTable:
     @classmethod
     def of(cls, agent: Agent) -> "PolicyTable":
         size = agent.board.arena.size
-        table = agent.log_policy(*np.indices((size, size)))
-        return cls(agent.board, np.ascontiguousarray(np.moveaxis(table, (0, 1), (3, 4))))
+        return cls(agent.board, np.ascontiguousarray(agent.log_policy(*np.indices((size, size)))))
 
     def step_log_likelihoods(self, paths: Squares) -> Floats:
         """As `inference.step_log_likelihoods`, by look-up, for paths (clips, 2, steps + 1)."""
-        taken = self.log_policy[paths[..., :-1], paths[:, ::-1, :-1], self.board.directions(paths)]
-        return np.moveaxis(taken, (3, 4), (0, 1))
+        states = paths[..., :-1] * self.board.arena.size + paths[:, ::-1, :-1]
+        entries = self.log_policy.reshape(*self.log_policy.shape[:2], -1)
+        return entries.take(states * len(MOVES) + self.board.directions(paths), axis=-1)
 
 
 def purposeful_clips(
@@ -46,43 +46,44 @@ def purposeful_clips(
     Also gives how natural each looks, as a score of at most 0.
     """
     paths = _roll_out(policy, steps, attempts, rng)
-    points = policy.board.positions[paths] @ np.array([1, 1j])
+    points = policy.board.points[paths]
     offsets = points[:, 0] - points[:, 1]
     apart, apart_midstep = np.abs(offsets), np.abs(offsets[:, 1:] + offsets[:, :-1]) / 2
     directions = policy.board.directions(paths)
     turning = _TURNS[directions[..., 1:], directions[..., :-1]].sum(-1)
     directness = np.abs(points[..., -1] - points[..., 0]) / COSTS[directions].sum(-1)
-
-    likelihoods = policy.step_log_likelihoods(paths)
-    without_lapse = likelihoods.min(-1) >= np.log(MIN_STEP_PROBABILITY)
-    typical = np.where(without_lapse, likelihoods.mean(-1), -np.inf).max((0, 1)).min(-1)
     keep = np.flatnonzero(
-        (typical >= np.log(MIN_TYPICAL_STEP_PROBABILITY))
-        & (turning.max(-1) <= MAX_TURNING_DEGREES)
+        (turning.max(-1) <= MAX_TURNING_DEGREES)
         & (directness.min(-1) >= 0.7)
         & (np.minimum(apart.min(-1), apart_midstep.min(-1)) >= NEAREST)
         & (apart.min(-1) <= MUST_COME_WITHIN)
         & (apart.max(-1) <= FARTHEST)
     )
     keep = keep[np.unique(paths[keep].reshape(-1, 2 * steps + 2), axis=0, return_index=True)[1]]
+    paths, turning, apart = paths[keep], turning[keep], apart[keep]
+
+    likelihoods = policy.step_log_likelihoods(paths)
+    without_lapse = likelihoods.min(-1) >= np.log(MIN_STEP_PROBABILITY)
+    typical = np.where(without_lapse, likelihoods.mean(-1), -np.inf).max((0, 1)).min(-1)
+    probable = typical >= np.log(MIN_TYPICAL_STEP_PROBABILITY)
     naturalness = 0.1 * typical - 0.03 * turning.sum(-1) / 45 - 0.01 * apart.mean(-1)
-    return paths[keep], naturalness[keep]
+    return paths[probable], naturalness[probable]
 
 
 def _roll_out(policy: PolicyTable, steps: int, attempts: int, rng: np.random.Generator) -> Squares:
     """Simulate agents with random goals and beliefs, who favour going on and never turn back."""
     board = policy.board
-    points = board.positions @ np.array([1, 1j])
-    apart = np.abs(points[:, None] - points)
+    apart = np.abs(board.points[:, None] - board.points)
     paths = rng.choice(np.argwhere((apart >= 2) & (apart <= FARTHEST - 2)), attempts)[..., None]
-    goals, beliefs = (rng.integers(n, size=(attempts, 2)) for n in policy.log_policy.shape[3:])
+    goals, beliefs = (rng.integers(n, size=(attempts, 2)) for n in policy.log_policy.shape[:2])
+    chances = np.exp(policy.log_policy)
+    chances[chances < MIN_STEP_PROBABILITY] = 0
     inertia: Floats = np.ones((attempts, 2, len(MOVES)))
     # Drawn beforehand, so that a rounding difference between processors alters one clip at most.
     draws = rng.random((attempts, 2, steps))
     for step in range(steps):
         here = paths[..., -1]
-        chances = np.exp(policy.log_policy[here, here[:, ::-1], :, goals, beliefs])
-        totals = (chances * inertia * (chances >= MIN_STEP_PROBABILITY)).cumsum(-1)
+        totals = (chances[goals, beliefs, here, here[:, ::-1]] * inertia).cumsum(-1)
         moves = (totals > draws[..., step, None] * totals[..., -1:]).argmax(-1)
         going = (totals[..., -1] > 0).all(-1)
         paths = np.concatenate([paths, board.moves[here, moves][..., None]], axis=-1)[going]

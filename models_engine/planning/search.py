@@ -161,8 +161,9 @@ def _disagreements(
     clips = []
     for policy, steps in itertools.product(policies, _STEPS):
         paths, naturalness = purposeful_clips(policy, steps, _ROLLOUTS, rng)
+        gaps = (_posteriors(policies[0], paths) - _posteriors(policies[1], paths)).T.ravel()
+        # Either agent can be the key one, which goes first.
         paths, naturalness = np.concatenate([paths, paths[:, ::-1]]), np.tile(naturalness, 2)
-        gaps = (_posteriors(policies[0], paths) - _posteriors(policies[1], paths))[:, 0]
         for sign, label in zip((1, -1), labels, strict=True):
             found = np.flatnonzero(sign * gaps >= MIN_GAP)
             found = found[np.argsort(-naturalness[found].round(2), kind="stable")[:_SHORTLIST]]

@@ -44,7 +44,8 @@ class _Layout:
         return rows
 
     def gather(self, rows: Table) -> Table:
-        return rows.take(self.cells + (rows.shape[1] - self.length) // 2, axis=1)
+        table: Table = rows.take(self.cells + (rows.shape[1] - self.length) // 2, axis=1)
+        return table
 
 
 def _aligned(shape: tuple[int, ...], dtype: type) -> Table:
