@@ -85,7 +85,8 @@ class Trajectory:
     @property
     def present(self) -> NDArray[np.bool_]:
         """Shape (T, N): whether each object was seen at each instant."""
-        return ~np.isnan(self.positions[..., 0])
+        seen: NDArray[np.bool_] = ~np.isnan(self.positions[..., 0])
+        return seen
 
     @property
     def most_present(self) -> int:

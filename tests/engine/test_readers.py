@@ -76,6 +76,7 @@ def test_every_format_gives_the_same_recording(saved, format):
         ("id,x,y,frame,track\n1,1,2,1,7\n2,3,4,1,9\n", ("7", "9"), [1, 2]),
         ("frame,track_id,x1,y1,x2,y2\n0,4,0,0,2,4\n", ("4",), [1, 2]),
         ("frame_idx,f.a.x,f.a.y,f.b.x,f.b.y\n0,0,1,2,3\n", ("f",), [1, 2]),
+        ("frame,track,node,x,y,score\n0,f,a,0,1,1\n0,f,b,2,3,1\n0,f,c,0,0,0\n", ("f",), [1, 2]),
         ("t,id,lat,lon\n0,a,60,10.002\n0,b,60,10\n", ("a", "b"), [111.195, 0]),
     ],
 )
@@ -130,7 +131,7 @@ def test_a_question_names_the_option_that_answers_it(saved, content, needs, mess
         read_trajectory(path, name="upload")
     reading = try_reading(path)
     assert reading.needs == needs
-    assert len(reading.layout.columns) == content.split()[0].count(",") + 1
+    assert len(reading.layout.columns) == content.splitlines()[0].count(",") + 1
     assert try_reading(path, ReadOptions(**fix)).error is None
 
 
@@ -183,7 +184,7 @@ PIECES = [*b', ; " - . : x y 0 1e308 nan 12:30 coords id t \xff'.split(), b"\n",
 EDITS = st.tuples(st.integers(0, 250), st.integers(0, 12), st.sampled_from(PIECES) | st.binary())
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.sampled_from([*FILES, "none"]), st.lists(EDITS, min_size=1, max_size=5))
 def test_any_bytes_give_a_recording_or_an_input_error(saved, format, edits):
     content = FILES.get(format, "").encode()

@@ -87,7 +87,7 @@ def _clock_times(text: pl.Series, column: str, unit: str | None) -> pl.Series:
     ordered = values.drop_nulls().sort().to_numpy()
     steps = np.diff(ordered)
     if steps.size and steps.max() > _DAY / 2 and ordered[-1] < _DAY:
-        return values + _DAY * (values <= ordered[steps.argmax()]).cast(pl.Float64)
+        return values + (values <= float(ordered[steps.argmax()])).cast(pl.Float64) * _DAY
     return values
 
 

@@ -195,7 +195,7 @@ def _spread(plan: Plan, points: list[Point]) -> None:
     plan.ids, plan.format = [], "wide"
     if matching(names, "frameidx") and all("." in point.name for point in points):
         plan.format, plan.unit = "sleap", "px"
-    elif all(re.fullmatch(r"x\d+", key(names[point.x])) for point in points):
+    elif all(re.fullmatch(r"[# ]*[xX]\d+", names[point.x]) for point in points):
         plan.format = "idtracker"
     for point in points:
         name = point.name.split(".")[0] if plan.format == "sleap" else point.name

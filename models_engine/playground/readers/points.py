@@ -32,7 +32,7 @@ def jumps_to_origin(xy: Floats) -> NDArray[np.bool_]:
     steps = np.hypot(*np.diff(xy, axis=0).T)
     usual, edges = steps[~zero[1:] & ~zero[:-1]], steps[zero[1:] != zero[:-1]]
     leaps = usual.size > 1 and np.median(edges) > 5 * np.quantile(usual, 0.95)
-    return zero & leaps
+    return zero if leaps else np.zeros_like(zero)
 
 
 def body_centre(times: Floats, parts: list[Floats]) -> Floats:
@@ -45,7 +45,10 @@ def body_centre(times: Floats, parts: list[Floats]) -> Floats:
         return parts[0]
     seen = np.array([~np.isnan(part[:, 0]) for part in parts])
     counts = seen.sum(axis=1)
-    core = counts >= 0.9 * counts.max()
+    # Take parts from the most often seen down, while they are all seen together half the time.
+    order = np.argsort(-counts, kind="stable")
+    together = np.logical_and.accumulate(seen[order]).sum(axis=1)
+    core = np.isin(np.arange(len(parts)), order[2 * together >= counts.max()])
     centre: Floats = sum(part for part, used in zip(parts, core, strict=True) if used) / core.sum()
     complete = seen[core].all(axis=0)
     total, votes = np.zeros_like(centre), np.zeros(len(times))

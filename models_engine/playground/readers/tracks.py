@@ -18,6 +18,7 @@ from models_engine.playground.readers.timeline import Track
 from models_engine.tables import ROW, is_number, listed, quoted
 
 _LARGEST = 1e30
+_MOST_PARTS = 200
 
 
 @dataclass
@@ -34,7 +35,7 @@ class TrackReader:
         plan = self.plan
         rows = self._load()
         names, rows = self._identified(rows)
-        rows = self._in_order(rows)
+        rows = self._in_order(self._parts_side_by_side(rows))
         rows = self._without_collisions(rows, names)
         codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
         times = np.round((times - times.min()) * self._scale(rows, codes, times), 9)
@@ -64,6 +65,9 @@ class TrackReader:
         }
         clips = [at for at in columns.matching(table.names, columns.CLIPS) if at not in plan.ids]
         texts |= {f"clip{at}": at for at in clips}
+        parts = [at for at in columns.matching(table.names, columns.PARTS) if at not in plan.ids]
+        if parts and plan.ids and plan.format == "long" and not plan.box:
+            texts["part"] = parts[0]
         if plan.time is None:
             self.notes.append("The file has no time column, so each row was taken as one frame.")
             self.layout.time_unit = "frames"
@@ -132,6 +136,28 @@ class TrackReader:
         self.notes.append(f"Rows that {why} were left out: {mask.sum():,}, from row {first}.")
         return rows.filter(~mask)
 
+    def _parts_side_by_side(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Turn a row for each body part, as pose tools' tidy exports have, into columns."""
+        if "part" not in rows.columns:
+            return rows
+        moment = ["code", "time"]
+        wide = rows.unique(moment, keep="first", maintain_order=True)
+        parts = rows["part"].drop_nulls().unique()
+        dense = 0 < wide.height * len(parts) <= 10 * rows.height and len(parts) <= _MOST_PARTS
+        if not dense or rows.n_unique([*moment, "part"]) < rows.height:
+            return rows
+        (point,) = self.plan.bodies[""]
+        body = []
+        for number, part in enumerate(parts, 1):
+            # Numbers past the file's last column name the new ones.
+            shift = number * len(self.plan.table.names)
+            found = [at for at in (point.x, point.y, point.confidence) if at is not None]
+            moved = {str(at + shift): str(at) for at in found if str(at) in rows.columns}
+            wide = wide.join(rows.filter(part=part).select(*moment, **moved), moment, "left")
+            body.append(Point(part, *(at + shift for at in found)))
+        self.plan.bodies = {"": body}
+        return wide
+
     def _in_order(self, rows: pl.DataFrame) -> pl.DataFrame:
         codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
         # Most files are already in time order for each object, and a 16-bit sort is linear.
@@ -186,7 +212,7 @@ class TrackReader:
 
     def _parts(self, rows: pl.DataFrame, body: list[Point]) -> list[Floats]:
         parts = []
-        for point in body:
+        for point in sorted(body, key=lambda point: point.name.lower()):
             xy = np.column_stack([rows[str(at)].to_numpy() for at in (point.x, point.y)])
             xy[np.abs(xy) > _LARGEST] = np.nan  # Some trackers write the largest float for "lost".
             scores = rows.get_column(str(point.confidence), default=None)
