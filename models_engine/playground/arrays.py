@@ -1,0 +1,50 @@
+"""Array types of the narrative engine, and the few operations on time series that stages share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+
+NOBODY = -1
+"""Stands where an object's index would, when no object applies."""
+
+
+def length(vectors: Floats) -> Floats:
+    """Euclidean length along the last axis, which holds x and y."""
+    lengths: Floats = np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2)
+    return lengths
+
+
+def runs(values: Ints | Bools) -> list[tuple[int, int, int]]:
+    """(value, first index, index past the last) of each stretch of equal values."""
+    if values.size == 0:
+        return []
+    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), values.size]
+    return list(zip(values[edges[:-1]].astype(int).tolist(), edges[:-1], edges[1:], strict=True))
+
+
+def quantile(values: Floats, share: float, default: float = 0.0) -> float:
+    """The value below which `share` of the finite values lie, or `default` if there is none."""
+    finite = values[np.isfinite(values)]
+    if finite.size == 0:
+        return default
+    place = round(share * (finite.size - 1))
+    return float(np.partition(finite, place)[place])
+
+
+def spaced(count: int, most: int) -> Ints:
+    """At most `most` evenly spaced indices below `count`."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def window_min(values: Floats, reach: int) -> Floats:
+    """The least value within `reach` rows of each row, ignoring NaN."""
+    least = values.copy()
+    for shift in range(1, min(reach, len(values) - 1) + 1):
+        np.fmin(least[shift:], values[:-shift], out=least[shift:])
+        np.fmin(least[:-shift], values[shift:], out=least[:-shift])
+    return least

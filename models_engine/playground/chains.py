@@ -1,0 +1,56 @@
+"""Inference in hidden Markov chains whose states tend to persist."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from models_engine.playground.arrays import Floats, Ints
+
+IMPOSSIBLE = -1e4
+"""A log likelihood that rules a state out, and unlike -inf can be multiplied by zero."""
+
+
+def posterior(evidence: Floats, prior: Floats, redraw: float) -> Floats:
+    """Forward-backward over many chains at once.
+
+    `evidence` (T, chains, S) holds log likelihoods. At each step a chain keeps its state, or with
+    probability `redraw` draws a new one from `prior` (S,). Returns probabilities (T, chains, S).
+    """
+    likelihood = np.exp(evidence - evidence.max(axis=2, keepdims=True))
+    fresh = (prior * redraw / (1 - redraw)).astype(likelihood.dtype)
+    ones = np.ones((prior.size, 1), likelihood.dtype)
+    # The chain is reversible, so the backward pass is the forward pass on reversed time.
+    both = np.concatenate([likelihood, likelihood[::-1]], axis=1)
+    predicted = np.empty_like(both)
+    belief = np.broadcast_to(prior, both.shape[1:]).astype(both.dtype)
+    for step, seen in enumerate(both):
+        predicted[step] = belief
+        belief *= seen
+        belief /= belief @ ones
+        belief += fresh
+    chains = evidence.shape[1]
+    likelihood *= predicted[:, :chains] * predicted[::-1, chains:] / prior.astype(both.dtype)
+    result: Floats = likelihood / (likelihood @ ones)
+    return result
+
+
+def best_path(evidence: Floats, cost: Floats | Callable[[int], Floats]) -> tuple[Ints, float]:
+    """Viterbi: the likeliest states (T,) given log likelihoods (T, S), and that path's score.
+
+    `cost[new, old]` is the price of a step from one state to another. It may be a function of
+    the index of the frame being entered.
+    """
+    frames, states = evidence.shape
+    came_from = np.zeros((frames, states), np.intp)
+    rows = np.arange(states)
+    score = evidence[0].astype(np.float64)
+    for frame in range(1, frames):
+        options = score - (cost(frame) if callable(cost) else cost)
+        came_from[frame] = best = options.argmax(axis=1)
+        score = options[rows, best] + evidence[frame]
+    path = np.empty(frames, np.intp)
+    state = int(score.argmax())
+    for frame in range(frames - 1, -1, -1):
+        path[frame] = state
+        state = came_from[frame, state]
+    return path, float(score.max())

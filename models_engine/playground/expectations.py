@@ -1,0 +1,76 @@
+"""How a ball, a role and a found rule sharpen the relations.
+
+`expect` shifts the evidence before the chains run. `extend` then adds what follows from their
+result, such as that whoever chases a carrier also chases the ball.
+"""
+
+import numpy as np
+
+from models_engine.playground.arrays import NOBODY, Bools, Floats, Ints
+from models_engine.playground.chains import IMPOSSIBLE
+from models_engine.playground.game import Game, Role
+from models_engine.playground.headings import Block
+from models_engine.playground.role_evidence import zones
+
+# Log odds a look, for attitudes that the game gives no reason for, or gives good or strong reason.
+UNLIKELY, LIKELY, EXPECTED = -4.0, 1.0, 2.8
+
+
+def narrows_choices(game: Game) -> bool:
+    """Whether the game leaves each player only an attitude or two to choose from."""
+    return game.keeps_stations or game.role not in (None, Role.HOLDER)
+
+
+def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
+    """Shift the log odds `approach` and `avoid`, each [frame, agent, target], in place."""
+    holder = _marks(block, game.holders)
+    by_holder, at_holder = holder[:, :, None], holder[:, None, :]
+    active = game.holders[block.frames, None, None] != NOBODY
+    if game.role is Role.PURSUER and game.players.size > 2:
+        threatened = np.clip(2 - 1.5 * block.distances / zones(block), 0.1, 1)
+        approach += active * np.where(by_holder, LIKELY, UNLIKELY)
+        avoid += active * np.where(at_holder, EXPECTED * threatened, UNLIKELY)
+    elif game.role is Role.QUARRY:
+        approach += active * np.where(at_holder, LIKELY, UNLIKELY)
+        avoid += active * np.where(by_holder, EXPECTED, UNLIKELY)
+    if game.ball is None:
+        return
+
+    ball = block.objects == game.ball.index
+    has_ball = _marks(block, game.ball.holders)[:, :, None]
+    if game.role is Role.MIDDLE or game.keeps_stations:
+        fetching = ball & _marks(block, game.ball.receivers)[:, :, None]
+        approach += np.where(fetching, LIKELY, UNLIKELY)
+        avoid += UNLIKELY
+    if game.role is Role.MIDDLE:
+        pressed = (has_ball & at_holder) * np.clip(4 - 6 * block.distances, 0, 1)
+        approach += (by_holder & ball) * (EXPECTED - UNLIKELY)
+        avoid += pressed * (EXPECTED - UNLIKELY)
+    # A ball has no attitudes of its own, nobody flees it, and its holder has no need to chase it.
+    approach[:, ball] = avoid[:, ball] = avoid[:, :, ball] = IMPOSSIBLE
+    approach[has_ball & ball] = IMPOSSIBLE
+
+
+def extend(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
+    """Add to the probabilities `approach` and `avoid`, each [frame, agent, target], in place."""
+    holder = _marks(block, game.holders)
+    if game.role is Role.QUARRY:
+        from_everyone = holder[:, :, None] & np.isin(block.objects, game.players)
+        np.copyto(avoid, avoid.sum(axis=2, keepdims=True), where=from_everyone)
+    if game.ball is None or game.ball.index not in block.objects:
+        return
+
+    ball = int(np.searchsorted(block.objects, game.ball.index))
+    has_ball = _marks(block, game.ball.holders)[:, None, :]
+    after_ball = approach[:, :, ball] + (approach * has_ball).sum(axis=2)
+    np.copyto(approach, after_ball[:, :, None], where=has_ball)
+    approach[:, :, ball] = after_ball
+    approach[:, ball] = _marks(block, game.ball.receivers) * block.moving[:, ball]
+    if game.ball.is_carried:
+        avoid[:, ball] = (avoid * holder[:, :, None]).sum(axis=1) * ~holder
+
+
+def _marks(block: Block, chosen: Ints) -> Bools:
+    """(frames, n): true for the object that `chosen` (T,) names in each frame."""
+    marks: Bools = block.objects == chosen[block.frames, None]
+    return marks

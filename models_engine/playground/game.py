@@ -1,0 +1,42 @@
+"""The structure found in a recording: players, a ball, a role and who has it when."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+
+from models_engine.playground.arrays import NOBODY, Floats, Ints, runs
+from models_engine.playground.ball import Ball
+
+
+class Role(StrEnum):
+    PURSUER = "pursuer"
+    """Chases, and the others flee: "it" in Tag, or a dog driving sheep."""
+    QUARRY = "quarry"
+    """Flees, and the others chase: the carrier in Smear."""
+    MIDDLE = "middle"
+    """Chases a ball that the others pass."""
+    HOLDER = "holder"
+    """Last had the ball."""
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """`players` are there for much of the time. `holders` (T,) has the role, or is NOBODY.
+
+    `fit` (T, players) is the evidence that each has the role, where that rests on headings alone.
+    """
+
+    players: Ints
+    holders: Ints
+    role: Role | None = None
+    ball: Ball | None = None
+    keeps_stations: bool = False
+    fit: Floats | None = None
+
+    def changes(self) -> list[tuple[int, int, int]]:
+        """(frame, old holder, new holder) of each direct change of the role."""
+        return [
+            (start, old, new)
+            for (old, _, _), (new, start, _) in pairwise(runs(self.holders))
+            if NOBODY not in (old, new)
+        ]

@@ -1,0 +1,106 @@
+"""The default method's relations: for each agent, a sticky chain over what it is up to."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from models_engine.playground.arrays import Floats, Ints, spaced
+from models_engine.playground.beliefs import MOST_CURVES, MOST_POINTS, Beliefs
+from models_engine.playground.chains import IMPOSSIBLE, posterior
+from models_engine.playground.expectations import expect, extend, narrows_choices
+from models_engine.playground.game import Game
+from models_engine.playground.headings import Block, blocks
+from models_engine.playground.motion import Motion
+from models_engine.playground.relations import (
+    APPROACH,
+    AVOID,
+    Attitude,
+    Relation,
+    RelationLog,
+    time_held,
+)
+from models_engine.progress import Progress, silent
+
+LOOKS_A_BEAT = 9.0
+"""How many independent looks at a heading one beat of motion is worth."""
+AT_REST = -2.0
+"""Log likelihood ratio of standing still, for an object that is after or away from something."""
+NEUTRAL_PRIOR = 0.25
+SHORTEST_BEATS = 0.25
+
+# A lone pair gets the benefit of the doubt. In company some heading always points at someone, so
+# an attitude must fit better (in log odds a look) and last longer (in beats) to be believed.
+PAIR_CREDIT, COMPANY_DOUBT = 0.25, 0.6
+PAIR_PERSISTENCE, COMPANY_PERSISTENCE = 0.35, 4.0
+DISTANCE_DOUBT = 0.42
+"""Log odds a look against a target, for each factor of e that it is beyond the nearest."""
+
+
+def infer_relations(
+    motion: Motion, game: Game, progress: Progress = silent
+) -> tuple[tuple[Relation, ...], Beliefs]:
+    """Who approaches and avoids whom, and the belief over time in the longest-held relations."""
+    log = RelationLog(motion)
+    plotted = spaced(len(motion.times), MOST_POINTS)
+    curves: dict[Attitude, Floats] = defaultdict(lambda: np.zeros(plotted.size))
+    for block in blocks(motion, margin=motion.frames(6)):
+        start, stop = (block.frames.start + edge for edge in (block.core.start, block.core.stop))
+        approach, avoid = (chance[block.core] for chance in _chances(block, motion, game))
+        states = (approach > 0.5).astype(np.int8) - (avoid > 0.5)
+        log.add(start, block.objects, block.objects, states, np.maximum(approach, avoid))
+
+        inside = (plotted >= start) & (plotted < stop)
+        for sign, chance in ((APPROACH, approach), (AVOID, avoid)):
+            sampled = chance[plotted[inside] - start]
+            for agent, target in np.argwhere((sampled > 0.02).any(axis=0)):
+                key = (int(block.objects[agent]), int(block.objects[target]), sign)
+                curves[key][inside] = sampled[:, agent, target]
+        progress(stop, len(motion.times))
+
+    relations = log.relations(shortest=motion.frames(SHORTEST_BEATS))
+    longest = list(time_held(relations))[:MOST_CURVES]
+    return relations, Beliefs(
+        times=tuple(motion.times[plotted].round(3).tolist()),
+        states=tuple((key,) for key in longest),
+        values=tuple(tuple(curves[key].round(3).tolist()) for key in longest),
+    )
+
+
+def _chances(block: Block, motion: Motion, game: Game) -> tuple[Floats, Floats]:
+    """The probability of approach and of avoidance, each [frame, agent, target]."""
+    count, beats = block.objects.size, motion.step / motion.beat
+    others = np.maximum(motion.present[block.frames].sum(axis=1) - 1, 1)
+    approach, avoid = _log_odds(block, motion, others)
+    expect(game, block, approach, avoid)
+    unpaired = np.isinf(block.distances)
+    approach[unpaired] = avoid[unpaired] = IMPOSSIBLE
+
+    looks = min(LOOKS_A_BEAT * beats, 1.5) / (
+        1 if narrows_choices(game) else np.sqrt(others.mean())
+    )
+    evidence = np.concatenate([np.zeros_like(approach[..., :1]), approach, avoid], axis=2)
+    evidence *= looks
+    each = (1 - NEUTRAL_PRIOR) / (2 * others.mean())
+    prior = np.array([NEUTRAL_PRIOR, *[each] * (2 * count)])
+    persistence = np.interp(others.mean(), [1, 3], [PAIR_PERSISTENCE, COMPANY_PERSISTENCE])
+    chances = posterior(evidence, prior, redraw=1 - np.exp(-beats / persistence))
+    approach, avoid = chances[..., 1 : count + 1], chances[..., count + 1 :]
+    extend(game, block, approach, avoid)
+    approach[unpaired] = avoid[unpaired] = 0
+    return approach, avoid
+
+
+def _log_odds(block: Block, motion: Motion, others: Ints) -> tuple[Floats, Floats]:
+    """The evidence of one look for approach and for avoidance, with no notion of a game."""
+    doubt = np.interp(others, [1, 3], [0, COMPANY_DOUBT]).astype(np.float32)[:, None, None]
+    nearest = np.clip(block.distances.min(axis=2, keepdims=True), 0.3, 100)
+    credit = PAIR_CREDIT - doubt - DISTANCE_DOUBT * np.log(np.clip(block.distances / nearest, 1, 6))
+    # Of all that lies behind a runner, the one to be fled is whoever is coming for it.
+    threat = 0.6 * doubt * np.maximum(block.toward * block.moving, 0).transpose(0, 2, 1)
+    # Ground covered is what counts, so a dash between rests weighs as much as a long stroll.
+    effort = motion.speeds[block.frames][:, block.objects] / motion.mean_speeds[block.objects]
+    weight = block.moving * np.clip(effort, 0.5, 5)[..., None]
+    resting = AT_REST * (1 - block.moving)
+    return (block.toward + credit) * weight + resting, (
+        block.away + credit + threat
+    ) * weight + resting

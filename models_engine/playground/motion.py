@@ -1,0 +1,203 @@
+"""A trajectory made ready for inference: cleaned, evenly sampled, smoothed and free of units."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models_engine.playground.arrays import Bools, Floats, Ints, length
+from models_engine.playground.scales import Scales, measure_scales, usual_spacing
+from models_engine.playground.tracks import Track, find_jumps, without_spikes
+from models_engine.playground.trajectory import Trajectory
+
+FRAMES_A_BEAT = 8
+PAPER_STEP = 0.2
+"""The paper's sensors reported five times a second, and its learning rate assumes as much."""
+
+
+@dataclass(frozen=True)
+class Jump:
+    """An object turned up at `end` just after being at `start`; both are in spacings."""
+
+    time: float
+    index: int
+    start: Floats
+    end: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """N objects over T frames, `step` seconds apart except across long pauses in the recording.
+
+    `positions` (T, N, 2) are in spacings, and `velocities` in spacings a second; both are NaN
+    while an object is absent. One spacing is `spacing` in the trajectory's unit. `jitter` is the
+    speed that noise alone gives an object at rest.
+    """
+
+    times: Floats
+    positions: Floats
+    velocities: Floats
+    step: float
+    beat: float
+    spacing: float
+    jitter: float
+    jumps: tuple[Jump, ...] = ()
+    spikes: int = 0
+
+    @cached_property
+    def present(self) -> Bools:
+        return ~np.isnan(self.positions[..., 0])
+
+    @cached_property
+    def speeds(self) -> Floats:
+        """Shape (T, N); zero while absent."""
+        return np.nan_to_num(length(self.velocities))
+
+    @cached_property
+    def paces(self) -> Floats:
+        """Shape (N,): the speed at which each object covers its ground, which rests leave alone."""
+        paces: Floats = (self.speeds**2).sum(axis=0) / (self.speeds.sum(axis=0) + 1e-12)
+        return paces
+
+    @cached_property
+    def mean_speeds(self) -> Floats:
+        """Shape (N,): each object's speed over the time it is present; never quite zero."""
+        seen = np.maximum(self.present.sum(axis=0), 1).astype(np.float32)
+        means: Floats = self.speeds.sum(axis=0) / seen + 1e-12
+        return means
+
+    def distance(self, first: Ints | int, second: Ints | int) -> Floats:
+        """Shape (T,): how far apart two objects are. Each may be another object in each frame."""
+        frames = np.arange(len(self.times))
+        return length(self.positions[frames, first] - self.positions[frames, second])
+
+    def frames(self, beats: float) -> int:
+        """How many frames last about this many beats; at least one."""
+        return max(1, round(beats * self.beat / self.step))
+
+    def frame_at(self, time: float) -> int:
+        """The first frame at or after a time, or the last frame."""
+        return min(int(np.searchsorted(self.times, time)), len(self.times) - 1)
+
+    def time_before(self, frame: int) -> float:
+        """The time halfway between a frame and the one before it."""
+        return round(float(self.times[max(frame - 1, 0) : frame + 1].mean()), 4)
+
+    def of(self, objects: Ints) -> "Motion":
+        """The motion of these objects alone."""
+        return replace(
+            self, positions=self.positions[:, objects], velocities=self.velocities[:, objects]
+        )
+
+
+def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
+    """Remove tracker errors, bridge gaps of up to a beat, resample and differentiate.
+
+    With `smooth` off, frames are the paper's 0.2 s apart where the recording allows, and
+    velocities are the forward differences of Eq. 2.
+    """
+    tracks, spacing = _tracks_in_spacings(trajectory)
+    scales = measure_scales(tracks)
+    longest_gap = max(scales.beat, 3.5 * scales.interval)
+    # Long pauses are cut short, so that two sessions a day apart cost no more than two in a row.
+    pauses = np.minimum(np.diff(trajectory.times), 4 * longest_gap)
+    clock = np.concatenate([[0.0], np.cumsum(pauses)])
+    tick, every = _sampling(scales, float(clock[-1]), smooth)
+    ticks = np.arange(int(clock[-1] / tick + 1e-6) + 1) * tick
+    instants = np.interp(ticks, clock, trajectory.times)
+
+    shape = (instants[::every].size, len(tracks), 2)
+    positions, velocities = np.full(shape, np.nan, np.float32), np.full(shape, np.nan, np.float32)
+    jumps: list[Jump] = []
+    spikes = 0
+    for index, raw in enumerate(tracks):
+        if raw.times.size < 2:
+            continue
+        noise = max(scales.noise, raw.noise)
+        track = without_spikes(raw, noise)
+        spikes += raw.times.size - track.times.size
+        own_gap = max(longest_gap, min(2.5 * track.interval, 4 * longest_gap))
+        leaps = find_jumps(track, noise, 1.0, own_gap)
+        jumps += [Jump(float(track.times[k + 1]), index, *track.points[k : k + 2]) for k in leaps]
+
+        first = int(np.searchsorted(instants, track.times[0] - 1e-6 * tick)) // every
+        span = instants[first * every : np.searchsorted(instants, track.times[-1] + tick)]
+        if span.size == 0:
+            continue
+        path, offsets, seen = _resample(track, leaps, span, own_gap, 1e-6 * tick)
+        if smooth:
+            path, slope = _local_lines(path, seen, scales.smoothing / tick)
+        else:
+            slope = _forward_differences(path, seen)
+        rows = first + np.flatnonzero(seen[::every])
+        kept = (rows - first) * every
+        positions[rows, index], velocities[rows, index] = (path + offsets)[kept], slope[kept] / tick
+
+    return Motion(
+        times=instants[::every],
+        positions=positions,
+        velocities=velocities,
+        step=tick * every,
+        beat=scales.beat,
+        spacing=spacing,
+        jitter=scales.jitter,
+        jumps=tuple(sorted(jumps, key=lambda jump: jump.time)),
+        spikes=spikes,
+    )
+
+
+def _tracks_in_spacings(trajectory: Trajectory) -> tuple[list[Track], float]:
+    tracks = [
+        Track(trajectory.times[seen], trajectory.positions[seen, index].astype(np.float64))
+        for index, seen in enumerate(trajectory.present.T)
+    ]
+    spacing = usual_spacing(tracks)
+    count = sum(track.times.size for track in tracks)
+    centre = sum(track.points.sum(axis=0) for track in tracks) / max(count, 1)
+    return [Track(track.times, (track.points - centre) / spacing) for track in tracks], spacing
+
+
+def _sampling(scales: Scales, duration: float, smooth: bool) -> tuple[float, int]:
+    """The step at which tracks are interpolated, and how many such steps make a frame."""
+    if not smooth:
+        return max(scales.interval, min(PAPER_STEP, duration / 10)), 1
+    tick = max(scales.interval, scales.smoothing / 16)
+    return tick, max(1, int(scales.beat / FRAMES_A_BEAT / tick + 0.01))
+
+
+def _resample(
+    track: Track, leaps: Ints, instants: Floats, longest_gap: float, slack: float
+) -> tuple[Floats, Floats, Bools]:
+    """The path with its jumps taken out, the offsets that put them back, and when it is known."""
+    shifts = np.zeros_like(track.points)
+    shifts[leaps + 1] = track.points[leaps + 1] - track.points[leaps]
+    shifts = shifts.cumsum(axis=0)
+    path = np.stack(
+        [np.interp(instants, track.times, axis) for axis in (track.points - shifts).T], 1
+    )
+    before = np.searchsorted(track.times, instants + slack) - 1
+    gap_after = np.append(np.diff(track.times), np.inf)[before]
+    on_sample = np.abs(instants - track.times[before]) <= slack
+    return path, shifts[before], (before >= 0) & (on_sample | (gap_after <= longest_gap + slack))
+
+
+def _local_lines(path: Floats, seen: Bools, width: float) -> tuple[Floats, Floats]:
+    """Value and slope of a Gaussian-weighted line at each sample; unbiased at a track's ends."""
+    reach = int(3 * width + 0.99)
+    lags = np.arange(-reach, reach + 1)
+    kernel = np.exp(-0.5 * (lags / width) ** 2)
+
+    def moment(values: Floats, power: int) -> Floats:
+        return np.correlate(np.pad(values, reach), kernel * lags**power).astype(np.float64)
+
+    weight = seen.astype(np.float64)
+    s0, s1, s2 = (moment(weight, power)[:, None] for power in range(3))
+    m0, m1 = (np.stack([moment(axis * weight, power) for axis in path.T], 1) for power in range(2))
+    slope = (s0 * m1 - s1 * m0) / np.maximum(s0 * s2 - s1**2, 1e-6)
+    return (m0 - slope * s1) / np.maximum(s0, 1e-12), slope
+
+
+def _forward_differences(path: Floats, seen: Bools) -> Floats:
+    steps = np.diff(path, axis=0, append=np.nan)
+    steps[:-1][~seen[1:]] = np.nan
+    return steps

@@ -1,0 +1,1 @@
+"""The method of Crick and Scassellati (2008), as written."""

@@ -1,0 +1,76 @@
+"""Frame by frame, how well "one against all the rest" explains the headings."""
+
+import numpy as np
+
+from models_engine.playground.arrays import Floats, length
+from models_engine.playground.headings import Block, blocks
+from models_engine.playground.motion import Motion
+
+# Log odds a beat, against a recording with no role.
+BASELINE = 1.5
+UNMOVED = -2.6
+"""For one of the rest standing still, when it should be fleeing or chasing."""
+IN_FLOCK = -3.1
+ABSENT = -2.0
+
+
+def role_fits(motion: Motion) -> tuple[Floats, Floats]:
+    """Log odds (T, N) that each object is the pursuer of the rest, and that it is their quarry."""
+    pursuer, quarry = np.full((2, *motion.present.shape), ABSENT, np.float32)
+    for block in blocks(motion):
+        cells, flocking = (block.frames, block.objects), IN_FLOCK * _flocking(motion, block)
+        pursuer[cells] = _one_against_all(block, block.toward, block.away) + flocking
+        quarry[cells] = _one_against_all(block, block.away, block.toward) + flocking
+    return pursuer, quarry
+
+
+def zones(block: Block) -> Floats:
+    """(frames, 1, n): the distance, in spacings, within which others must mind each object.
+
+    It is a smaller part of a larger group, and wider for one who works from outside the group.
+    """
+    others = np.isfinite(block.distances).sum(axis=1, keepdims=True, dtype=np.float32)
+    usual = np.sqrt(3 / np.maximum(others, 3))
+    zone: Floats = np.clip(1.35 * block.distances.min(axis=1, keepdims=True), usual, 8)
+    return zone
+
+
+def _one_against_all(block: Block, own: Floats, theirs: Floats) -> Floats:
+    """How well each heading fits `own` for someone, while the others' fit `theirs` for it."""
+    paired, moving, zone = np.isfinite(block.distances), block.moving[..., 0], zones(block)
+    others = paired.sum(axis=1)
+    aim = np.where(paired, own, -3).max(axis=2) * moving + 0.15 * (1 - moving)
+    # Someone near who does not react counts against a candidate; someone far off need not care.
+    cares = np.clip(1.4 - 0.75 * block.distances / zone, 0.18, 0.85)
+    reaction = np.exp(theirs * block.moving + UNMOVED * (1 - block.moving))
+    reactions = (paired * np.log(cares * reaction + 1 - cares)).sum(axis=1)
+    # Of two outsiders behind a flock, such as a dog and a shepherd, the nearer is driving it.
+    remoteness = 0.25 * np.log(np.maximum(zone[:, 0], 1))
+    fit = BASELINE + (aim - 1 + reactions) * 3 / np.maximum(others, 2) - remoteness
+    return np.where(others > 0, fit, 0)
+
+
+def _flocking(motion: Motion, block: Block) -> Floats:
+    """(frames, n), 0 to 1: how far each is just one of a crowd that is all going the same way.
+
+    Whoever is last in a flock seems to drive it, and whoever is first to be chased by it. A true
+    driver keeps further off than the members do from each other, or moves differently.
+    """
+    velocities = np.nan_to_num(motion.velocities[block.frames][:, block.objects])
+    present = np.isfinite(block.distances).any(axis=2)
+    count = np.maximum(present.sum(axis=1, keepdims=True), 1)
+    headings = block.moving * velocities / (length(velocities)[..., None] + 1e-9)
+    alignment = length(headings.sum(axis=1, keepdims=True)) / count
+    drift = velocities.sum(axis=1, keepdims=True) / count[..., None]
+
+    def over_geometric_mean(values: Floats) -> Floats:
+        logs = present * np.log(np.minimum(values, 1e3) + 1e-3)
+        ratios: Floats = np.exp(logs - logs.sum(axis=1, keepdims=True) / count)
+        return ratios
+
+    apart = over_geometric_mean(np.partition(block.distances, 1, axis=2)[..., :2].mean(axis=2))
+    astray = over_geometric_mean(length(velocities - drift) + 0.3 * length(drift))
+    member = np.interp(apart * np.sqrt(astray), [1.5, 3], [1, 0])
+    flock = np.interp(alignment, [0.35, 0.9], [0, 1]) * np.interp(count, [4, 7], [0, 1])
+    flocking: Floats = member * flock
+    return flocking

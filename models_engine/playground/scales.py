@@ -1,0 +1,89 @@
+"""The recording's own yardsticks, which stand in for metres and seconds in every later stage."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models_engine.playground.arrays import Floats, length, quantile, spaced
+from models_engine.playground.tracks import Track
+
+JITTER_SHARE = 0.06
+_SLOPE_GAIN = 2 * np.pi**0.25
+"""A Gaussian-weighted slope over w samples divides white noise by this times w ** 1.5."""
+
+
+@dataclass(frozen=True)
+class Scales:
+    """`noise` is a position error, in spacings. The rest are seconds.
+
+    `interval` separates one object's samples. `beat` is about the time an intention needs to show
+    in motion, and `smoothing` is the standard deviation of the kernel that yields velocities.
+    """
+
+    noise: float
+    interval: float
+    beat: float
+    smoothing: float
+
+    @property
+    def jitter(self) -> float:
+        """The speed, along one axis, that noise alone gives an object at rest."""
+        width = self.smoothing / self.interval
+        return float(self.noise / self.interval / (_SLOPE_GAIN * width**1.5))
+
+
+def usual_spacing(tracks: list[Track]) -> float:
+    """The median distance between two objects, or failing that the spread of all points."""
+    seen = [track for track in tracks if track.times.size]
+    if not seen:
+        return 1.0
+    instants = np.sort(
+        np.concatenate([track.times[spaced(track.times.size, 200)] for track in seen])
+    )
+    instants = instants[spaced(instants.size, 200)]
+    places = np.stack([_places(track, instants) for track in seen], axis=1)
+    distances = []
+    for row in places:
+        here = row[~np.isnan(row[:, 0])]
+        distances.append(length(here[:, None] - here[None]).ravel())
+    apart = np.concatenate(distances)
+    points = np.concatenate([track.points for track in seen])
+    spread = float(length(points - points.mean(axis=0)).max())
+    return quantile(apart[apart > 1e-9 * spread], 0.5) or spread or 1.0
+
+
+def measure_scales(tracks: list[Track]) -> Scales:
+    """Scales of tracks whose points are in spacings.
+
+    The beat is one second for anything that moves like a person among people. It shrinks for brief
+    clips and for animals that cross the spacing in a blink, and grows for slow or sparse tracks.
+    """
+    tracks = [track for track in tracks if track.times.size > 1]
+    if not tracks:
+        return Scales(noise=0.0, interval=1.0, beat=1.0, smoothing=1.0)
+    tracks = sorted(tracks, key=lambda track: -track.times.size)
+    tracks = [track for track in tracks if 10 * track.times.size >= tracks[0].times.size]
+    interval = float(np.median([track.interval for track in tracks]))
+    noise = float(np.median([track.noise for track in tracks]))
+    samples = tracks[0].times.size
+
+    # The brisk speed, measured over the shortest lag at which movement stands out from noise.
+    lags = [lag for lag in (1, 2, 4, 8, 16, 32, 64, 128) if lag == 1 or 8 * lag < samples]
+    stride = np.inf
+    for lag in lags:
+        travel = quantile(np.array([track.travel(lag) for track in tracks]), 0.98)
+        if travel > max(7 * noise, 1e-9):
+            stride = travel / lag
+            break
+    crossing = interval / stride if np.isfinite(stride) else 1.0
+    beat = min(float(np.clip(1.0, crossing / 10, 4 * crossing)), samples * interval / 5)
+    # Wide enough that noise adds little to the brisk speed; see `Scales.jitter`.
+    width = (noise / stride / JITTER_SHARE / _SLOPE_GAIN) ** (2 / 3)
+    smoothing = max(beat / 8, max(width, 0.6) * interval)
+    return Scales(noise, interval, max(beat, 3.5 * smoothing), smoothing)
+
+
+def _places(track: Track, instants: Floats) -> Floats:
+    return np.stack(
+        [np.interp(instants, track.times, axis, np.nan, np.nan) for axis in track.points.T], axis=1
+    )

@@ -1,0 +1,36 @@
+"""How alike two stories are, from 0 to 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models_engine.errors import InputError
+from models_engine.playground.arrays import Floats
+from models_engine.playground.paper.transitions import dice
+from models_engine.playground.signature import PLOT_SIZE
+from models_engine.playground.story import Story
+
+
+def compare(stories: Sequence[Story]) -> Floats:
+    """The symmetric (n, n) similarity of stories told by one method, with 1 on the diagonal.
+
+    Each entry depends on its two stories alone.
+    """
+    if len({story.method for story in stories}) > 1:
+        raise InputError("These stories were told by different methods. Narrate all by one.")
+    if not stories:
+        return np.empty((0, 0))
+    if stories[0].method == "paper":
+        sets = [frozenset(story.bigrams) for story in stories]
+        similarity = np.array([[dice(first, second) for second in sets] for first in sets])
+    else:
+        plots = np.array([story.signature[:PLOT_SIZE] for story in stories])
+        similarity = np.exp(-_squared_distances(plots))
+    np.fill_diagonal(similarity, 1.0)
+    return similarity
+
+
+def _squared_distances(points: Floats) -> Floats:
+    squares = (points**2).sum(axis=1)
+    distances: Floats = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0)
+    return distances

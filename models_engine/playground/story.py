@@ -1,0 +1,168 @@
+"""What the analysis of one recording found, and its two JSON forms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from models_engine.playground.beliefs import Beliefs
+from models_engine.playground.game import Role
+from models_engine.playground.narrative import Episode
+from models_engine.playground.paper.transitions import Transition
+from models_engine.playground.phrases import rule_evidence, rule_text, state_text
+from models_engine.playground.relations import RELATION_NAMES, Relation
+from models_engine.playground.rules import RuleTest
+
+
+@dataclass(frozen=True)
+class RoleChange:
+    """`distances` are between each two players, in the trajectory's unit; empty past eight."""
+
+    time: float
+    old: int
+    new: int
+    distances: tuple[float | None, ...]
+
+
+@dataclass(frozen=True)
+class RoleSpell:
+    holder: int
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Story:
+    """Objects are indices into `objects`, and stand in text as {0}, {1}, ... until `to_dict`.
+
+    `signature` is what the default method compares. `bigrams` and `transitions` are the paper's.
+    """
+
+    method: str
+    objects: tuple[str, ...]
+    duration: float
+    unit: str
+    players: tuple[int, ...]
+    ball: int | None
+    main_pursuer: int | None
+    role: Role | None
+    role_spells: tuple[RoleSpell, ...]
+    role_changes: tuple[RoleChange, ...]
+    relations: tuple[Relation, ...]
+    rule_tests: tuple[RuleTest, ...]
+    summary: str
+    episodes: tuple[Episode, ...]
+    warnings: tuple[str, ...]
+    beliefs: Beliefs
+    signature: tuple[float, ...] = ()
+    bigrams: tuple[int, ...] = ()
+    transitions: tuple[Transition, ...] = ()
+
+    def to_dict(self, names: Mapping[str, str] | None = None) -> dict[str, Any]:
+        """One entry of `narrate --json`. Sentences use `names`; every other field keeps the ids."""
+        ids, shown = self.objects, self._shown(names)
+        rules = [
+            describe_rule(test, self.role, self.unit) for test in self.rule_tests if test.found
+        ]
+        return {
+            "method": self.method,
+            "objects": list(ids),
+            "names": {key: (names or {}).get(key) or key for key in ids},
+            "duration": self.duration,
+            "unit": self.unit,
+            "ball": None if self.ball is None else ids[self.ball],
+            "main_pursuer": None if self.main_pursuer is None else ids[self.main_pursuer],
+            "role": self.role and self.role.value,
+            "summary": " ".join([self.summary.format(*shown), *(rule["text"] for rule in rules)]),
+            "narrative": [
+                {"start": episode.start, "end": episode.end, "text": episode.text.format(*shown)}
+                for episode in self.episodes
+            ],
+            "relations": [
+                {
+                    "agent": ids[relation.agent],
+                    "target": ids[relation.target],
+                    "relation": RELATION_NAMES[relation.sign],
+                    "start": relation.start,
+                    "end": relation.end,
+                    "confidence": relation.confidence,
+                }
+                for relation in self.relations
+            ],
+            "role_spells": [
+                {"holder": ids[spell.holder], "start": spell.start, "end": spell.end}
+                for spell in self.role_spells
+            ],
+            "role_changes": [
+                {"time": change.time, "from": ids[change.old], "to": ids[change.new]}
+                for change in self.role_changes
+            ],
+            "rules": rules,
+            "warnings": [warning.format(*shown) for warning in self.warnings],
+        }
+
+    def belief_curves(self, names: Mapping[str, str] | None = None) -> dict[str, Any]:
+        """`{"times": [...], "curves": [{"label", "values"}]}`, as in the paper's Figure 1."""
+        shown = self._shown(names)
+        return {
+            "times": list(self.beliefs.times),
+            "curves": [
+                {"label": state_text(state).format(*shown), "values": list(values)}
+                for state, values in zip(self.beliefs.states, self.beliefs.values, strict=True)
+            ],
+        }
+
+    def to_stored(self) -> dict[str, Any]:
+        """Everything, as JSON types, with each record as a bare list."""
+        return {field.name: _as_lists(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Story":
+        """The story that `to_stored` was called on."""
+        values = {key: _as_tuples(value) for key, value in stored.items()}
+        for key, record in _RECORDS.items():
+            values[key] = tuple(record(*row) for row in values[key])
+        values["beliefs"] = Beliefs(*values["beliefs"])
+        values["role"] = values["role"] and Role(values["role"])
+        return cls(**values)
+
+    def _shown(self, names: Mapping[str, str] | None) -> list[str]:
+        """Names for sentences, where a bare number would read as a count."""
+        chosen = [(names or {}).get(key) or key for key in self.objects]
+        return [f"#{name}" if name.isdigit() else name for name in chosen]
+
+
+def describe_rule(test: RuleTest, role: Role | None, unit: str) -> dict[str, Any]:
+    """A found rule as it appears in `narrate --json`."""
+    return {
+        "kind": test.kind,
+        "text": rule_text(test.kind, role),
+        "p_value": test.p_value,
+        "support": test.support,
+        "observed": test.observed,
+        "expected": test.expected,
+        "evidence": rule_evidence(test, unit),
+    }
+
+
+_RECORDS = {
+    "role_spells": RoleSpell,
+    "role_changes": RoleChange,
+    "relations": Relation,
+    "rule_tests": RuleTest,
+    "episodes": Episode,
+    "transitions": Transition,
+}
+
+
+def _as_lists(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_as_lists(item) for item in value]
+    if isinstance(value, Role):
+        return value.value
+    if columns := getattr(value, "__match_args__", None):
+        return [_as_lists(getattr(value, column)) for column in columns]
+    return value
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value

@@ -1,0 +1,76 @@
+"""One object's raw samples: their noise, and the tracker errors in them."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from models_engine.playground.arrays import Floats, Ints, length, quantile
+
+
+@dataclass(frozen=True)
+class Track:
+    """The instants (n,) at which one object was seen, and where it was (n, 2)."""
+
+    times: Floats
+    points: Floats
+
+    @cached_property
+    def interval(self) -> float:
+        """The usual time between samples; NaN for fewer than two."""
+        steps = np.diff(self.times)
+        if steps.size == 0:
+            return np.nan
+        regular = steps[steps <= 1.5 * quantile(steps, 0.5)].mean()
+        # Touch screens deliver samples in bursts, which the median takes for a high rate.
+        return float(max(regular, 0.7 * steps[steps <= quantile(steps, 0.9)].mean()))
+
+    @cached_property
+    def noise(self) -> float:
+        """Standard deviation of the position error along one axis.
+
+        Third differences cancel smooth motion and multiply white noise by sqrt(20). The median
+        length of a two-dimensional standard normal vector is 1.177.
+        """
+        return quantile(length(np.diff(self.points, 3, axis=0)), 0.5) / (1.177 * math.sqrt(20))
+
+    def travel(self, lag: int) -> float:
+        """How far the object gets in `lag` samples when it is moving briskly."""
+        return quantile(length(self.points[lag:] - self.points[:-lag]), 0.97, np.nan)
+
+
+def without_spikes(track: Track, noise: float) -> Track:
+    """Drop single samples that leap out and straight back."""
+    if track.times.size < 5:
+        return track
+    steps = length(np.diff(track.points, axis=0))
+    across = length(track.points[2:] - track.points[:-2])
+    detour = steps[:-1] + steps[1:] - across
+    padded = np.pad(steps, 1, mode="edge")
+    beside = np.maximum(padded[:-3], padded[3:])
+    spike = detour > np.maximum(8 * noise, 1.5 * beside) + 0.25 * across + 0.02
+    keep = np.concatenate([[True], ~spike, [True]])
+    return Track(track.times[keep], track.points[keep])
+
+
+def find_jumps(track: Track, noise: float, spacing: float, longest_gap: float) -> Ints:
+    """Indices of the samples after which the object turns up where it could not have run to.
+
+    A jump is far faster than the steps around it and than the object's own fast steps, and is
+    long beside both the noise and the `spacing` between objects. Coming back elsewhere after an
+    absence longer than `longest_gap` is no jump.
+    """
+    if track.times.size < 8:
+        return np.empty(0, np.intp)
+    steps, elapsed = length(np.diff(track.points, axis=0)), np.diff(track.times)
+    speeds = steps / np.maximum(elapsed, track.interval)
+    suspects = np.flatnonzero(
+        (speeds > 2.5 * quantile(speeds, 0.9))
+        & (steps > max(10 * noise, 0.15 * spacing))
+        & (elapsed <= longest_gap)
+    )
+    around = sliding_window_view(np.pad(speeds, 3), 7)[suspects][:, [0, 1, 2, 4, 5, 6]]
+    # The second fastest neighbour, so that a jump and the jump back do not excuse each other.
+    return suspects[speeds[suspects] > 3 * np.sort(around, axis=1)[:, -2]]
