@@ -16,7 +16,8 @@ from models_engine.tables.wording import MAX_PROBLEMS, quoted
 
 ROW = "row"
 _BATCH_CELLS = 1_000_000
-_NOT_DATA = r"^\s*(```|# |(?i:(grand )?totals?):?\s*$)"
+_COMMENT = r"^\s*(```|#)"
+_TOTALS = r"(?i)^\s*(grand )?totals?:?\s*$"
 
 
 def is_number(cell: str) -> bool:
@@ -93,10 +94,13 @@ class Table:
         width = len(self.names)
         wanted = [str(index) for index in indices]
         filled = pl.any_horizontal(pl.col(wanted).str.strip_chars_start() != "")
+        # A full row that starts with # is data: "#7" may be a player.
+        comment = pl.col("0").str.contains(_COMMENT) & pl.col(str(min(width, 2))).is_null()
+        not_data = (comment | pl.col("0").str.contains(_TOTALS)).fill_null(False)
         rows = (
             self.grid.body(self.skip, width + 1)
             .with_row_index(ROW, self.skip + 1)
-            .filter(filled & ~pl.col("0").str.contains(_NOT_DATA).fill_null(False))
+            .filter(filled & ~not_data)
             .select(ROW, *wanted, spill=pl.col(str(width)).str.strip_chars() != "")
         )
         try:

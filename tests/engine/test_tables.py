@@ -84,3 +84,7 @@ def test_limits_refuse_large_files_and_workbooks_that_unpack_to_large_ones(tmp_p
         sheet.write("Z500000", 1)
     with pytest.raises(InputError, match="stray cells"):
         read(tmp_path, None)
+
+
+def test_comments_are_skipped_but_a_name_may_start_with_a_hash(tmp_path):
+    assert read(tmp_path, "name,x,y\n# second half\n# 7,1,2\n").rows() == [(3, "# 7", 1)]
