@@ -1,8 +1,12 @@
 """Participants who use the real endpoints, and small studies for them."""
 
 import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
 from experiment_app.models import Participant, Study
 from experiment_app.operations.studies import create_study, default_protocol, set_status
@@ -75,3 +79,33 @@ class Visitor:
     @property
     def row(self):
         return Participant.objects.get(token=self.token)
+
+
+def at_once(calls):
+    """Run the calls together, each on its own database connection, and return their results."""
+    start = threading.Barrier(len(calls))
+
+    def run(call):
+        start.wait()
+        try:
+            return call()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
+
+
+def go_quiet(visitor):
+    """As if the visitor had been idle for longer than the study allows."""
+    Participant.objects.filter(token=visitor.token).update(holds_until=timezone.now())
+
+
+def everything_stored():
+    """Every row of every table."""
+    with connection.cursor() as cursor:
+        tables = {}
+        for table in connection.introspection.table_names(cursor):
+            cursor.execute(f'SELECT * FROM "{table}"')
+            tables[table] = sorted(map(repr, cursor.fetchall()))
+    return tables

@@ -86,7 +86,8 @@ def _stage_names(trial_count: int) -> list[str]:
     names = ["Instructions"]
     for answered in range(1, trial_count):
         first = answered // size * size + 1
-        names.append(f"Trials {first}–{min(first + size - 1, trial_count)}")
+        last = min(first + size - 1, trial_count)
+        names.append(f"Trial {first}" if first == last else f"Trials {first}–{last}")
     return names
 
 

@@ -20,9 +20,10 @@ const PREFIX = "chaselab:answer:";
  * someone else on a shared computer are delivered too.
  * @param {Store} store
  * @param {Send} persist
+ * @param {(token: string) => void} onErased called when the server no longer knows a run
  * @returns {Outbox}
  */
-export function createOutbox(store, persist) {
+export function createOutbox(store, persist, onErased) {
   /** @param {{token: string, path: string}} letter */
   const keyOf = ({ token, path }) => `${PREFIX}${token}:${path}`;
 
@@ -35,11 +36,20 @@ export function createOutbox(store, persist) {
       .sort((one, other) => one.order - other.order);
   }
 
+  /** @param {string} token */
+  function forget(token) {
+    for (const letter of letters()) if (letter.token === token) store.set(keyOf(letter), undefined);
+  }
+
   async function deliver() {
     for (;;) {
       const letter = letters().find(({ sent }) => !sent);
       if (!letter) return;
-      await persist("PUT", `run/${letter.path}`, letter.token, letter.body);
+      const reply = await persist("PUT", `run/${letter.path}`, letter.token, letter.body);
+      if (reply.status === 401) {
+        forget(letter.token);
+        onErased(letter.token);
+      }
       // If the server refused it, the check at the end of the run asks the question again.
       if (store.get(keyOf(letter))) store.set(keyOf(letter), { ...letter, sent: true });
     }
@@ -60,9 +70,6 @@ export function createOutbox(store, persist) {
       flush();
     },
     find: (token, path) => store.get(keyOf({ token, path }))?.body,
-    forget(token) {
-      for (const letter of letters())
-        if (letter.token === token) store.set(keyOf(letter), undefined);
-    },
+    forget,
   };
 }

@@ -33,7 +33,11 @@ export async function runSession({
   reload,
   resumeToken,
 }) {
-  const outbox = createOutbox(store, connection.persist);
+  const outbox = createOutbox(
+    store,
+    connection.persist,
+    (token) => token === visit.token && lose(),
+  );
   const key = `chaselab:visit:${page.slug}:${page.arrival.pilot_key}:${page.arrival.recruiter_id}`;
   /** @type {{token: string, run?: Run}} */
   let visit = resumeToken ? { token: resumeToken } : (store.get(key) ?? { token: newToken() });
@@ -47,6 +51,18 @@ export async function runSession({
   function forget() {
     outbox.forget(visit.token);
     store.set(key, undefined);
+  }
+
+  /** The server does not know this run: it was erased. */
+  function lose() {
+    forget();
+    showEnding(stage, "unknown_run");
+  }
+
+  /** Another tab may have a newer copy of the run. */
+  function stored() {
+    const latest = store.get(key);
+    return (latest?.token === visit.token ? latest : visit).run?.stored ?? {};
   }
 
   /** Unsent answers stay in the outbox, and are delivered during the next person's visit. */
@@ -79,10 +95,7 @@ export async function runSession({
       const choice = asks && (await choose(stage, "lab_resume", ["continue", "next_participant"]));
       return choice === "next_participant" ? startAfresh() : reply.data.run;
     }
-    if (visit.run || resumeToken) {
-      forget();
-      return showEnding(stage, "unknown_run");
-    }
+    if (visit.run || resumeToken) return lose();
     if (reply.status === 200) {
       if ((await choose(stage, "consent", ["agree", "decline"])) === "decline") {
         forget();
@@ -96,6 +109,7 @@ export async function runSession({
 
   async function withdraw() {
     showWaiting(stage, "connecting", connection.retryNow);
+    outbox.forget(visit.token);
     await connection.persist("DELETE", "run", visit.token);
     forget();
     showEnding(stage, "withdrawn", { ...page.exits.withdrawn, restart });
@@ -110,15 +124,12 @@ export async function runSession({
 
   // Only the server ends a run. If it lacks any answer, the loop asks that question again.
   while (!run.ending) {
-    await runTask(stage, run, outbox, clock);
+    await runTask(stage, run, stored, outbox, clock);
     stage.progress("");
     showWaiting(stage, "saving", connection.retryNow);
     await outbox.flush();
     const reply = await connection.persist("GET", "run", run.token);
-    if (!reply.data.run) {
-      forget();
-      return showEnding(stage, "unknown_run");
-    }
+    if (!reply.data.run) return lose();
     run = /** @type {Run} */ (reply.data.run);
     remember({ token: run.token, run });
     outbox.forget(run.token);

@@ -68,7 +68,7 @@ export function createStage(wording) {
     offerWithdrawal(withdraw) {
       const { labels } = stage.wording;
       const open = element("button", { class: "link" }, labels.withdraw_link);
-      const stay = element("button", { class: "primary", autofocus: true }, labels.withdraw_cancel);
+      const stay = element("button", { class: "primary" }, labels.withdraw_cancel);
       const erase = element("button", { class: "danger" }, labels.withdraw_confirm);
       const dialog = element(
         "dialog",

@@ -13,22 +13,21 @@ import { runTrial } from "./trial.js";
  * Ask everything that is still unanswered. It never waits for the network.
  * @param {Stage} stage
  * @param {Run} run
+ * @param {() => Record<string, any>} stored what the server held when any tab last asked it
  * @param {Outbox} outbox
  * @param {TrialClock} clock
  */
-export async function runTask(stage, run, outbox, clock) {
+export async function runTask(stage, run, stored, outbox, clock) {
   const { script, token } = run;
   const { labels } = script.wording;
   const total = script.trials.length;
-  /** @param {string} path */
-  const answerTo = (path) => run.stored[path] ?? outbox.find(token, path);
-  let practised = Boolean(answerTo("trials/1"));
+  function upcoming() {
+    const known = stored();
+    return nextStep(script, (path) => known[path] ?? outbox.find(token, path));
+  }
+  let practised = Boolean(stored()["trials/1"] ?? outbox.find(token, "trials/1"));
 
-  for (
-    let step = nextStep(script, answerTo);
-    step.kind !== "end";
-    step = nextStep(script, answerTo)
-  ) {
+  for (let step = upcoming(); step.kind !== "end"; step = upcoming()) {
     if (step.kind === "comprehension") {
       outbox.add(token, step.path, {
         answers: await instruct(stage, script, clock, step.number > 1),
