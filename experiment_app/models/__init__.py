@@ -1,6 +1,7 @@
 """What is stored. The rules for changing it are in `operations`."""
 
 from experiment_app.models.jobs import Job, JobPiece, Prediction
+from experiment_app.models.lab import LabSet, LabStimulus
 from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
 from experiment_app.models.studies import Study, Version
 from experiment_app.models.teams import LogEntry, Membership, Role, Team
@@ -9,6 +10,8 @@ __all__ = [
     "Check",
     "Job",
     "JobPiece",
+    "LabSet",
+    "LabStimulus",
     "LogEntry",
     "Membership",
     "Participant",
