@@ -9,7 +9,7 @@ from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 from numpy.typing import NDArray
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 150_000_000
 _ENTRY_BYTES = 2000
 
 P = ParamSpec("P")

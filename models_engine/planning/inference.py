@@ -78,7 +78,8 @@ def log_odds(
         return len(groups[group])
 
     largest = max((board.arena.size for board, _ in groups), default=1)
-    pool = ThreadPoolExecutor(max(1, min(os.cpu_count() or 1, _SQUARES_AT_ONCE // largest)))
+    pairs_of_cores = (os.cpu_count() or 1) // 2  # Each maze is solved on two threads.
+    pool = ThreadPoolExecutor(max(1, min(pairs_of_cores, _SQUARES_AT_ONCE // largest)))
     try:
         progress(done := 0, len(stimuli))
         for count in pool.map(infer, groups):

@@ -140,9 +140,12 @@ def second_order(
 
 
 def _precision(arena: Arena, alpha: float, gamma: float, tolerance: float) -> tuple[type, float]:
-    """The faster float type whose rounding stays within tolerance, and a bound on all values."""
+    """The faster float type whose rounding stays within tolerance, and a bound on all values.
+
+    Rounding errors have either sign, so over the 1 / (1 - γ) steps that count they add in squares.
+    """
     largest = (alpha * float(distances(arena).max()) + 2) / (1 - gamma)
-    rounding = float(np.finfo(np.float32).eps) * largest / (1 - gamma)
+    rounding = float(np.finfo(np.float32).eps) * largest / math.sqrt(1 - gamma)
     return np.float32 if rounding < tolerance else np.float64, largest
 
 
