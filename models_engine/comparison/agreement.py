@@ -71,17 +71,20 @@ def compare(
     # Rows: the sample as it is, the sample less its noise, the draws, then their mirror images.
     shift = resampler.draw(errors)
     means = np.vstack([mean, mean, mean + shift, mean - shift])
-    share = judgments.seen[:, used] / n
-    noise = _noise_rows((errors**2).mean(axis=1), share.mean(axis=1), resampler)
-    shared_noise = _noise_rows(errors.mean(axis=1) ** 2, share.mean(axis=1), resampler)
+    weight = (judgments.seen[:, used] / n).mean(axis=1)
+    noise = _noise_rows((errors**2).mean(axis=1), weight, resampler)
+    level_noise = _noise_rows(errors.mean(axis=1) ** 2, weight, resampler)
     spread = means.var(axis=1)
-    signal = np.maximum(spread - noise + shared_noise, spread / 20 + FLAT)
 
     r, mse = {}, {}
     for model, p in posteriors.items():
         mse[model] = ((means - p) ** 2).mean(axis=1) - noise
         if len(p) >= MIN_CELLS and min(p.var(), mean.var()) > FLAT:
-            r[model] = means @ (p - p.mean()) / len(p) / np.sqrt(signal * p.var())
+            # Noise that only shifts or stretches the predictions does not lower r.
+            along = (p - p.mean()) / p.std() / len(p)
+            harmless = level_noise + _noise_rows((errors @ along) ** 2, weight, resampler)
+            signal = np.maximum(spread - noise + harmless, spread / 20 + FLAT)
+            r[model] = means @ along / np.sqrt(signal)
 
     people = int(np.median(n[n > 1])) if n.max() > 1 else 1
     models = {model: _agreement(r.get(model), mse[model], people) for model in posteriors}

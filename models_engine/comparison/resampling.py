@@ -23,6 +23,9 @@ class Resampler:
         self.units = min(participants, MAX_UNITS)
         self.order = rng.permutation(participants)
         self.signs = rng.integers(0, 2, (DRAWS, self.units)) * 2.0 - 1
+        # Residuals sum to zero, so a draw whose signs mostly agree would come out too small.
+        squares = self.units - self.signs.sum(axis=1) ** 2 / max(self.units, 1)
+        self._scale = np.sqrt(max(self.units - 1, 1) / np.maximum(squares, 1))
 
     def pool(self, by_person: Floats) -> Floats:
         """Sum (participants, ...) into (units, ...)."""
@@ -33,8 +36,8 @@ class Resampler:
         return pooled
 
     def draw(self, by_person: Floats) -> Floats:
-        """Sums of (participants, ...) under random signs: (DRAWS, ...)."""
-        return self.signs @ self.pool(by_person)
+        """Sums of residuals (participants, ...) under random signs: (DRAWS, ...)."""
+        return np.asarray(self._scale * (self.signs @ self.pool(by_person)).T).T
 
 
 def t_critical(participants: int) -> float:
