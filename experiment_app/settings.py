@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 import environ
 
-from experiment_app.secret import secret_in_folder
+from experiment_app.hosting.database import configure_database
+from experiment_app.secret import stored_secret
 from models_engine import __version__
 
 env = environ.Env()
@@ -19,39 +20,31 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "static").is_dir() else PACKAGE_DIR.parent
 
 DATA_DIR = Path(env.str("CHASELAB_DATA", "") or "chaselab-data").expanduser().resolve()
-try:
-    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    SECRET_KEY = secret_in_folder(DATA_DIR)
-except OSError as error:
-    sys.exit(f"CHASELAB_DATA: cannot write to {DATA_DIR}: {error.strerror}.")
+DATABASES = {"default": configure_database(env.str("DATABASE_URL", ""), DATA_DIR)}
+SECRET_KEY = env.str("CHASELAB_SECRET_KEY", "") or stored_secret(DATABASES["default"])
 
 DEBUG = env.bool("CHASELAB_DEBUG", False)
 
-PUBLIC_URL = env.str("CHASELAB_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+PUBLIC_URL = env.str("CHASELAB_URL", "").strip().rstrip("/").lower()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CHASELAB_HOSTS", default=[])]
 if PUBLIC_URL:
     public = urlsplit(PUBLIC_URL)
     if public.scheme not in ("http", "https") or not public.hostname or public.path:
         sys.exit(f"CHASELAB_URL: expected a form like https://lab.example.org, not {PUBLIC_URL}.")
     ALLOWED_HOSTS.append(public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    if public.scheme == "https":  # which a reverse proxy provides
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+        SECURE_SSL_HOST = public.netloc
+        SECURE_REDIRECT_EXEMPT = ["^health"]
+        SECURE_HSTS_SECONDS = 365 * 24 * 3600
+SILENCED_SYSTEM_CHECKS = [
+    "axes.W006",  # sign-ins are not counted by address, because addresses are never stored
+    "security.W005",  # HSTS for subdomains, and
+    "security.W021",  # HSTS preloading, would bind sites of the institution that are not ours
+]
 
-DATABASES = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "chaselab.sqlite3"}
-}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["CONN_MAX_AGE"] = None
-    DATABASES["default"]["OPTIONS"] = {
-        # FULL: an acknowledged answer survives a power cut. secure_delete: erased means erased.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-        # Writers queue for the lock at BEGIN, instead of failing when a read turns into a write.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-    }
-else:
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 8}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -69,13 +62,18 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "experiment_app.hosting.limits.limit_bodies",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "experiment_app.hosting.limits.limit_rates",
+    "experiment_app.hosting.health.fail_fast",
+    "experiment_app.hosting.shortcut.shortcut",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "experiment_app.hosting.limits.limit_strangers",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -142,7 +140,6 @@ AUTH_PASSWORD_VALIDATORS = [
 # Failed sign-ins are counted for each account, because addresses are never stored.
 AXES_LOCKOUT_PARAMETERS = ["username"]
 AXES_CLIENT_IP_CALLABLE = lambda request: None  # noqa: E731
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = True
@@ -162,19 +159,23 @@ SPECTACULAR_SETTINGS = {"TITLE": "Chaselab", "VERSION": __version__}
 Q_CLUSTER = {
     "name": "chaselab",
     "orm": "default",
-    "workers": 1,
-    "queue_limit": 1,
-    "timeout": 120,
-    "retry": 130,  # when a killed worker's task is handed out again; must exceed the timeout
-    "save_limit": -1,
-    "scheduler": False,
+    # jobs/worker.py sets the real limits. django-q2 warns unless retry exceeds timeout.
+    "timeout": 600,
+    "retry": 610,
     "log_level": "WARNING",
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"private": {"()": "experiment_app.hosting.logs.PrivateFormatter"}},
+    "filters": {"once": {"()": "experiment_app.hosting.logs.WithoutRepeats"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "private", "filters": ["once"]}
+    },
+    "loggers": {
+        "axes": {"level": "ERROR"},  # its warnings quote the visitor's browser
+        "psycopg.pool": {"level": "ERROR"},  # and these repeat ours
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
 }

@@ -1,8 +1,24 @@
 """The application that the web server runs."""
 
+import gc
 import os
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "experiment_app.settings")
-application = get_wsgi_application()
+django_application = get_wsgi_application()
+reverse("health")  # imports every view now, and not during someone's request
+gc.freeze()  # what is loaded by now lives for ever, so the collector need not pause to scan it
+
+
+def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    response = django_application(environ, start_response)
+    if response.streaming:
+        return response  # type: ignore[return-value]
+    # Granian sends a list in one write, and anything else chunk by chunk.
+    body = list(response)  # type: ignore[call-overload]
+    response.close()
+    return body  # type: ignore[no-any-return]

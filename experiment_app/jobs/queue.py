@@ -5,7 +5,7 @@ A kind of job is a module of this package with
     work(job, piece_inputs, progress) -> JSON     for each piece, in any order, on any worker
     finish(job, outputs, progress) -> JSON        once every piece is done; this is the result
 
-`work` is needed only if the job has pieces. Each call must end well within the queue's timeout.
+`work` is needed only if the job has pieces. Each call must end well within the worker's time limit.
 It may run twice, since a killed worker's task is handed out again.
 """
 
@@ -18,6 +18,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Avg, F
+from django_q.models import OrmQ
 from django_q.tasks import async_task
 
 from experiment_app.models import Job, JobPiece
@@ -55,6 +56,16 @@ def start_job(
     for piece in stored[:-1] or stored:
         async_task(run_piece, piece.pk)
     return job
+
+
+@transaction.atomic
+def requeue_running_jobs() -> None:
+    """Replace the queue by the tasks that unfinished jobs still need, signed with today's key."""
+    OrmQ.objects.all().delete()
+    for job in Job.objects.filter(status=Job.Status.RUNNING).only("pk").order_by("created_at"):
+        waiting = list(job.pieces.filter(done=False).order_by("number").values_list("pk"))
+        for (piece_id,) in waiting[:-1] or waiting:
+            async_task(run_piece, piece_id)
 
 
 def cancel_job(job: Job) -> None:

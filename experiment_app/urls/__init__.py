@@ -2,17 +2,22 @@
 
 from django.contrib import admin
 from django.contrib.auth import views as auth
-from django.urls import path, reverse_lazy
+from django.urls import path, re_path, reverse_lazy
 
 from experiment_app.api import jobs
-from experiment_app.urls import participation, results, studies
+from experiment_app.hosting.health import health
+from experiment_app.urls import lab, participation, results, studies
 from experiment_app.views import accounts
+
+handler500 = "experiment_app.hosting.refusals.failed"
 
 urlpatterns = [
     *participation.urlpatterns,
     *studies.urlpatterns,
+    *lab.urlpatterns,
     *results.urlpatterns,
     path("api/jobs/<uuid:job_id>", jobs.job, name="job"),
+    re_path(r"^health/?\Z", health, name="health"),
     path("setup/", accounts.setup, name="setup"),
     path("sign-in/", accounts.SignInView.as_view(), name="login"),
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),

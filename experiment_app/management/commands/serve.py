@@ -1,16 +1,17 @@
-import subprocess
-import sys
+import os
 from argparse import ArgumentParser
+from contextlib import nullcontext
+from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
-from django.db import connections
+from django.db import connection
 from django.urls import reverse
-from granian.constants import Interfaces
-from granian.log import LogLevels
-from granian.server import Server
 
+from experiment_app.hosting import web
+from experiment_app.hosting.database import describe_database
+from experiment_app.hosting.processes import background_worker
+from experiment_app.hosting.startup import prepare_to_run
 from experiment_app.management.base import ChaselabCommand
 from experiment_app.models import Study
 from experiment_app.operations.accounts import setup_key
@@ -20,38 +21,34 @@ class Command(ChaselabCommand):
     help = "Migrate, then run the web server and the background worker."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="0.0.0.0 lets other computers on the network in"
+        )
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        parser.add_argument("--processes", type=int, default=2, help="web processes (default: 2)")
+        parser.add_argument(
+            "--no-worker", action="store_true", help="leave background jobs to `chaselab worker`"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        call_command("migrate", verbosity=0)
-        self.announce(settings.PUBLIC_URL or f"http://{options['host']}:{options['port']}")
-        connections.close_all()
-        worker = subprocess.Popen([sys.executable, "-m", "experiment_app", "worker"])
-        try:
-            Server(
-                "experiment_app.wsgi:application",
-                address=options["host"],
-                port=options["port"],
-                interface=Interfaces.WSGI,
-                workers=2,
-                blocking_threads=4,
-                backpressure=4096,
-                respawn_failed_workers=True,
-                workers_kill_timeout=5,
-                log_level=LogLevels.error,
-            ).serve()
-        finally:
-            worker.terminate()
-            worker.wait()
+        address, port = web.claim(options["host"], options["port"])
+        if not settings.PUBLIC_URL:
+            # On a network, people may use any of the machine's names and numbers.
+            local = ip_address(address).is_loopback
+            os.environ.setdefault("CHASELAB_HOSTS", address if local else "*")
+        prepare_to_run()
+        welcome = self.welcome(settings.PUBLIC_URL or web.site_address(address, port))
+        connection.close()
+        web.claim(address, port)  # again, since migrating takes a while
+        with nullcontext() if options["no_worker"] else background_worker():
+            web.serve(address, port, options["processes"], lambda: print(welcome, flush=True))
+        self.stdout.write("Chaselab has stopped.")
 
-    def announce(self, site: str) -> None:
-        lines = {"Data": str(settings.DATA_DIR), "Dashboard": f"{site}/"}
+    def welcome(self, site: str) -> str:
+        lines = {"Data": describe_database(connection.settings_dict), "Dashboard": f"{site}/"}
         if key := setup_key():
             lines["Create the first account"] = f"{site}{reverse('setup')}?key={key}"
         for study in Study.objects.filter(status=Study.Status.OPEN, recruiter="open"):
             lines[f"Take part in {study.slug}"] = site + reverse("participate", args=[study.slug])
-        self.stdout.write("Chaselab is starting. Press Ctrl-C to stop it.\n\n")
-        for name, value in lines.items():
-            self.stdout.write(f"  {name + ':':<30} {value}")
-        self.stdout.flush()
+        table = "".join(f"  {name + ':':<30} {value}\n" for name, value in lines.items())
+        return f"Chaselab is running. Press Ctrl-C to stop it.\n\n{table}"

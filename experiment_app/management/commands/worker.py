@@ -1,9 +1,10 @@
-import os
-import sys
+import signal
+import time
+from contextlib import suppress
 from typing import Any
 
-from django.core.management import call_command
-
+from experiment_app.hosting.processes import background_worker
+from experiment_app.hosting.startup import prepare_to_run
 from experiment_app.management.base import ChaselabCommand
 
 
@@ -11,6 +12,10 @@ class Command(ChaselabCommand):
     help = "Run a background worker. `serve` starts one; run more on other hosts to share the work."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if sys.platform != "win32":
-            os.nice(10)  # participants' saves come first
-        call_command("qcluster")
+        prepare_to_run()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), background_worker():
+            self.stdout.write("The worker is running. Press Ctrl-C to stop it.")
+            self.stdout.flush()
+            while True:
+                time.sleep(60)

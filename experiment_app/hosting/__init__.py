@@ -1,0 +1,1 @@
+"""Running the site: its database, processes, limits and logs. docs/deploy.md is the manual."""
