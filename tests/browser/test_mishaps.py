@@ -91,8 +91,10 @@ def test_of_two_tabs_the_first_answer_stands_and_neither_is_stuck(page, owner):
     other = page.context.new_page()
     other.goto(page.url)
     expect_trial(other, 2)
+    page.bring_to_front()
     answer_trials(page, study, [2, 3, 4], lambda _: ("avoiding", "avoiding"))
     code = completion_code(page)
+    other.bring_to_front()
     answer(other, "cant_tell", "cant_tell")
     assert completion_code(other) == code
     assert Trial.objects.values_list("a", "b").get(position=2) == (1, 1)
