@@ -3,7 +3,8 @@
 import { find } from "../dom.js";
 
 /**
- * Send JSON or form data, and read JSON. A refusal throws an Error with the server's message.
+ * Send JSON or form data, and read JSON. A refusal throws an Error with the server's message,
+ * and the status as its cause.
  * @param {string} method
  * @param {string} url
  * @param {unknown} [body]
@@ -22,7 +23,8 @@ export async function request(method, url, body, signal) {
     body: isForm ? body : JSON.stringify(body),
   });
   const data = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(data?.detail ?? `The server answered ${response.status}.`);
+  const cause = response.status;
+  if (!response.ok) throw new Error(data?.detail ?? `The server answered ${cause}.`, { cause });
   return data;
 }
 

@@ -7,7 +7,7 @@ import { play } from "./playback.js";
 /** @import { Clock, Play, Timing } from "./playback.js" */
 
 /** @type {Clock} For pages on which it does not matter whether every frame was seen. */
-const CASUAL_CLOCK = {
+export const CASUAL_CLOCK = {
   frame: () => new Promise(requestAnimationFrame),
   isHidden: () => false,
   timesHidden: () => 0,

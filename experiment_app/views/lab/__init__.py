@@ -1,0 +1,1 @@
+"""The stimulus lab's pages."""

@@ -1,0 +1,139 @@
+/** Edits to a drawing, and their history. The server judges which steps are legal. */
+
+/** @import { Square } from "../maze/draw.js" */
+/** @import { Drawing, Role } from "./types.js" */
+
+/** @type {Role[]} */
+export const ROLES = ["a", "b"];
+export const NAMES = { a: "Red", b: "Green" };
+const MAX_UNDO = 500;
+
+/**
+ * @param {unknown} one
+ * @param {unknown} other
+ */
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/**
+ * @param {Drawing} drawing
+ * @param {Square} square
+ */
+export const isWall = ({ rows }, [row, column]) => rows[row]?.[column] === "#";
+
+/**
+ * The neighbouring squares that lead in a line from one square, left out, to another.
+ * @param {Square} from
+ * @param {Square} to
+ * @returns {Square[]}
+ */
+export function squaresTo(from, to) {
+  const [down, right] = [to[0] - from[0], to[1] - from[1]];
+  const length = Math.max(Math.abs(down), Math.abs(right));
+  return Array.from({ length }, (_, n) => [
+    from[0] + Math.round((down * (n + 1)) / length),
+    from[1] + Math.round((right * (n + 1)) / length),
+  ]);
+}
+
+/**
+ * @param {Drawing} drawing
+ * @param {Square[]} squares
+ * @param {boolean} wall
+ * @returns {Drawing}
+ */
+export function painted(drawing, squares, wall) {
+  const grid = drawing.rows.map((row) => [...row]);
+  for (const [row, column] of squares) grid[row][column] = wall ? "#" : ".";
+  return { ...drawing, rows: grid.map((row) => row.join("")) };
+}
+
+/**
+ * Start a path on a square, or walk it there.
+ * @param {Drawing} drawing
+ * @param {Role} role
+ * @param {Square} square
+ * @param {number} maxSteps
+ * @returns {Drawing}
+ */
+export function extended(drawing, role, square, maxSteps) {
+  const last = drawing[role].at(-1);
+  const path = last ? [...drawing[role], ...squaresTo(last, square)] : [square];
+  return { ...drawing, [role]: path.slice(0, maxSteps + 1) };
+}
+
+/**
+ * Add or remove rows at the bottom and columns on the right. Paths stay where they are.
+ * @param {Drawing} drawing
+ * @param {number} height
+ * @param {number} width
+ * @returns {Drawing}
+ */
+export function resized(drawing, height, width) {
+  const rows = Array.from({ length: height }, (_, n) => drawing.rows[n] ?? "");
+  return { ...drawing, rows: rows.map((row) => row.padEnd(width, ".").slice(0, width)) };
+}
+
+/** Undo and redo. Everything between two calls of `settle`, such as one stroke, is one edit. */
+export class Edits {
+  /** @type {Drawing[]} */
+  past = [];
+  /** @type {Drawing[]} */
+  future = [];
+  inStroke = false;
+
+  /**
+   * @param {Drawing} drawing
+   * @param {(before: Drawing) => void} onChange
+   */
+  constructor(drawing, onChange) {
+    this.present = drawing;
+    this.onChange = onChange;
+  }
+
+  /** @param {Drawing} drawing */
+  stroke(drawing) {
+    if (same(drawing, this.present)) return;
+    if (!this.inStroke) this.past = [...this.past.slice(-MAX_UNDO), this.present];
+    this.future = [];
+    this.inStroke = true;
+    this.#show(drawing);
+  }
+
+  settle() {
+    this.inStroke = false;
+  }
+
+  /** @param {Drawing} drawing */
+  apply(drawing) {
+    this.settle();
+    this.stroke(drawing);
+    this.settle();
+  }
+
+  undo() {
+    this.#travel(this.past, this.future);
+  }
+
+  redo() {
+    this.#travel(this.future, this.past);
+  }
+
+  /**
+   * @param {Drawing[]} from
+   * @param {Drawing[]} to
+   */
+  #travel(from, to) {
+    const drawing = from.pop();
+    if (!drawing) return;
+    to.push(this.present);
+    this.settle();
+    this.#show(drawing);
+  }
+
+  /** @param {Drawing} drawing */
+  #show(drawing) {
+    const before = this.present;
+    this.present = drawing;
+    this.onChange(before);
+  }
+}

@@ -1,0 +1,55 @@
+/** Playing and scrubbing. */
+
+import { find } from "../dom.js";
+import { play } from "../maze/playback.js";
+import { CASUAL_CLOCK } from "../maze/player.js";
+
+const TIMING = { step_ms: 1100, lead_in_ms: 300 };
+
+/** @param {() => void} onChange */
+export function createTransport(onChange) {
+  const button = find("#play", HTMLButtonElement);
+  const slider = find("#time", HTMLInputElement);
+  let [time, steps] = [0, 0];
+  /** @type {object | null} */
+  let playing = null;
+
+  /** @param {number} at */
+  function show(at) {
+    time = Math.min(Math.max(at, 0), steps);
+    slider.max = String(steps);
+    slider.valueAsNumber = Math.floor(time);
+    button.textContent = playing ? "Pause" : "Play";
+    button.disabled = slider.disabled = steps === 0;
+    find("#time-label", HTMLElement).textContent = `Step ${Math.floor(time)} of ${steps}`;
+    onChange();
+  }
+
+  /** @param {number} at */
+  function stopAt(at) {
+    playing = null;
+    show(at);
+  }
+
+  slider.addEventListener("input", () => stopAt(slider.valueAsNumber));
+  button.addEventListener("click", async () => {
+    if (playing) return stopAt(Math.floor(time));
+    const [mine, from] = [{}, time < steps ? time : 0];
+    playing = mine;
+    const abandoned = () => playing !== mine;
+    await play(steps - from, TIMING, (moved) => show(from + moved), CASUAL_CLOCK, abandoned);
+    if (!abandoned()) stopAt(steps);
+  });
+
+  return {
+    time: () => time,
+    /**
+     * @param {number} length the clip's steps
+     * @param {number} at
+     */
+    load(length, at) {
+      steps = length;
+      stopAt(Math.floor(at));
+    },
+  };
+}

@@ -1,0 +1,31 @@
+/**
+ * @import { Square } from "../maze/draw.js"
+ *
+ * @typedef {"a" | "b"} Role
+ * @typedef {{rows: string[], a: Square[], b: Square[]}} Drawing never changed in place
+ * @typedef {{agent: Role, step: number, reason: string}} Fault
+ *
+ * @typedef {object} Reasoning one model's, as api/explaining.py describes it
+ * @property {number[][]} p_approach
+ * @property {number[][] | null} p_believes_approach
+ * @property {number[][][][]} moves
+ * @property {string} shades
+ * @property {number[][][][]} value_ranges
+ * @property {number[][][][]} routes
+ *
+ * @typedef {object} Reply
+ * @property {Fault[]} faults
+ * @property {string} obstacle
+ * @property {number} steps
+ * @property {Record<string, Reasoning> | null} models
+ *
+ * @typedef {object} View what the researcher is looking at
+ * @property {Drawing} drawing
+ * @property {Record<string, Reasoning>} models
+ * @property {string} model
+ * @property {number} agent 0 for a, 1 for b
+ * @property {number} step how many steps have been taken
+ * @property {number} steps how many the models read
+ * @property {Square[]} moves the directions, in the server's order
+ */
+export {};
