@@ -11,7 +11,7 @@ from experiment_app.recruiters import OUTCOMES, RECRUITERS
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet, builtin_stimuli
 
-BUILT_IN = {"social-goals": "Social goals"}
+BUILT_IN = {"social-goals": "Social goals", "first-or-second-order": "First or second order?"}
 
 
 def default_protocol(stimuli: StimulusSet) -> Protocol:
