@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
-from django.db.models import Aggregate, F, IntegerField, TextField
+from django.db.models import Count, F, Func, IntegerField, OuterRef, Subquery, TextField
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Coalesce
 
 from experiment_app.models import Source, Study, Trial
 from experiment_app.operations.predictions import paper_predictions
 from experiment_app.operations.selection import Selection, select
-from experiment_app.operations.stored_fits import latest_fit
+from experiment_app.operations.stored_fits import ROLL, Roll, latest_fit
 from models_engine import __version__
 from models_engine.comparison import UNKNOWN, Judgments, Report, report
 from models_engine.errors import InputError
@@ -55,6 +56,12 @@ class Filters:
             source, int(version) if version else None, *map(SWITCHES.__getitem__, switches.values())
         )
 
+    @property
+    def query(self) -> str:
+        """The query string that `parse` reads back as these filters."""
+        given = {name: value for name, value in asdict(self).items() if value}
+        return urlencode({name: 1 if value is True else value for name, value in given.items()})
+
     def select(self, study: Study) -> Selection:
         return select(study, self.source, self.version, self.excluded, self.unfinished)
 
@@ -64,8 +71,14 @@ def selection_from_query(study: Study, query: Mapping[str, Any]) -> Selection:
     return Filters.parse(query).select(study)
 
 
-class Joined(Aggregate):
-    """A group's numbers as one text, which is far quicker to fetch than a row for each."""
+def people_by_source(study: Study) -> dict[str, int]:
+    """How many have answered anything, for each source that has any."""
+    people = study.participants.filter(answered__gt=0).order_by("source")
+    return dict(people.values_list("source").annotate(Count("pk")))
+
+
+class Joined(Func):
+    """A subquery's numbers as one text, which is far quicker to fetch than a row for each."""
 
     template = "GROUP_CONCAT(%(expressions)s)"
     output_field = TextField()
@@ -77,14 +90,20 @@ class Joined(Aggregate):
 
 
 def load_judgments(selection: Selection) -> Judgments:
-    """Every answer of the selected people, in one query. Their ids are their primary keys."""
+    """Every answer of the selected people. Their ids are their primary keys."""
+    return load_roll_and_judgments(selection)[1]
+
+
+def load_roll_and_judgments(selection: Selection) -> tuple[Roll, Judgments]:
+    """Both come from one query, so they agree even while answers are arriving."""
     packed: Combinable = Cast(F("stimulus"), IntegerField())
     for column in PACKED:
         packed = packed * 4 + Coalesce(Cast(column, IntegerField()), NULL)
-    trials = Trial.objects.filter(participant__in=selection.participants)
-    rows = list(trials.values_list("participant").annotate(codes=Joined(packed)))
-    people = np.repeat([pk for pk, _ in rows], [text.count(",") + 1 for _, text in rows])
-    codes = np.fromstring(",".join(text for _, text in rows), dtype=np.int32, sep=",")
+    trials = Trial.objects.filter(participant=OuterRef("pk")).values(codes=Joined(packed))
+    rows = list(selection.participants.order_by("pk").values_list(*ROLL, Subquery(trials)))
+    texts = {row[0]: row[-1] for row in rows if row[-1]}
+    people = np.repeat(list(texts), [text.count(",") + 1 for text in texts.values()])
+    codes = np.fromstring(",".join(texts.values()), dtype=np.int32, sep=",")
     a, b, flipped, a_is_red, approach_first = (
         (codes >> 2 * place & 3).astype(np.int8) for place in reversed(range(len(PACKED)))
     )
@@ -92,7 +111,7 @@ def load_judgments(selection: Selection) -> Judgments:
     responses = np.column_stack([a, b])
     trial, agent = np.nonzero(responses != NULL)
     same, opposite = np.array([[0, 1, UNKNOWN, UNKNOWN], [1, 0, UNKNOWN, UNKNOWN]], dtype=np.int8)
-    return Judgments.from_arrays(
+    return [row[:-1] for row in rows], Judgments.from_arrays(
         len(selection.protocol.stimulus_set),
         people[trial],
         codes[trial] >> 2 * len(PACKED),

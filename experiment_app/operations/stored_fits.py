@@ -9,12 +9,13 @@ from experiment_app.models import Job
 from experiment_app.operations.selection import Selection
 from models_engine import __version__
 
+ROLL = ("pk", "label", "answered")
 Roll = list[tuple[int, str, int]]
 """Each participant's primary key, label and number of answered trials."""
 
 
 def roll_of(selection: Selection) -> Roll:
-    return list(selection.participants.order_by("pk").values_list("pk", "label", "answered"))
+    return list(selection.participants.order_by("pk").values_list(*ROLL))
 
 
 def data_digest(roll: Roll) -> str:
@@ -47,7 +48,7 @@ def latest_fit(selection: Selection) -> dict[str, Any] | None:
     if job.engine_version != __version__:
         outdated.append(f"It was made by engine {job.engine_version}; this is {__version__}.")
     return {
-        **job.result,
+        **{key: value for key, value in job.result.items() if key != "included"},
         "filters": job.inputs["filters"],
         "engine_version": job.engine_version,
         "fitted_at": job.created_at.isoformat(timespec="seconds"),
@@ -56,7 +57,8 @@ def latest_fit(selection: Selection) -> dict[str, Any] | None:
 
 
 def _changes(fit: dict[str, Any], roll: Roll) -> list[str]:
-    then, now = set(fit["included"]), {label for _, label, _ in roll}
+    then = set(fit["included"])
+    now = {label for _, label, _ in roll}
     changes = []
     if added := len(now - then):
         changes.append(f"It lacks {_people(added)} who arrived or were included since.")

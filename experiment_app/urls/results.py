@@ -2,8 +2,10 @@
 
 from django.urls import path
 
-from experiment_app.views import results
+from experiment_app.views import plan, results
 
 urlpatterns = [
     path("studies/<slug:slug>/results/", results.results, name="results"),
+    path("studies/<slug:slug>/results/fit/", results.fit, name="fit"),
+    path("studies/<slug:slug>/plan/", plan.plan, name="plan"),
 ]

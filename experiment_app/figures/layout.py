@@ -1,0 +1,94 @@
+"""Arranging stimuli in rows by their own factors."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from models_engine.planning import StimulusSet
+
+ROW_LENGTH = 14
+UNSET = "unset"
+FULL_ENOUGH = 0.85
+"""The share of its places that a crossing of factors must fill to be drawn as one."""
+ARROWS = {"RL": "→ ←", "RR": "→ →", "LL": "← ←", "LR": "← →"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """`stimuli` holds an index into the set for each label, or None where the set has a hole."""
+
+    title: str
+    labels: list[str]
+    stimuli: list[int | None]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`across` is the factor along each row, or None when rows list stimuli by id."""
+
+    across: str | None
+    rows: list[Row]
+
+
+def lay_out(stimuli: StimulusSet) -> Layout:
+    """Cross the factors if they tell all stimuli apart; otherwise group by those that group well."""
+    names = dict.fromkeys(name for stimulus in stimuli for name in stimulus.factors)
+    values = {name: [stimulus.factors.get(name, UNSET) for stimulus in stimuli] for name in names}
+    factors = {name: levels for name, levels in values.items() if len(set(levels)) > 1}
+    count = len(stimuli)
+
+    for across in sorted(factors, key=lambda name: -len(set(factors[name]))):
+        levels = _in_order(factors[across])
+        groups = _groups({name: factors[name] for name in factors if name != across}, count)
+        places = {
+            title: {factors[across][index]: index for index in members}
+            for title, members in groups.items()
+        }
+        apart = sum(map(len, places.values())) == count
+        if apart and count >= FULL_ENOUGH * len(levels) * len(groups):
+            rows = [Row(title, levels, list(map(at.get, levels))) for title, at in places.items()]
+            return Layout(across, _wrapped(rows))
+
+    grouping: dict[str, list[str]] = {}
+    for name, levels in factors.items():
+        if count >= 3 * len(_groups(grouping | {name: levels}, count)):
+            grouping[name] = levels
+    rows = [
+        Row(title, [stimuli.stimuli[index].id for index in members], [*members])
+        for title, members in _groups(grouping, count).items()
+    ]
+    return Layout(None, _wrapped(rows))
+
+
+def _in_order(levels: list[str]) -> list[str]:
+    """Numbers ascend; anything else keeps the set's own order."""
+    distinct = list(dict.fromkeys(levels))
+    try:
+        return sorted(distinct, key=float)
+    except ValueError:
+        return distinct
+
+
+def _groups(factors: dict[str, list[str]], count: int) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for index in range(count):
+        title = " · ".join(_named(name, levels[index]) for name, levels in factors.items())
+        groups[title].append(index)
+    return groups
+
+
+def _named(factor: str, level: str) -> str:
+    arrows = ARROWS.get(level) if factor == "movement" else None
+    return f"{arrows} ({level})" if arrows else f"{factor}: {level}"
+
+
+def _wrapped(rows: list[Row]) -> list[Row]:
+    """Break long rows into even parts."""
+    parts = []
+    for row in rows:
+        pieces = -(-len(row.labels) // ROW_LENGTH)
+        length = -(-len(row.labels) // pieces)
+        parts += [
+            Row(row.title, row.labels[start : start + length], row.stimuli[start : start + length])
+            for start in range(0, len(row.labels), length)
+        ]
+    return parts

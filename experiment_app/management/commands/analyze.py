@@ -1,0 +1,88 @@
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from experiment_app.figures import tables
+from experiment_app.jobs import fit as fit_job
+from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
+from experiment_app.models import Source
+from experiment_app.operations.predictions import paper_predictions
+from experiment_app.operations.results import Filters, analysis, people_by_source
+from experiment_app.operations.stored_fits import latest_fit
+
+SEPARATING_SHOWN = 20
+
+
+class Command(ChaselabCommand):
+    help = "Compare a study's participants with the models, as its results page does."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study")
+        parser.add_argument("--source", choices=Source.values, default=Source.LIVE.value)
+        parser.add_argument("--fit", action="store_true", help="also fit the models' parameters")
+        parser.add_argument("--json", action="store_true", help="print every number as JSON")
+        parser.add_argument("--study-version", type=int, metavar="N", help="this version alone")
+        parser.add_argument("--excluded", action="store_true", help="include excluded people")
+        parser.add_argument("--unfinished", action="store_true", help="include unfinished runs")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        study = find_study(options["study"])
+        filters = Filters(
+            *map(options.__getitem__, ("source", "study_version", "excluded", "unfinished"))
+        )
+        selection = filters.select(study)
+        with progress_bar("Solving the mazes") as progress:
+            paper_predictions(selection.protocol.stimulus_set, progress)
+        if options["fit"] and ((stored := latest_fit(selection)) is None or stored["outdated"]):
+            with progress_bar("Solving the grid of parameters") as progress:
+                fit_job.run_here(study, filters, progress)
+        result = analysis(selection, options["fit"])
+
+        for version in result["versions_left_out"]:
+            self.stderr.write(
+                f"Version {version} has other stimuli and is left out; see it with "
+                f"--study-version {version}."
+            )
+        if not result["participants"]:
+            for source, count in people_by_source(study).items():
+                advice = (
+                    "--unfinished or --excluded"
+                    if source == filters.source
+                    else f"--source {source}"
+                )
+                self.stderr.write(f"Source {source} has answers from {count:,}; try {advice}.")
+        text = json.dumps(result, indent=1) if options["json"] else "\n".join(_lines(result))
+        self.stdout.write(text)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    yield (
+        f"{result['study']}, source {result['source']}. Participants: {result['participants']:,}. "
+        f"Judgments: {result['judgments']:,}."
+    )
+    if result["simulated"]:
+        yield "SIMULATED DATA: a model gave these answers. They are no evidence about people."
+    yield from ("", result["verdict"])
+    if not result["participants"]:
+        return
+    yield from (note for note in result["notes"] if note != result["verdict"])
+    yield result["context_test"]["text"]
+    separating = result["separating_cells"]
+    shown = separating[:SEPARATING_SHOWN]
+    title = f"Cells that separate the models ({len(shown)} of {len(separating)})"
+    yield from _table(tables.cells_table(title, shown))
+    yield from _table(tables.agreement_table(result))
+    yield f"Noise ceiling: {tables.number(result['noise_ceiling'])}"
+    yield from _table(tables.differences_table(result))
+    yield from ("", "Counterbalancing")
+    yield from (check["text"] for check in result["bias_checks"])
+    if fit := result.get("fit"):
+        yield from _table(tables.fit_table(fit))
+        yield from (f"* {note}" for note in tables.fit_notes(fit))
+        yield from ("", fit["verdict"], *fit["outdated"])
+    yield from ("", f"Seed {result['seed']}, engine {result['engine_version']}.")
+
+
+def _table(table: tables.TextTable) -> list[str]:
+    return ["", table.title, *table.lines()] if table.rows else []

@@ -1,0 +1,43 @@
+"""The models' output over a grid of parameters. It needs no answers, so it is solved only once."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from experiment_app.models import Prediction
+from experiment_app.operations.predictions import cache_key, cached
+from models_engine.comparison import Grid, Piece, grid_pieces
+from models_engine.planning import StimulusSet
+from models_engine.progress import Progress, silent
+
+SIDE_BY_SIDE = 2
+"""Pieces solved at once. One alone leaves a core idle whenever it waits for its last maze."""
+
+
+def unsolved_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piece]:
+    pieces = {cache_key(piece.key): piece for piece in grid_pieces(stimuli, gamma_only)}
+    solved = Prediction.objects.only("key").in_bulk(pieces)
+    return [piece for key, piece in pieces.items() if key not in solved]
+
+
+def solve_pieces(stimuli: StimulusSet, pieces: Sequence[Piece], progress: Progress) -> None:
+    """Store each piece as it is solved, so that interrupted work is not lost."""
+    pool = ThreadPoolExecutor(SIDE_BY_SIDE)
+    try:
+        solving = [pool.submit(partial(piece.solve, stimuli)) for piece in pieces]
+        for done, (piece, future) in enumerate(zip(pieces, solving, strict=True), start=1):
+            cached(cache_key(piece.key), future.result)
+            progress(done, len(pieces))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def cached_grid(
+    stimuli: StimulusSet, progress: Progress = silent, gamma_only: bool = False
+) -> Grid:
+    """The whole grid, after solving whatever is missing from it."""
+    solve_pieces(stimuli, unsolved_pieces(stimuli, gamma_only), progress)
+    keys = {cache_key(piece.key): piece.key for piece in grid_pieces(stimuli, gamma_only)}
+    stored = Prediction.objects.in_bulk(keys)
+    results = {keys[key]: prediction.value for key, prediction in stored.items()}
+    return Grid.from_pieces(stimuli, results, gamma_only)

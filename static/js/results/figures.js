@@ -1,0 +1,58 @@
+/** Drawing, switching and saving the figures of templates/results/figure.html. */
+
+import { embedded, find } from "../dom.js";
+
+const { Plotly } = /** @type {any} */ (window);
+const CONFIG = { displayModeBar: false, responsive: true };
+const PNG_SCALE = 3;
+const LEAST_SAVED_WIDTH = 560;
+
+/**
+ * Draw a figure when it comes near the screen, so that long pages open quickly.
+ * @param {HTMLElement} figure
+ * @param {(stimulus: string) => void} onPoint called when a stimulus's point is clicked
+ */
+export function showFigure(figure, onPoint) {
+  const plot = find(".plot", HTMLElement, figure);
+  const buttons = [...figure.querySelectorAll("button")];
+  const views = buttons.filter((button) => button.dataset.view);
+
+  /** A fresh copy each time, because Plotly writes into what it is given. */
+  function chosen() {
+    const view = views.find((button) => button.ariaPressed === "true");
+    return { ...embedded(`${figure.id}-data`)[view?.dataset.view ?? 0], config: CONFIG };
+  }
+
+  async function draw() {
+    nearby.disconnect();
+    const drawn = await Plotly.newPlot(plot, chosen());
+    drawn.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {
+      if (points[0].customdata) onPoint(points[0].customdata);
+    });
+  }
+
+  /** @param {string} format */
+  function save(format) {
+    const spec = chosen();
+    return Plotly.downloadImage(spec, {
+      format,
+      filename: figure.dataset.figure,
+      width: Math.max(plot.clientWidth, LEAST_SAVED_WIDTH),
+      height: spec.layout.height,
+      scale: format === "png" ? PNG_SCALE : 1,
+    });
+  }
+
+  const nearby = new IntersectionObserver(
+    (entries) => entries.some((entry) => entry.isIntersecting) && draw(),
+    { rootMargin: "400px" },
+  );
+  nearby.observe(figure);
+  for (const button of buttons) {
+    button.addEventListener("click", () => {
+      if (button.dataset.save) return save(button.dataset.save);
+      for (const view of views) view.ariaPressed = String(view === button);
+      return draw();
+    });
+  }
+}
