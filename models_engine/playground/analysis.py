@@ -17,7 +17,7 @@ from models_engine.playground.paper.transitions import bigrams, transitions
 from models_engine.playground.relations import Relation, main_pursuer
 from models_engine.playground.roles import find_game, swap_on_contact
 from models_engine.playground.rules import CONTACT_SWAP, FIXED_STATIONS, RuleTest, try_rules
-from models_engine.playground.signature import signature
+from models_engine.playground.signature import plot_of, verbs_of
 from models_engine.playground.story import RoleChange, RoleSpell, Story
 from models_engine.playground.tracker_errors import tracker_warnings
 from models_engine.playground.trajectory import Trajectory
@@ -53,7 +53,8 @@ def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> S
     game = replace(game, keeps_stations=FIXED_STATIONS in found)
     relations, beliefs = infer_relations(motion, game, _between(progress, 40, 95))
     story = _story("default", trajectory, motion, game, relations, beliefs, tests)
-    return replace(story, signature=signature(motion, game, relations))
+    plot = plot_of(motion, game, relations, tests)
+    return replace(story, plot=plot, verbs=() if any(plot) else verbs_of(trajectory, motion))
 
 
 def _by_paper(trajectory: Trajectory, motion: Motion, progress: Progress) -> Story:

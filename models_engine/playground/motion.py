@@ -114,7 +114,7 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
         if raw.times.size < 2:
             continue
         noise = max(scales.noise, raw.noise)
-        track = without_spikes(raw, noise)
+        track = without_spikes(raw, noise, 1.0)
         spikes += raw.times.size - track.times.size
         own_gap = max(longest_gap, min(2.5 * track.interval, 4 * longest_gap))
         leaps = find_jumps(track, noise, 1.0, own_gap)
@@ -147,10 +147,7 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
 
 
 def _tracks_in_spacings(trajectory: Trajectory) -> tuple[list[Track], float]:
-    tracks = [
-        Track(trajectory.times[seen], trajectory.positions[seen, index].astype(np.float64))
-        for index, seen in enumerate(trajectory.present.T)
-    ]
+    tracks = [Track.of(trajectory, index) for index in range(len(trajectory.objects))]
     spacing = usual_spacing(tracks)
     count = sum(track.times.size for track in tracks)
     centre = sum(track.points.sum(axis=0) for track in tracks) / max(count, 1)
@@ -172,9 +169,7 @@ def _resample(
     shifts = np.zeros_like(track.points)
     shifts[leaps + 1] = track.points[leaps + 1] - track.points[leaps]
     shifts = shifts.cumsum(axis=0)
-    path = np.stack(
-        [np.interp(instants, track.times, axis) for axis in (track.points - shifts).T], 1
-    )
+    path = Track(track.times, track.points - shifts).at(instants)
     before = np.searchsorted(track.times, instants + slack) - 1
     gap_after = np.append(np.diff(track.times), np.inf)[before]
     on_sample = np.abs(instants - track.times[before]) <= slack

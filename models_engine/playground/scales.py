@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats, length, quantile, spaced
+from models_engine.playground.arrays import length, quantile, spaced
 from models_engine.playground.tracks import Track
 
 JITTER_SHARE = 0.06
@@ -41,7 +41,7 @@ def usual_spacing(tracks: list[Track]) -> float:
         np.concatenate([track.times[spaced(track.times.size, 200)] for track in seen])
     )
     instants = instants[spaced(instants.size, 200)]
-    places = np.stack([_places(track, instants) for track in seen], axis=1)
+    places = np.stack([track.at(instants, np.nan) for track in seen], axis=1)
     distances = []
     for row in places:
         here = row[~np.isnan(row[:, 0])]
@@ -81,9 +81,3 @@ def measure_scales(tracks: list[Track]) -> Scales:
     width = (noise / stride / JITTER_SHARE / _SLOPE_GAIN) ** (2 / 3)
     smoothing = max(beat / 8, max(width, 0.6) * interval)
     return Scales(noise, interval, max(beat, 3.5 * smoothing), smoothing)
-
-
-def _places(track: Track, instants: Floats) -> Floats:
-    return np.stack(
-        [np.interp(instants, track.times, axis, np.nan, np.nan) for axis in track.points.T], axis=1
-    )

@@ -34,7 +34,8 @@ class RoleSpell:
 class Story:
     """Objects are indices into `objects`, and stand in text as {0}, {1}, ... until `to_dict`.
 
-    `signature` is what the default method compares. `bigrams` and `transitions` are the paper's.
+    The default method compares `plot` and, for a lone pair, `verbs`. The paper's method compares
+    `bigrams`, and pools `transitions` for its location rules.
     """
 
     method: str
@@ -53,7 +54,8 @@ class Story:
     episodes: tuple[Episode, ...]
     warnings: tuple[str, ...]
     beliefs: Beliefs
-    signature: tuple[float, ...] = ()
+    plot: tuple[float, ...] = ()
+    verbs: tuple[float, ...] = ()
     bigrams: tuple[int, ...] = ()
     transitions: tuple[Transition, ...] = ()
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from models_engine.playground.arrays import Floats, Ints, length, quantile
+from models_engine.playground.trajectory import Trajectory
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,16 @@ class Track:
 
     times: Floats
     points: Floats
+
+    @classmethod
+    def of(cls, trajectory: Trajectory, index: int) -> "Track":
+        seen = ~np.isnan(trajectory.positions[:, index, 0])
+        return cls(trajectory.times[seen], trajectory.positions[seen, index].astype(np.float64))
+
+    def at(self, instants: Floats, outside: float | None = None) -> Floats:
+        """Interpolated points. Beyond the track's ends they are `outside`, or else its ends."""
+        axes = [np.interp(instants, self.times, axis, outside, outside) for axis in self.points.T]
+        return np.stack(axes, axis=1)
 
     @cached_property
     def interval(self) -> float:
@@ -41,7 +52,7 @@ class Track:
         return quantile(length(self.points[lag:] - self.points[:-lag]), 0.97, np.nan)
 
 
-def without_spikes(track: Track, noise: float) -> Track:
+def without_spikes(track: Track, noise: float, spacing: float) -> Track:
     """Drop single samples that leap out and straight back."""
     if track.times.size < 5:
         return track
@@ -50,7 +61,7 @@ def without_spikes(track: Track, noise: float) -> Track:
     detour = steps[:-1] + steps[1:] - across
     padded = np.pad(steps, 1, mode="edge")
     beside = np.maximum(padded[:-3], padded[3:])
-    spike = detour > np.maximum(8 * noise, 1.5 * beside) + 0.25 * across + 0.02
+    spike = detour > np.maximum(8 * noise, 1.5 * beside) + 0.25 * across + 0.02 * spacing
     keep = np.concatenate([[True], ~spike, [True]])
     return Track(track.times[keep], track.points[keep])
 
