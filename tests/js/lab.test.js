@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate as settled } from "node:timers/promises";
+import { Edits, resized, squaresTo } from "../../static/js/lab/drawing.js";
+import { askLatest } from "../../static/js/lab/latest.js";
+import { press } from "../../static/js/lab/tools.js";
+
+const blank = () => new Edits({ rows: ["...", "..."], a: [], b: [] }, () => {});
+
+function asking() {
+  const [sent, answered, failures] = [[], [], []];
+  const ask = askLatest({
+    send: (question) => new Promise((resolve, reject) => sent.push({ question, resolve, reject })),
+    onAnswer: (question, answer) => answered.push([question, answer]),
+    onFailure: (error) => failures.push(error.message),
+    pause: async () => {},
+  });
+  return { ask, sent, answered, failures };
+}
+
+test("of rapid questions only the last is sent on, and only its answer is shown", async () => {
+  const { ask, sent, answered } = asking();
+  for (const question of ["one", "two", "three"]) ask(question);
+  assert.equal(sent.length, 1);
+  sent[0].resolve(1);
+  await settled();
+  sent[1].resolve(3);
+  await settled();
+  assert.deepEqual(answered, [["three", 3]]);
+  assert.equal(sent.length, 2);
+});
+
+test("a withdrawn question gets no answer", async () => {
+  const { ask, sent, answered } = asking();
+  ask("one");
+  ask(null);
+  sent[0].resolve(1);
+  await settled();
+  assert.deepEqual(answered, []);
+});
+
+test("a busy solver is asked again quietly, and a failure is reported first", async () => {
+  const { ask, sent, answered, failures } = asking();
+  ask("one");
+  for (const error of [new Error("busy", { cause: 429 }), new Error("offline")]) {
+    sent.at(-1).reject(error);
+    await settled();
+  }
+  sent[2].resolve(1);
+  await settled();
+  assert.deepEqual([failures, answered], [["offline"], [["one", 1]]]);
+});
+
+test("the way to any square is made of neighbouring ones, and arrives", () => {
+  for (let n = 0; n < 169; n++) {
+    const to = [Math.floor(n / 13), n % 13];
+    const way = [[6, 6], ...squaresTo([6, 6], to)];
+    assert.deepEqual(way.at(-1), to);
+    way.slice(1).forEach(([row, column], step) => {
+      assert.equal(Math.max(Math.abs(row - way[step][0]), Math.abs(column - way[step][1])), 1);
+    });
+  }
+});
+
+test("a stroke is undone whole, and a new edit ends redoing", () => {
+  const edits = blank();
+  press("walls", edits, [0, 0], 9)([0, 2]);
+  press("walls", edits, [0, 1], 9)([1, 1]);
+  assert.deepEqual(edits.present.rows, ["#.#", "..."]);
+  edits.undo();
+  edits.undo();
+  assert.deepEqual(edits.present, blank().present);
+  edits.redo();
+  edits.apply(resized(edits.present, 3, 2));
+  edits.redo();
+  assert.deepEqual(edits.present.rows, ["##", "..", ".."]);
+});
