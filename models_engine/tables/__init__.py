@@ -1,6 +1,6 @@
 """Read CSV, TSV, TXT and XLSX as people save them, keeping each row's number in the file."""
 
-from models_engine.tables.files import MAX_BYTES
+from models_engine.file_limits import MAX_BYTES
 from models_engine.tables.table import ROW, Table, is_number, open_table
 from models_engine.tables.wording import MAX_PROBLEMS, key, listed, quoted
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import polars as pl
 
 from models_engine.errors import InputError
+from models_engine.file_limits import MAX_BYTES
 
-MAX_BYTES = 256 * 2**20
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 10_000
 MAX_SHEET_CELLS = 10_000_000

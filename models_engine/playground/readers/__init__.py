@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from models_engine.errors import InputError
+from models_engine.file_limits import MAX_BYTES, MAX_OBJECTS, MAX_PRESENT
 from models_engine.playground.readers.options import (
     FORMATS,
     TIME_UNITS,
@@ -14,11 +15,7 @@ from models_engine.playground.readers.options import (
     Layout,
     ReadOptions,
 )
-from models_engine.playground.readers.plan import make_plan
-from models_engine.playground.readers.timeline import MAX_OBJECTS, MAX_PRESENT, align
-from models_engine.playground.readers.tracks import TrackReader
 from models_engine.playground.trajectory import Trajectory
-from models_engine.tables import MAX_BYTES
 
 __all__ = [
     "FORMATS",
@@ -69,6 +66,11 @@ def try_reading(
 
 
 def _read(path: str | Path, options: ReadOptions, name: str | None, layout: Layout) -> Trajectory:
+    # These load polars, which web processes do without and which must not precede a fork.
+    from models_engine.playground.readers.plan import make_plan
+    from models_engine.playground.readers.timeline import align
+    from models_engine.playground.readers.tracks import TrackReader
+
     notes: list[str] = []
     try:
         # Absurd values may overflow on the way; the checks on the result refuse them.

@@ -38,7 +38,7 @@ def seconds_per_unit(unit: str, fps: float | None) -> float:
         return SECONDS_IN.get(unit, 1.0)
     if fps is None:
         raise ChoiceNeeded(
-            "The file counts frames, not seconds. Give the video's frame rate (such as --fps 25).",
+            "The file counts frames, not seconds. Give the video's frame rate, such as 25.",
             "fps",
         )
     return 1 / fps

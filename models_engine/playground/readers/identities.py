@@ -8,10 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from models_engine.errors import InputError
+from models_engine.file_limits import MAX_OBJECTS
 from models_engine.playground.readers import columns
 from models_engine.playground.readers.options import ChoiceNeeded
 from models_engine.playground.readers.plan import Plan
-from models_engine.playground.readers.timeline import MAX_OBJECTS
 from models_engine.tables import ROW, quoted
 
 _NO_ID = ("", "nan", "NaN", "NA", "None", "null", "-1")

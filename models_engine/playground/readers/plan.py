@@ -48,7 +48,7 @@ def make_plan(path: Path, options: ReadOptions, layout: Layout) -> Plan:
         plan = _positional(table, options.format)
     elif numeric and not options.x_column:
         raise ChoiceNeeded(
-            "The file has no header. Name its format (--format mot for boxes, --format eth for "
+            "The file has no header. Name its format (mot for boxes, eth for "
             '"frame id x y"), or add a first row such as "t,id,x,y".'
         )
     elif _is_deeplabcut(table):

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_engine.errors import InputError
+from models_engine.file_limits import MAX_PRESENT
 from models_engine.playground.readers.points import Floats
 
-MAX_PRESENT = 100
-MAX_OBJECTS = 20_000
 MAX_POINTS = 40_000_000
 _SLOWEST_THINNED_STEP = 0.5
 _SINGLE_PRECISION_FROM = 10_000_000
