@@ -152,9 +152,15 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["experiment_app.api.parsing.BoundedJSONParser"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "experiment_app.api.errors.handle_exception",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Chaselab", "VERSION": __version__}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Chaselab",
+    "VERSION": __version__,
+    "SCHEMA_PATH_PREFIX": "/api",
+    "POSTPROCESSING_HOOKS": [],  # choices stay with their fields, so their names cannot clash
+}
 
 Q_CLUSTER = {
     "name": "chaselab",

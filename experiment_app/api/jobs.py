@@ -6,6 +6,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -27,6 +28,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         return share_done(job)
 
 
+@extend_schema(responses={200: JobSerializer})
 @api_view(["GET", "DELETE"])
 def job(request: Request, job_id: UUID) -> Response:
     """A job's progress. DELETE cancels it."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import IntegrityError
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -77,6 +78,16 @@ class AttentionSerializer(serializers.Serializer[None]):
     answers = serializers.ListField(child=serializers.ChoiceField(RESPONSES), max_length=2)
 
 
+class RunSerializer(serializers.Serializer[None]):
+    run = serializers.DictField(
+        allow_null=True, help_text="`token`, `receipt`, `script`, `stored` and `ending`."
+    )
+
+
+class StoredSerializer(serializers.Serializer[None]):
+    stored = serializers.BooleanField()
+
+
 class ParticipantView(APIView):
     """`reader` is built once and holds no data: building a serializer costs more than a save."""
 
@@ -104,6 +115,7 @@ class VisitView(ParticipantView):
     authentication_classes = []
     reader = ArrivalSerializer()
 
+    @extend_schema(request=ArrivalSerializer, responses=RunSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """The visitor's run, or null if they may start one. Nothing is stored."""
         participant = greet(get_object_or_404(Study, slug=slug), Arrival(**self.read(request)))
@@ -114,6 +126,7 @@ class EnrolView(ParticipantView):
     authentication_classes = []
     reader = ConsentSerializer()
 
+    @extend_schema(request=ConsentSerializer, responses=RunSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Record consent and start a run."""
         values = self.read(request)
@@ -123,11 +136,15 @@ class EnrolView(ParticipantView):
 
 
 class RunView(ParticipantView):
+    @extend_schema(responses=RunSerializer)
     def get(self, request: Request) -> Response:
         """The run, with its completion code once every trial is stored."""
         participant = Participant.objects.get(pk=self.run.participant_id)
         return Response({"run": describe_run(participant)}, headers={"Cache-Control": "no-store"})
 
+    @extend_schema(
+        responses={200: inline_serializer("Erased", {"erased": serializers.BooleanField()})}
+    )
     def delete(self, request: Request) -> Response:
         """Withdraw, and erase everything stored about the run."""
         erase(Participant.objects.get(pk=self.run.participant_id), "A participant")
@@ -137,6 +154,7 @@ class RunView(ParticipantView):
 class TrialView(ParticipantView):
     reader = TrialSerializer()
 
+    @extend_schema(request=TrialSerializer, responses=StoredSerializer)
     def put(self, request: Request, position: int) -> Response:
         """Store a trial's answers. `stored` is false if it had answers already; those stand."""
         values = self.read(request)
@@ -153,11 +171,13 @@ class CheckView(ParticipantView):
         return Response({"stored": save_check(self.run, self.kind, number, answers)})
 
 
+@extend_schema_view(put=extend_schema(request=ComprehensionSerializer, responses=StoredSerializer))
 class ComprehensionView(CheckView):
     kind = Check.Kind.COMPREHENSION
     reader = ComprehensionSerializer()
 
 
+@extend_schema_view(put=extend_schema(request=AttentionSerializer, responses=StoredSerializer))
 class AttentionView(CheckView):
     kind = Check.Kind.ATTENTION
     reader = AttentionSerializer()

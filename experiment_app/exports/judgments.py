@@ -16,7 +16,7 @@ TRIALS_A_BATCH = 500
 
 ABOUT_THE_PERSON = [
     people.COLUMNS[name]
-    for name in ("source", "simulated", "version", "status", "excluded", "late")
+    for name in ("source", "simulated", "version", "stimulus_set", "status", "excluded", "late")
 ]
 STIMULUS = Column("stimulus", "text", "The stimulus id.")
 AGENT = Column("agent", "text", "a or b: the judged agent's role, whatever colour it had.")

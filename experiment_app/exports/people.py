@@ -10,12 +10,14 @@ from django.db.models import Count, Q, QuerySet
 
 from experiment_app.counterbalance import CELLS
 from experiment_app.exports.tables import Column, Privacy, Row, Table
-from experiment_app.models import Check, Participant, Study
+from experiment_app.models import Check, Participant, Source, Study
 from experiment_app.operations.monitoring import to_be_paid
-from experiment_app.operations.provenance import is_simulated
+from experiment_app.operations.provenance import is_simulated, stimulus_set_name
+from experiment_app.operations.selection import select
 from models_engine.comparison import COUNTERBALANCED
 
-BATCH = 200
+Reader = Callable[[Any], Any]
+BATCH = 100
 TEAM, IDENTIFYING = Privacy.TEAM, Privacy.IDENTIFYING
 
 
@@ -41,8 +43,12 @@ class Roster:
             yield batch
 
 
-def roster_of(study: Study, source: str) -> Roster:
+def roster_of(study: Study, source: str, version: int | None = None) -> Roster:
     people = study.participants.filter(source=source).order_by("pk")
+    if version is not None:
+        people = people.filter(version__in=select(study, source, version).versions)
+    if source == Source.IMPORTED:  # by id, so that the order of the imports leaves no trace
+        return Roster(study, [pk for _, pk in sorted(people.values_list("label", "pk"))])
     return Roster(study, list(people.values_list("pk", flat=True)))
 
 
@@ -50,17 +56,17 @@ def _moment(time: datetime | None) -> str | None:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ") if time else None
 
 
-def _if_run_here(read: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _if_run_here(read: Reader) -> Reader:
     """Imported people were never allocated, timed or checked here."""
     return lambda person: None if person.cell is None else read(person)
 
 
-def _recruited(field: str) -> Callable[[Any], Any]:
+def _recruited(field: str) -> Reader:
     return lambda person: getattr(getattr(person, "recruiter_id", None), field, None)
 
 
 # Each column, and how to read it from a participant.
-READERS: dict[Column, Callable[[Any], Any]] = {
+READERS: dict[Column, Reader] = {
     Column("participant", "text", "The participant's id. It starts with a letter."): (
         lambda p: p.label
     ),
@@ -70,6 +76,9 @@ READERS: dict[Column, Callable[[Any], Any]] = {
     ),
     Column("version", "integer", "The version of the protocol that the participant ran."): (
         lambda p: p.version.number
+    ),
+    Column("stimulus_set", "text", "Names that version's stimuli. Never pool different sets."): (
+        lambda p: stimulus_set_name(p.version.stimuli_digest)
     ),
     Column(
         "status",
@@ -103,12 +112,12 @@ READERS: dict[Column, Callable[[Any], Any]] = {
         _if_run_here(lambda p: p.attention_failures)
     ),
     Column("duration_s", "integer", "Seconds from consent to the last answer.", TEAM): (
-        _if_run_here(lambda p: p.seconds and round(p.seconds))
+        _if_run_here(lambda p: None if p.seconds is None else round(p.seconds))
     ),
-    Column("consented_at", "text", "When they agreed to their version's consent text.", TEAM): (
+    Column("consented_at", "text", "When they agreed to the consent text (UTC).", TEAM): (
         _if_run_here(lambda p: _moment(p.consented_at))
     ),
-    Column("finished_at", "text", "When their last answer was stored.", TEAM): (
+    Column("finished_at", "text", "When their last answer was stored (UTC).", TEAM): (
         _if_run_here(lambda p: _moment(p.finished_at))
     ),
     Column("origin", "text", "The simulating model, or the imported file.", TEAM): (
@@ -126,29 +135,32 @@ COMPLETION_CODE = Column("completion_code", "text", "The code shown at the end."
 COLUMNS = {column.name: column for column in READERS}
 
 
-def participants(roster: Roster, privacy: Privacy = TEAM) -> Table:
+def participants(
+    roster: Roster, privacy: Privacy = TEAM, readers: dict[Column, Reader] = READERS
+) -> Table:
     people = Participant.objects.select_related("recruiter_id").annotate(
         comprehension_tries=Count("checks", filter=Q(checks__kind=Check.Kind.COMPREHENSION)),
         attention_failures=Count(
             "checks", filter=Q(checks__kind=Check.Kind.ATTENTION, checks__passed=False)
         ),
     )
-    batches = partial(_rows, roster, people, list(READERS.values()))
-    return Table("participants", list(READERS), batches).up_to(privacy)
+    batches = partial(_rows, roster, people, list(readers.values()))
+    return Table("participants", list(readers), batches).up_to(privacy)
 
 
 def payments(study: Study) -> Table:
     """It does not say who is excluded, because that has no bearing on payment."""
     names = ("participant", "recruiter", "recruiter_id", "recruiter_session", "finished_at")
     columns = [COLUMNS[name] for name in (*names, "duration_s", "late")]
-    readers = [*(READERS[column] for column in columns), lambda p: p.completion_code]
+    shared_code = study.exits.get("completed", {}).get("code")
+    readers = [*(READERS[c] for c in columns), lambda p: shared_code or p.completion_code]
     people = to_be_paid(study)
     roster = Roster(study, list(people.values_list("pk", flat=True)))
     return Table("payments", [*columns, COMPLETION_CODE], partial(_rows, roster, people, readers))
 
 
 def _rows(
-    roster: Roster, people: QuerySet[Participant], readers: list[Callable[[Any], Any]]
+    roster: Roster, people: QuerySet[Participant], readers: list[Reader]
 ) -> Iterator[list[Row]]:
     for batch in roster.batches(people):
         yield [[read(person) for read in readers] for person in batch]

@@ -5,8 +5,10 @@ from experiment_app.models.lab import LabSet, LabStimulus
 from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
 from experiment_app.models.studies import Study, Version
 from experiment_app.models.teams import LogEntry, Membership, Role, Team
+from experiment_app.models.tokens import ApiToken
 
 __all__ = [
+    "ApiToken",
     "Check",
     "Job",
     "JobPiece",

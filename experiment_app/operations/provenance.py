@@ -1,4 +1,4 @@
-"""Whether answers came from a model. A file of simulated answers stays simulated once imported."""
+"""Where answers came from. A file of simulated answers stays simulated once imported."""
 
 from experiment_app.models import Participant, Source, Study
 
@@ -17,3 +17,13 @@ def holds_simulated(study: Study, source: str) -> bool:
     """Importing never mixes the two kinds, so this speaks for everyone in the source."""
     people = study.participants.filter(source=source, origin__startswith=SIMULATED_FILE)
     return source == Source.SIMULATED or (source == Source.IMPORTED and people.exists())
+
+
+def stimulus_set_name(digest: str) -> str:
+    return f"set_{digest[:10]}"
+
+
+def source_name(study: Study, source: str) -> str:
+    """The source as file names give it."""
+    disguised = source == Source.IMPORTED and holds_simulated(study, source)
+    return "imported-simulated" if disguised else str(source)

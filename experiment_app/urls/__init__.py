@@ -6,7 +6,7 @@ from django.urls import path, re_path, reverse_lazy
 
 from experiment_app.api import jobs
 from experiment_app.hosting.health import health
-from experiment_app.urls import lab, participation, results, studies
+from experiment_app.urls import data, lab, participation, results, studies
 from experiment_app.views import accounts
 
 handler500 = "experiment_app.hosting.refusals.failed"
@@ -14,6 +14,7 @@ handler500 = "experiment_app.hosting.refusals.failed"
 urlpatterns = [
     *participation.urlpatterns,
     *studies.urlpatterns,
+    *data.urlpatterns,
     *lab.urlpatterns,
     *results.urlpatterns,
     path("api/jobs/<uuid:job_id>", jobs.job, name="job"),

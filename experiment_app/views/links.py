@@ -8,9 +8,12 @@ from experiment_app.models import Study
 from experiment_app.recruiters import RECRUITERS
 
 
-def study_link(request: HttpRequest, study: Study) -> str:
-    path = reverse("participate", args=[study.slug])
+def absolute(request: HttpRequest, path: str) -> str:
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def study_link(request: HttpRequest, study: Study) -> str:
+    return absolute(request, reverse("participate", args=[study.slug]))
 
 
 def recruitment_link(request: HttpRequest, study: Study) -> str:

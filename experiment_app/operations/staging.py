@@ -1,0 +1,70 @@
+"""Storing many imported people all or none, without making anyone's save wait.
+
+They are written in short transactions under a made-up source, which no page or download asks for.
+One last transaction renames that source.
+"""
+
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from experiment_app.models import Participant, Source, Study
+
+TRIALS_A_TRANSACTION = 1200
+ABANDONED_AFTER = timedelta(hours=1)
+
+
+def hidden_source() -> str:
+    return f"~{secrets.token_hex(4)}"
+
+
+def staged(study: Study) -> QuerySet[Participant]:
+    return study.participants.exclude(source__in=Source.values)
+
+
+def insert(
+    people: list[Participant], columns: Sequence[str], trials: Sequence[Sequence[Any]]
+) -> None:
+    """`trials` holds, in the people's order, as many rows as each has `answered`."""
+    sql = (
+        f"INSERT INTO experiment_app_trial (participant_id, {', '.join(columns)}) "
+        f"VALUES (%s{', %s' * len(columns)})"
+    )
+    with _taking_turns(), connection.cursor() as cursor:
+        Participant.objects.bulk_create(people)
+        owners = (person.pk for person in people for _ in range(person.answered))
+        cursor.executemany(sql, [(pk, *trial) for pk, trial in zip(owners, trials, strict=True)])
+
+
+def discard(people: QuerySet[Participant]) -> None:
+    for batch in in_batches(list(people.only("answered"))):
+        with _taking_turns():
+            Participant.objects.filter(pk__in=[person.pk for person in batch]).delete()
+
+
+def discard_abandoned(study: Study) -> None:
+    """Clear up after imports whose process was killed."""
+    discard(staged(study).filter(consented_at__lt=timezone.now() - ABANDONED_AFTER))
+
+
+def in_batches(people: list[Participant]) -> Iterator[list[Participant]]:
+    most = max((person.answered for person in people), default=0)
+    size = max(1, TRIALS_A_TRANSACTION // (most + 10))  # a person costs about as much as ten trials
+    return (people[start : start + size] for start in range(0, len(people), size))
+
+
+@contextmanager
+def _taking_turns() -> Iterator[None]:
+    """SQLite's writers poll for the lock, so one that retook it at once would starve the rest."""
+    with transaction.atomic():
+        began = time.monotonic()
+        yield
+    if connection.vendor == "sqlite":
+        time.sleep((time.monotonic() - began) / 2)

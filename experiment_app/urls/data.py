@@ -1,0 +1,24 @@
+"""Addresses for bringing data in and taking them away."""
+
+from django.urls import path
+
+from experiment_app.api import data as api
+from experiment_app.views import data, tokens
+
+urlpatterns = [
+    path("studies/<slug:slug>/data/", data.data, name="data"),
+    path("studies/<slug:slug>/data/import/", data.import_file, name="import"),
+    path("studies/<slug:slug>/data/payments.csv", data.payments, name="payments-csv"),
+    path("studies/<slug:slug>/data/<str:file>", data.download, name="download"),
+    path("account/api/", tokens.tokens, name="api-tokens"),
+    path("account/api/<int:number>/revoke/", tokens.revoke, name="revoke-token"),
+    path("api/v1/studies", api.StudiesView.as_view(), name="api-studies"),
+    path("api/v1/studies/<slug:slug>", api.StudyView.as_view(), name="api-study"),
+    path("api/v1/studies/<slug:slug>/results", api.ResultsView.as_view(), name="api-results"),
+    path(
+        "api/v1/studies/<slug:slug>/tables/<slug:name>.csv",
+        api.TableView.as_view(),
+        name="api-table",
+    ),
+    path("api/v1/schema", api.SchemaView.as_view(), name="api-schema"),
+]

@@ -1,0 +1,99 @@
+"""The Data page: downloads, and importing judgments."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Q
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from experiment_app.access import SignedInRequest, needs
+from experiment_app.exports import people
+from experiment_app.exports.csv_files import csv_chunks
+from experiment_app.exports.downloads import EXTENSIONS, Download
+from experiment_app.exports.responses import attachment
+from experiment_app.forms import reporting_to_page
+from experiment_app.forms.data import ImportForm
+from experiment_app.jobs import importing
+from experiment_app.models import Role, Source, Study
+from experiment_app.operations.results import Filters, people_by_source
+from experiment_app.operations.teams import log
+from experiment_app.views.waiting import wait_for_predictions
+from models_engine.errors import InputError
+
+FILES = {f"{name}.{extension}": name for name, extension in EXTENSIONS.items()}
+
+
+@needs(Role.VIEWER)
+@require_safe
+def data(request: SignedInRequest, study: Study) -> HttpResponse:
+    try:
+        filters = Filters.parse({key: request.GET.get(key) for key in ("source", "version")})
+        selection = filters.select(study)
+    except InputError:
+        raise Http404 from None
+    everyone = study.participants.filter(source=filters.source)
+    used = study.versions.filter(pk__in=everyone.values("version")).order_by("number")
+    if filters.version is not None:
+        everyone = everyone.filter(version__number=filters.version)
+    counts = everyone.aggregate(
+        all=Count("pk"), recruited=Count("pk", filter=Q(recruiter_id__isnull=False))
+    )
+    analysed = selection.participants.count()
+    if analysed and (
+        waiting := wait_for_predictions(request, study, selection.protocol.stimulus_set)
+    ):
+        return waiting
+    context = {
+        "study": study,
+        "source": filters.source,
+        "version": filters.version,
+        "query": f"?source={filters.source}&version={filters.version}".removesuffix(
+            "&version=None"
+        ),
+        "versions": list(used.values_list("number", flat=True)),
+        "left_out": selection.versions_left_out,
+        "counts": counts,
+        "analysed": analysed,
+        "elsewhere": people_by_source(study),
+        "form": ImportForm(),
+        "job": importing.latest(study),
+    }
+    return render(request, "dashboard/data.html", context)
+
+
+@needs(Role.VIEWER)
+@require_safe
+def download(request: SignedInRequest, study: Study, file: str) -> HttpResponseBase:
+    if file not in FILES:
+        raise Http404
+    recruiter_ids = request.GET.get("recruiter_ids") == "1"
+    if recruiter_ids and request.role < Role.EDITOR:
+        raise PermissionDenied("Recruiter ids need the editor role.")
+    try:
+        wanted = Download(study, FILES[file], Filters.parse(request.GET), recruiter_ids)
+        if wanted.needs_predictions:
+            stimuli = wanted.selection.protocol.stimulus_set
+            if waiting := wait_for_predictions(request, study, stimuli):
+                return waiting
+        return attachment(wanted.file_name, wanted.start(request.user))
+    except InputError as error:
+        context = {"study": study, "error": error}
+        return render(request, "dashboard/no_download.html", context, status=400)
+
+
+@needs(Role.EDITOR)
+@require_safe
+def payments(request: SignedInRequest, study: Study) -> HttpResponseBase:
+    log(study.team_id, request.user, "exported the payment list, with recruiter ids")
+    return attachment(f"{study.slug}-payments.csv", csv_chunks(people.payments(study)))
+
+
+@needs(Role.EDITOR)
+@require_POST
+def import_file(request: SignedInRequest, study: Study) -> HttpResponse:
+    with reporting_to_page(request):
+        upload = ImportForm(request.POST, request.FILES).values()["file"]
+        importing.start(study, request.user, upload)
+    return redirect(f"{reverse('data', args=[study.slug])}?source={Source.IMPORTED}")
