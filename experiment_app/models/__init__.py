@@ -3,13 +3,17 @@
 from experiment_app.models.jobs import Job, JobPiece, Prediction
 from experiment_app.models.lab import LabSet, LabStimulus
 from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
+from experiment_app.models.recordings import Analysis, Collection, FileChunk, Recording, ResultChunk
 from experiment_app.models.studies import Study, Version
 from experiment_app.models.teams import LogEntry, Membership, Role, Team
 from experiment_app.models.tokens import ApiToken
 
 __all__ = [
+    "Analysis",
     "ApiToken",
     "Check",
+    "Collection",
+    "FileChunk",
     "Job",
     "JobPiece",
     "LabSet",
@@ -18,7 +22,9 @@ __all__ = [
     "Membership",
     "Participant",
     "Prediction",
+    "Recording",
     "RecruiterId",
+    "ResultChunk",
     "Role",
     "Source",
     "Study",

@@ -29,7 +29,7 @@ def erase(participant: Participant, actor: User | str) -> None:
         ).update(action=Replace("action", Value(f" {participant.label}"), Value(" (erased)")))
         _delete(study, study.participants.filter(pk=participant.pk))
         log(study.team_id, actor, f"erased a {participant.source} participant")
-    _empty_write_ahead_log()
+    empty_write_ahead_log()
 
 
 def clear_source(study: Study, source: Source, actor: User) -> None:
@@ -39,7 +39,7 @@ def clear_source(study: Study, source: Source, actor: User) -> None:
     with transaction.atomic():
         _delete(study, study.participants.filter(source=source))
         log(study.team_id, actor, f"erased all {source} participants")
-    _empty_write_ahead_log()
+    empty_write_ahead_log()
 
 
 def _delete(study: Study, participants: QuerySet[Participant]) -> None:
@@ -47,7 +47,7 @@ def _delete(study: Study, participants: QuerySet[Participant]) -> None:
     Job.objects.filter(team=study.team_id, uses_answers=True).delete()
 
 
-def _empty_write_ahead_log() -> None:
+def empty_write_ahead_log() -> None:
     """SQLite's log keeps old copies of pages. Waiting for readers would hold up saves, so if one
     is busy the copies stay until the log is next overwritten."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:

@@ -1,0 +1,125 @@
+"""Uploaded trajectory files, and what was worked out from them."""
+
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from experiment_app.models.jobs import Job
+from experiment_app.models.teams import TeamOwned
+
+MAX_LABEL_LENGTH = 60
+
+
+class Collection(TeamOwned):
+    """Recordings that are shared and compared together, so all are shown by one method."""
+
+    class Method(models.TextChoices):
+        DEFAULT = "default", "Default method"
+        PAPER = "paper", "The paper’s method"
+
+    method = models.CharField(max_length=10, choices=Method.choices, default=Method.DEFAULT)
+
+    def get_absolute_url(self) -> str:
+        return reverse("collection", args=[self.slug])
+
+
+class Recording(models.Model):
+    """One file, or one game that the simulator plays afresh from `sample`."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="recordings")
+    name = models.CharField(max_length=255)
+    size = models.PositiveIntegerField(default=0)
+    # False while its chunks are being written or deleted. Nothing shows it then.
+    whole = models.BooleanField(default=False)
+    sample = models.JSONField(null=True)  # {"game", "seed"}
+    options = models.JSONField(default=dict)  # fields of ReadOptions
+    names = models.JSONField(default=dict)  # an object's id → what the researcher calls it
+    label = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("recording", args=[self.collection.slug, self.pk])
+
+    @property
+    def simulated(self) -> bool:
+        return self.sample is not None
+
+
+class Analysis(models.Model):
+    """One attempt to read a recording and tell its story. A correction starts a new one."""
+
+    class State(models.TextChoices):
+        RUNNING = "running", "Analysing"
+        DONE = "done", "Ready"
+        QUESTION = "question", "Needs an answer"
+        FAILED = "failed", "Failed"
+        CANCELLED = "cancelled", "Cancelled"
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="analyses")
+    method = models.CharField(max_length=10, choices=Collection.Method.choices)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True)
+    current = models.BooleanField(default=True)  # False while it is being deleted
+    layout = models.JSONField(default=dict)  # the reader's Layout
+    facts = models.JSONField(null=True)  # once the file is read: objects, duration, rate, ...
+    needs = models.CharField(max_length=20, blank=True)  # the option that the reader asks for
+    error = models.TextField(blank=True)
+    told = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "analyses"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["recording", "method"],
+                condition=models.Q(current=True),
+                name="one_analysis_a_method",
+            )
+        ]
+
+    @property
+    def state(self) -> "Analysis.State":
+        if self.told:
+            return self.State.DONE
+        if self.needs:
+            return self.State.QUESTION
+        if self.problem:
+            return self.State.FAILED
+        running = self.job and self.job.status == Job.Status.RUNNING
+        return self.State.RUNNING if running else self.State.CANCELLED
+
+    @property
+    def problem(self) -> str:
+        return self.error or (self.job.error if self.job else "")
+
+    @property
+    def read_as(self) -> dict[str, Any]:
+        """The layout without the list of every column."""
+        return {key: value for key, value in self.layout.items() if key != "columns"}
+
+
+class FileChunk(models.Model):
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="chunks")
+    number = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["recording", "number"], name="one_file_chunk_a_number")
+        ]
+
+
+class ResultChunk(models.Model):
+    """A piece of one of an analysis's results, which `operations/chunks.py` lists."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="chunks")
+    part = models.CharField(max_length=20)
+    number = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["analysis", "part", "number"], name="one_result_chunk_a_number"
+            )
+        ]
