@@ -14,11 +14,18 @@ from benchmarks.narratives_data import Recording, charades
 from benchmarks.narratives_scores import top_five
 from models_engine.playground.arrays import Floats, Ints
 from models_engine.playground.manner import RATE, manner
-from models_engine.playground.similarity import verb_similarity
 from models_engine.playground.tracks import Track
-from models_engine.playground.verbs import SOLO, WEIGHTS_FILE, VerbModel, sampled
+from models_engine.playground.verbs import (
+    SOLO,
+    WEIGHTS_FILE,
+    VerbModel,
+    sampled,
+    standardized,
+    verb_similarity,
+)
 
 SHRINKAGE = 0.3
+AXES = 28
 TEMPERATURE = 2.5
 BORROWED_CLIPS = 6
 """A verb's mean in each regime is pulled towards its overall mean as if by this many clips."""
@@ -37,8 +44,8 @@ def measure(clips: list[Recording]) -> tuple[Floats, Ints]:
 
 def fit(manners: Floats, verbs: Ints) -> VerbModel:
     """Shrunken linear discriminants, one for clips where both move and one where one does."""
-    scale = VerbModel(manners[0].mean(axis=0), manners[0].std(axis=0) + 1e-6, np.empty(0))
-    scores = scale.standardized(manners)
+    centre, spread = manners[0].mean(axis=0), manners[0].std(axis=0) + 1e-6
+    scores = standardized(manners, centre, spread)
     clips, members = scores.mean(axis=0), np.eye(verbs.max() + 1)[verbs]
     overall = members.T @ clips / members.sum(axis=0)[:, None]
 
@@ -58,7 +65,16 @@ def fit(manners: Floats, verbs: Ints) -> VerbModel:
         )
         intercepts = 0.8 * np.log(counts) - (means.T * slopes).sum(axis=0) / (2 * TEMPERATURE)
         weights.append(np.vstack([slopes / TEMPERATURE, intercepts]))
-    return VerbModel(scale.centre, scale.spread, np.array(weights))
+    return VerbModel(centre, spread, np.array(weights), _axes(scores - overall[verbs], overall))
+
+
+def _axes(residuals: Floats, means: Floats) -> Floats:
+    """Fisher's directions, the more telling ones a little longer."""
+    within = np.cov(np.concatenate(residuals).T) + SHRINKAGE * np.eye(means.shape[1])
+    whitening = np.linalg.inv(np.linalg.cholesky(within)).T
+    _, strengths, directions = np.linalg.svd((means - means.mean(axis=0)) @ whitening, False)
+    axes: Floats = whitening @ directions[:AXES].T * (strengths[:AXES] / strengths[0]) ** 0.4
+    return axes
 
 
 def cross_validated(manners: Floats, verbs: Ints) -> Floats:
@@ -70,8 +86,8 @@ def cross_validated(manners: Floats, verbs: Ints) -> Floats:
     similarity = np.empty((verbs.size, verbs.size))
     for pair in combinations(range(FOLDS), 2):
         unseen = np.isin(folds, pair)
-        probabilities = fit(manners[:, ~unseen], verbs[~unseen]).probabilities(manners[0, unseen])
-        similarity[np.ix_(unseen, unseen)] = verb_similarity(probabilities)
+        model = fit(manners[:, ~unseen], verbs[~unseen])
+        similarity[np.ix_(unseen, unseen)] = verb_similarity(model.describe(manners[0, unseen]))
     return similarity
 
 

@@ -22,7 +22,7 @@ LONGEST_CLIP, EXCERPT, MOST_EXCERPTS = 40.0, 10.0, 24
 def plot_of(
     motion: Motion, game: Game, relations: Sequence[Relation], tests: Sequence[RuleTest]
 ) -> tuple[float, ...]:
-    """Size, ball, role, rules and activity. A distance of about 1 makes a different activity.
+    """Size, ball, role, rules and activity. A distance of 0.6 makes a different activity.
 
     A lone pair's doings are left to `verbs_of`, which tells them apart far better.
     """
@@ -51,7 +51,7 @@ def plot_of(
 
 
 def verbs_of(trajectory: Trajectory, motion: Motion) -> tuple[float, ...]:
-    """The probability of each verb for the two objects most often in view; none if never both."""
+    """The verb model's view of the two objects seen most; empty if they never coincide."""
     pair = np.sort(np.argsort(-motion.present.sum(axis=0), kind="stable")[:2])
     together = motion.times[motion.present[:, pair].all(axis=1)]
     if pair.size < 2 or together.size == 0:
@@ -70,4 +70,4 @@ def verbs_of(trajectory: Trajectory, motion: Motion) -> tuple[float, ...]:
     manners: Floats = np.array(
         [manner(sampled((first, second), *span, RATE / slowness)) for span in spans]
     )
-    return tuple(fitted_model().probabilities(manners).mean(axis=0).round(5).tolist())
+    return tuple(fitted_model().describe(manners).mean(axis=0).round(5).tolist())

@@ -8,8 +8,7 @@ from models_engine.errors import InputError
 from models_engine.playground.arrays import Floats
 from models_engine.playground.paper.transitions import dice
 from models_engine.playground.story import Story
-
-COPY_DISTANCE = 0.15
+from models_engine.playground.verbs import verb_similarity
 
 
 def compare(stories: Sequence[Story]) -> Floats:
@@ -25,7 +24,7 @@ def compare(stories: Sequence[Story]) -> Floats:
         sets = [frozenset(story.bigrams) for story in stories]
         similarity = np.array([[dice(first, second) for second in sets] for first in sets])
     else:
-        similarity = np.exp(-_squared_distances(np.array([story.plot for story in stories])))
+        similarity = np.exp(-2 * _squared_distances(np.array([story.plot for story in stories])))
         if pairs := [k for k, story in enumerate(stories) if story.verbs]:
             similarity[np.ix_(pairs, pairs)] = verb_similarity(
                 np.array([stories[k].verbs for k in pairs])
@@ -37,17 +36,6 @@ def compare(stories: Sequence[Story]) -> Floats:
     symmetric: Floats = (similarity + similarity.T) / 2
     np.fill_diagonal(symmetric, 1.0)
     return symmetric
-
-
-def verb_similarity(probabilities: Floats) -> Floats:
-    """For each two rows of (n, verbs): the probability of the same verb, from even odds.
-
-    Rows that are all but equal get 1 however unsure they are, so a copy is always the most alike.
-    """
-    odds = probabilities @ probabilities.T * probabilities.shape[1]
-    sameness = np.exp(-_squared_distances(np.sqrt(probabilities)) / COPY_DISTANCE**2)
-    similarity: Floats = 1 - (1 - sameness) / (1 + odds)
-    return similarity
 
 
 def _squared_distances(points: Floats) -> Floats:
