@@ -136,6 +136,17 @@ def test_a_set_cannot_be_put_in_a_study_that_one_may_not_edit(owner_client, lab_
     assert Study.objects.get(pk=study.pk).protocol_json == study.protocol_json
 
 
+def test_a_viewer_explores_but_is_offered_no_way_to_change(client, owner, lab_set):
+    viewer = User.objects.create_user("viewer")
+    set_role(lab_set.team_id, "viewer", Role.VIEWER, owner)
+    client.force_login(viewer, backend="django.contrib.auth.backends.ModelBackend")
+    entry = lab_set.entries.first()
+    page = client.get(entry.get_absolute_url())
+    assert page.status_code == 200
+    assert "/api/lab/sets/doors/" not in page.text
+    assert save_over(client, entry).status_code == 403
+
+
 def test_an_empty_set_makes_no_study_or_file(owner_client, owner):
     create_set("Empty", owner)
     assert "is empty" in owner_client.post("/lab/sets/empty/use/", {"title": "T"}).text

@@ -162,12 +162,14 @@ def test_a_finger_draws_on_a_phone(owner_page, new_page):
     page.context.add_cookies(owner_page.context.cookies())
     page.goto("/lab/draw/")
     screen = page.context.new_cdp_session(page)
+    corner = point(page, (0, 0))
     for tool, column in [("Walls", 5), ("Red path", 2), ("Green path", 9)]:
         page.get_by_role("radio", name=tool).tap()
         for kind, row in [("touchStart", 6), ("touchMove", 5), ("touchMove", 4), ("touchEnd", 4)]:
             x, y = point(page, (row, column))
             touch = {"type": kind, "touchPoints": [{"x": x, "y": y}]}
             screen.send("Input.dispatchTouchEvent", touch)
+        assert point(page, (0, 0)) == corner
     drawn = save_to_a_set(page)
     assert [row for row, squares in enumerate(drawn.maze.rows) if "#" in squares] == [4, 5, 6]
     assert (drawn.a, drawn.b) == (((6, 2), (5, 2), (4, 2)), ((6, 9), (5, 9), (4, 9)))

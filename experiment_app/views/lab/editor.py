@@ -29,6 +29,7 @@ def editor_page(
     """`context` may name where it came from (`back`, `back_title`) and is saved (`save_url`)."""
     context |= {
         "stimulus": stimulus,
+        "key_agent": stimulus.factors.get("key agent"),  # the one that a search chose it for
         "start": {
             "stimulus": {"id": stimulus.id, **content_of(stimulus)},
             "revision": revision,

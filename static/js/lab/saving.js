@@ -46,9 +46,8 @@ export function createSaving(saved, revision, read) {
 
   function changed() {
     const unsaved = isUnsaved();
-    state.hidden = !unsaved && revision === null;
     state.className = unsaved ? "badge warning" : "badge success";
-    const words = unsaved ? "Unsaved changes" : "Saved";
+    const words = unsaved ? "Unsaved changes" : revision ? "Saved" : "";
     if (state.textContent !== words) state.textContent = words;
     if (unsaved) sessionStorage.setItem(DRAFT_KEY, JSON.stringify({ work: read(), revision }));
     else sessionStorage.removeItem(DRAFT_KEY);

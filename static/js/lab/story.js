@@ -8,6 +8,10 @@ import { NAMES, ROLES, same } from "./drawing.js";
 const [APPROACH, AVOID] = [0, 1];
 /** A move is a live option under a goal from this probability up. */
 const PLAUSIBLE = 0.2;
+/** A step that changes the distance by fewer squares is neither towards nor away. */
+const SIDEWAYS = 0.3;
+/** A posterior this close to a half takes no side. */
+const UNSURE = 0.15;
 
 /** @param {number} p */
 export function percent(p) {
@@ -60,7 +64,7 @@ function verdict({ models, model, agent, step }, self, other) {
   if (!step) return `Before ${self} moves, ${model} finds approaching and avoiding equally likely.`;
   const p = models[model].p_approach[agent][step];
   const after = `After ${step} step${step > 1 ? "s" : ""}, ${model}`;
-  if (Math.abs(p - 0.5) < 0.15) {
+  if (Math.abs(p - 0.5) < UNSURE) {
     return `${after} is unsure about ${self}: ${percent(p)} approaching, ${percent(1 - p)} avoiding.`;
   }
   const [goal, chance] = p > 0.5 ? ["approaching", p] : ["avoiding", 1 - p];
@@ -69,29 +73,36 @@ function verdict({ models, model, agent, step }, self, other) {
 }
 
 /**
- * One step: how much nearer it leads to where the other stood, and its chance under each goal.
+ * How much nearer a square is than the agent, in a straight line, to the other at that time.
  * @param {View} view
  * @param {number} step
+ * @param {Square} square
  */
-function weigh(view, step) {
-  const [from, to] = view.drawing[ROLES[view.agent]].slice(step);
-  const target = view.drawing[ROLES[1 - view.agent]][step];
-  /** @param {Square} square */
-  const distance = (square) => Math.hypot(square[0] - target[0], square[1] - target[1]);
+function nearerBy({ drawing, agent }, step, square) {
+  const [own, other] = [agent, 1 - agent].map((whose) => drawing[ROLES[whose]][step]);
+  const [now, then] = [own, square].map((at) => Math.hypot(at[0] - other[0], at[1] - other[1]));
+  return now - then;
+}
+
+/**
+ * The next step or, at the end, the last: how much nearer it leads, and its chance under each goal.
+ * @param {View} view
+ */
+function weigh(view) {
+  const ended = view.step === view.steps;
+  const step = ended ? view.step - 1 : view.step;
   const move = moveTaken(view, step);
   const chances = view.models[view.model].moves[view.agent][step].map((goal) => goal[move]);
-  const refuge = route(view, step, AVOID).at(-1) ?? from;
-  const nearer = distance(from) - distance(to);
-  return { move, chances, nearer, escapes: distance(refuge) > distance(from) };
+  const nearer = nearerBy(view, step, view.drawing[ROLES[view.agent]][step + 1]);
+  return { ended, step, move, chances, nearer };
 }
 
 /** @type {Sentence} */
 function evidence(view, self, other) {
-  const ended = view.step === view.steps;
-  const { move, chances, nearer } = weigh(view, ended ? view.step - 1 : view.step);
+  const { ended, move, chances, nearer } = weigh(view);
   const [near, far] = chances;
   const bearing =
-    Math.abs(nearer) < 0.3 ? "" : `, ${nearer > 0 ? "towards" : "away from"} ${other}`;
+    Math.abs(nearer) < SIDEWAYS ? "" : `, ${nearer > 0 ? "towards" : "away from"} ${other}`;
   const lesson =
     Math.max(near, far) < 0.02
       ? "so neither goal explains it well"
@@ -107,17 +118,20 @@ function evidence(view, self, other) {
 
 /** @type {Sentence} */
 function surprise(view, self, other) {
-  const ended = view.step === view.steps;
-  const { chances, nearer, escapes } = weigh(view, ended ? view.step - 1 : view.step);
+  if (view.model[0] === "H") return ""; // only a planner takes a detour
+  const { ended, step, chances, nearer } = weigh(view);
+  const [first] = route(view, step, AVOID);
+  const refuge = route(view, view.step, AVOID).at(-1) ?? first;
+  const escapes = nearerBy(view, step, first) > 0 && nearerBy(view, view.step, refuge) < 0;
   /** @param {number} goal */
   const fits = (goal) => chances[goal] > Math.max(PLAUSIBLE, chances[1 - goal] / 3);
-  if (nearer > 0.3 && fits(AVOID) && escapes) {
+  if (nearer > SIDEWAYS && fits(AVOID) && escapes) {
     return (
       `Why would it flee towards ${other}? Because the way out ${ended ? "led" : "leads"} closer ` +
       `first. Follow the dashed line on the avoiding map: it ends further from ${other}.`
     );
   }
-  if (nearer < -0.3 && fits(APPROACH)) {
+  if (nearer < -SIDEWAYS && fits(APPROACH)) {
     return (
       `Why would it approach by stepping away? The straight line is not always the best way: ` +
       `${self} may be going round a wall, or to where it expects ${other} to be.`
@@ -129,7 +143,7 @@ function surprise(view, self, other) {
 /** @type {Sentence} */
 function belief({ models, model, agent, step }, self, other) {
   const p = models[model].p_believes_approach?.[agent][step];
-  if (p === undefined || Math.abs(p - 0.5) < 0.15) return "";
+  if (p === undefined || Math.abs(p - 0.5) < UNSURE) return "";
   const [goal, chance] = p > 0.5 ? ["coming for it", p] : ["keeping away", 1 - p];
   return `${self} moves as if it believes that ${other} is ${goal} (${percent(chance)}).`;
 }

@@ -32,6 +32,8 @@ export function createThinking(moves, onReply) {
     const { drawing, reply } = shown;
     const { models, steps } = reply;
     obstacle.textContent = reply.obstacle;
+    // Were the page to shrink, it could scroll in the middle of a stroke.
+    if (!models && !reasoning.hidden) obstacle.style.height = `${reasoning.offsetHeight}px`;
     obstacle.hidden = Boolean(models);
     reasoning.hidden = !models;
     if (!models) return;
