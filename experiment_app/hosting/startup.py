@@ -1,6 +1,8 @@
-"""What `serve` and `worker` do before they start other processes."""
+"""What the commands that look after an installation share."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
@@ -10,11 +12,17 @@ from experiment_app.hosting.database import describe_database
 from models_engine.errors import InputError
 
 
-def prepare_to_run() -> None:
+@contextmanager
+def explaining_database_errors() -> Iterator[None]:
     try:
-        call_command("migrate", verbosity=0, skip_checks=True)
+        yield
     except DatabaseError as error:
         where = describe_database(connection.settings_dict)
-        raise InputError(f"Cannot set up {where}: {str(error).splitlines()[0]}.") from None
+        raise InputError(f"Cannot use {where}: {str(error).splitlines()[0]}.") from None
+
+
+def prepare_to_run() -> None:
+    with explaining_database_errors():
+        call_command("migrate", verbosity=0, skip_checks=True)
     # Children then need no database to start, so they can be replaced during an outage.
     os.environ["CHASELAB_SECRET_KEY"] = settings.SECRET_KEY
