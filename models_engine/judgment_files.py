@@ -14,6 +14,19 @@ from models_engine.tables import MAX_PROBLEMS, ROW, Table, key, listed, open_tab
 
 REQUIRED = ("participant", "stimulus", "agent", "response")
 OPTIONAL = ("orientation", "position", "colour", "option_order", "score")
+# What Chaselab's own export adds. The evidence is read only as a whole, because another program's
+# `rt_ms` may belong to one judgment rather than to a trial.
+FLAGS = ("simulated", "excluded", "late")
+EVIDENCE = (
+    "rt_ms",
+    "replays",
+    "shown_ms",
+    "frames",
+    "longest_gap_ms",
+    "hidden_ms",
+    "interruptions",
+)
+DETAILS = ("source", "status", "stimulus_set", *FLAGS, *EVIDENCE)
 SCORES = {"approaching": 1.0, "avoiding": 0.0, "cant_tell": 0.5}
 MAX_ID_LENGTH = 100
 
@@ -39,7 +52,14 @@ _SPELLINGS = {
         "avoid_first": "avoidfirst avoidingfirst",
     },
 }
-_TYPES = {"position": pl.Int32, "score": pl.Float64}
+# Spreadsheets save these in the user's language.
+_TRUE = ("true", "t", "1", "1.0", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar")
+_FALSE = ("false", "f", "0", "0.0", "no", "n", "falsch", "faux", "falso", "onwaar")
+_TYPES = {
+    "score": pl.Float64,
+    **dict.fromkeys(("position", *EVIDENCE), pl.Int32),
+    **dict.fromkeys(FLAGS, pl.Boolean),
+}
 _ANSWER = ("participant", "stimulus", "agent")
 
 Problem = tuple[int, str]
@@ -50,16 +70,19 @@ class _BadCell(Exception):
 
 
 def read_judgments(
-    path: str | Path, stimulus_ids: Iterable[str], name: str | None = None
+    path: str | Path, stimulus_ids: Iterable[str], name: str | None = None, details: bool = False
 ) -> pl.DataFrame:
     """The columns `REQUIRED + OPTIONAL` with canonical values, sorted by all of them in turn.
 
     `score` always follows from `response`; other optional values are null where the file has none.
     Files with the same judgments give equal frames. `name` stands for the file in messages.
+    `details` adds the columns `DETAILS`, and `ROW`: each row's number in the file.
     """
+    wanted = REQUIRED + OPTIONAL + (DETAILS if details else ())
     try:
         table = open_table(Path(path), lambda row: all(_find(row, each) for each in REQUIRED))
-        return _validated(table.read(_columns(table)), list(stimulus_ids))
+        rows = _validated(table.read(_columns(table, wanted)), list(stimulus_ids), wanted)
+        return rows if details else rows.drop(ROW)
     except InputError as error:
         error.source = name or str(path)
         raise
@@ -73,8 +96,10 @@ def _find(names: Iterable[str], column: str) -> list[int]:
     return []
 
 
-def _columns(table: Table) -> dict[str, int]:
-    found = {column: _find(table.names, column) for column in REQUIRED + OPTIONAL}
+def _columns(table: Table, wanted: tuple[str, ...]) -> dict[str, int]:
+    found = {column: _find(table.names, column) for column in wanted}
+    if not all(map(found.get, EVIDENCE)):
+        found |= {column: [] for column in EVIDENCE}
     if absent := [column for column in REQUIRED if not found[column]]:
         raise InputError(
             f"The header lacks {listed(absent)}. It has {listed(table.names)}, and needs "
@@ -85,17 +110,22 @@ def _columns(table: Table) -> dict[str, int]:
     return {column: places[0] for column, places in found.items() if places}
 
 
-def _validated(cells: pl.DataFrame, stimulus_ids: list[str]) -> pl.DataFrame:
+def _validated(
+    cells: pl.DataFrame, stimulus_ids: list[str], wanted: tuple[str, ...]
+) -> pl.DataFrame:
     parsers: dict[str, Callable[[str], str | float]] = {
         **{column: partial(_choice, column) for column in _SPELLINGS},
         "participant": _participant,
         "stimulus": _stimulus_parser(stimulus_ids),
         "position": partial(_position, max(56, 2 * len(stimulus_ids))),
         "score": _score,
+        **dict.fromkeys(("source", "status", "stimulus_set"), str.lower),
+        **dict.fromkeys(FLAGS, _flag),
+        **dict.fromkeys(EVIDENCE, _count),
     }
     rows = cells.select(ROW)
     problems: list[Problem] = []
-    for column in REQUIRED + OPTIONAL:
+    for column in wanted:
         values = pl.repeat(None, cells.height, dtype=_TYPES.get(column, pl.String), eager=True)
         if column in cells.columns:
             values = _parsed(cells.select(ROW, column), column, parsers[column], problems)
@@ -111,7 +141,7 @@ def _validated(cells: pl.DataFrame, stimulus_ids: list[str]) -> pl.DataFrame:
         shown = [f"Row {row}: {text}" for row, text in sorted(problems)[:MAX_PROBLEMS]]
         more = ["Later rows have problems too."] * (len(problems) > MAX_PROBLEMS)
         raise InputError(*shown, *more)
-    return rows.with_columns(score=expected).drop(ROW).sort(REQUIRED + OPTIONAL, nulls_last=True)
+    return rows.with_columns(score=expected).sort(REQUIRED + OPTIONAL, nulls_last=True)
 
 
 def _first(rows: pl.DataFrame) -> list[dict[str, Any]]:
@@ -124,7 +154,7 @@ def _parsed(
     """Parse each distinct spelling once; cells that fail become null and add to `problems`."""
     values, causes = {}, {}
     for cell in cells[column].drop_nulls().unique():
-        if column in OPTIONAL and key(cell) in ("", "na", "nan", "null", "none"):
+        if column not in REQUIRED and key(cell) in ("", "na", "nan", "null", "none"):
             continue
         try:
             values[cell] = parse(_as_typed(cell))
@@ -208,6 +238,19 @@ def _score(cell: str) -> float:
     if (number := _number(cell)) not in SCORES.values():
         raise _BadCell("is not 1, 0 or 0.5.")
     return number
+
+
+def _flag(cell: str) -> bool:
+    if cell.lower() not in _TRUE + _FALSE:
+        raise _BadCell("is neither true nor false.")
+    return cell.lower() in _TRUE
+
+
+def _count(cell: str) -> int:
+    found = re.fullmatch(r"([0-9]{1,10})([.,]00?)?", cell)
+    if not found or int(found[1]) >= 2**31:
+        raise _BadCell("is not a whole number from 0 up, written without separators.")
+    return int(found[1])
 
 
 def _repeats(rows: pl.DataFrame) -> list[Problem]:

@@ -90,7 +90,7 @@ class OneFormat(DefaultContentNegotiation):
 
 class ReadOnlyView(APIView):
     authentication_classes = TOKEN_OR_SESSION
-    content_negotiation_class = OneFormat  # type: ignore[assignment]
+    content_negotiation_class = OneFormat
 
     @property
     def user(self) -> User:

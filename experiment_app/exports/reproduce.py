@@ -15,7 +15,7 @@ from statistics import correlation, fmean, pvariance, stdev
 
 ROOT = Path(__file__).parent
 SCORES = {"approaching": 1.0, "avoiding": 0.0, "cant_tell": 0.5}
-problems = []
+problems: list[str] = []
 
 
 def read(table: str) -> Iterator[dict[str, str]]:

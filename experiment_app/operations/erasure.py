@@ -8,6 +8,7 @@ from django.db.models import QuerySet, Value
 from django.db.models.functions import Replace
 
 from experiment_app.models import Job, LogEntry, Participant, Source, Study
+from experiment_app.operations.staging import staged
 from experiment_app.operations.teams import log
 from models_engine.errors import InputError
 
@@ -43,6 +44,7 @@ def clear_source(study: Study, source: Source, actor: User) -> None:
 
 
 def _delete(study: Study, participants: QuerySet[Participant]) -> None:
+    staged(study).filter(label__in=participants.values("label")).delete()  # an import's copies
     participants.delete()
     Job.objects.filter(team=study.team_id, uses_answers=True).delete()
 

@@ -12,6 +12,7 @@ from django.db.models.functions import Cast, Coalesce
 
 from experiment_app.models import Source, Study, Trial
 from experiment_app.operations.predictions import paper_predictions
+from experiment_app.operations.provenance import holds_simulated
 from experiment_app.operations.selection import Selection, select
 from experiment_app.operations.stored_fits import ROLL, Roll, latest_fit
 from models_engine import __version__
@@ -73,7 +74,7 @@ def selection_from_query(study: Study, query: Mapping[str, Any]) -> Selection:
 
 def people_by_source(study: Study) -> dict[str, int]:
     """How many have answered anything, for each source that has any."""
-    people = study.participants.filter(answered__gt=0).order_by("source")
+    people = study.participants.filter(source__in=Source.values, answered__gt=0).order_by("source")
     return dict(people.values_list("source").annotate(Count("pk")))
 
 
@@ -138,7 +139,7 @@ def analysis(selection: Selection, with_fit: bool = False) -> dict[str, Any]:
     result = {
         "study": selection.study.slug,
         "source": str(selection.source),
-        "simulated": selection.source == Source.SIMULATED,
+        "simulated": holds_simulated(selection.study, selection.source),
         "versions": [version.number for version in selection.versions],
         "versions_left_out": [version.number for version in selection.versions_left_out],
         "stimuli_digest": selection.protocol.stimulus_set.digest,

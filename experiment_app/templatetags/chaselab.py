@@ -9,7 +9,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from experiment_app.models import Role, Source
+from experiment_app.models import Role, Source, Study
+from experiment_app.operations.provenance import holds_simulated
 from models_engine.planning import Stimulus
 
 register = template.Library()
@@ -41,6 +42,11 @@ def is_owner(request: HttpRequest) -> bool:
     return bool(getattr(request, "role", 0) >= Role.OWNER)
 
 
+@register.filter
+def simulated_in(source: str, study: Study) -> bool:
+    return holds_simulated(study, source)
+
+
 @register.simple_tag
 def clip_player(stimulus: Stimulus) -> SafeString:
     """A button that plays the stimulus, with agent a in red. See static/js/maze/player.js."""
@@ -63,5 +69,5 @@ def tab(context: template.RequestContext, label: str, name: str, slug: str) -> S
 
 @register.inclusion_tag("dashboard/parts/sources.html", takes_context=True)
 def source_switch(context: template.RequestContext) -> dict[str, object]:
-    """Links between the sources, and a banner on simulated data. It reads `source`."""
-    return {"sources": Source.choices, "source": context["source"]}
+    """Links between sources, and a banner on simulated data. It reads `source` and `study`."""
+    return {"sources": Source.choices, "source": context["source"], "study": context["study"]}

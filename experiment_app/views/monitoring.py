@@ -58,7 +58,7 @@ def participants(request: SignedInRequest, study: Study) -> HttpResponse:
         match = Q(label__iexact=typed) | Q(completion_code__iexact=typed)
         if request.role >= Role.EDITOR:
             match |= Q(recruiter_id__value=typed) | Q(receipt=erasure.plain_receipt(typed))
-        people = study.participants.filter(match)
+        people = study.participants.filter(match, source__in=Source.values)
     pages = Paginator(people.prefetch_related("version").order_by("-pk"), PAGE_SIZE)
     page = pages.get_page(request.GET.get("page"))
     context = {"study": study, "source": source, "people": page, "search": search}

@@ -15,11 +15,12 @@ from experiment_app.forms import reporting_to_page
 from experiment_app.forms.studies import SimulateForm
 from experiment_app.jobs import fit as fit_job
 from experiment_app.jobs.plan import ORIGINAL
-from experiment_app.models import Job, Role, Source, Study
+from experiment_app.models import Role, Study
 from experiment_app.operations.results import Filters, analysis, people_by_source
 from experiment_app.operations.selection import Selection
 from experiment_app.operations.stored_fits import fit_jobs, latest_fit
 from experiment_app.views.waiting import wait_for_predictions
+from models_engine.comparison.agreement import SEPARATING_GAP
 from models_engine.errors import InputError
 from models_engine.planning import builtin_stimuli
 
@@ -45,10 +46,19 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
     if waiting := wait_for_predictions(request, study, stimuli):
         return waiting
 
+    # Read before the fit, so that a job that ends in between still makes the page reload.
+    job = fit_jobs(selection).defer("result").first()
     result = analysis(selection, with_fit=True)
-    stamp, layout = _stamp(filters.source, result["participants"]), lay_out(stimuli)
-    context |= _fit_context(selection, result["fit"]) | {
+    stamp, layout = (
+        _stamp(filters.source, result["participants"], result["simulated"]),
+        lay_out(stimuli),
+    )
+    context |= _fitted(filters.source, result["fit"]) | {
         "result": result,
+        "fit": result["fit"],
+        "job": job,
+        "most_drawn": comparison.MOST_SEPARATING,
+        "separating_gap": SEPARATING_GAP,
         "reconstruction": stimuli.digest == builtin_stimuli(ORIGINAL).digest,
         "separating_figure": comparison.separating_figure(result, stamp),
         "context_figure": comparison.context_figure(result, stamp),
@@ -91,24 +101,17 @@ def _chosen(request: SignedInRequest, study: Study) -> tuple[Filters, Selection]
         raise Http404(str(error)) from None
 
 
-def _stamp(source: str, participants: int) -> Stamp:
+def _stamp(source: str, participants: int, simulated: bool) -> Stamp:
     people = f"{participants:,} {source} participant{'' if participants == 1 else 's'}"
-    simulated = source == Source.SIMULATED
     return Stamp(f"Simulated data: {people}" if simulated else people, simulated)
 
 
-def _fit_context(selection: Selection, stored: dict[str, Any] | None) -> dict[str, Any]:
-    newest = fit_jobs(selection).defer("result").first()
-    context: dict[str, Any] = {
-        "fit": stored,
-        "job": newest if newest and newest.status != Job.Status.DONE else None,
+def _fitted(source: str, stored: dict[str, Any] | None) -> dict[str, Any]:
+    if not stored or not stored["by_participant"]:
+        return {}
+    return {
+        "fit_table": tables.fit_table(stored),
+        "fit_notes": tables.fit_notes(stored),
+        "response_table": tables.response_table(stored),
+        "gamma_figure": comparison.gamma_figure(stored, _stamp(source, stored["participants"])),
     }
-    if stored and stored["by_participant"]:
-        stamp = _stamp(selection.source, stored["participants"])
-        context |= {
-            "fit_table": tables.fit_table(stored),
-            "fit_notes": tables.fit_notes(stored),
-            "response_table": tables.response_table(stored),
-            "gamma_figure": comparison.gamma_figure(stored, stamp),
-        }
-    return context
