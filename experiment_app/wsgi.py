@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -12,6 +13,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "experiment_app.settings")
 django_application = get_wsgi_application()
 reverse("health")  # imports every view now, and not during someone's request
 gc.freeze()  # what is loaded by now lives for ever, so the collector need not pause to scan it
+# A save gives up the interpreter at each query. Beside a busy export it would wait 5 ms each time.
+sys.setswitchinterval(0.0005)
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

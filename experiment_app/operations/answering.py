@@ -16,6 +16,7 @@ from django.utils import timezone
 from experiment_app.counterbalance import CELLS, attention_checks, trial_order
 from experiment_app.models import Check, Participant, Version
 from experiment_app.operations.exclusion import broken_rules
+from experiment_app.operations.group_commit import commit
 from experiment_app.protocol import Protocol
 from models_engine.errors import InputError
 
@@ -96,14 +97,18 @@ def save_answers(run: Run, answers: Sequence[Answer]) -> int:
     now_sql, held_sql = map(connection.ops.adapt_datetimefield_value, (now, held))
     shared = (run.participant_id, now_sql, cell.a_is_red, cell.approach_first)
     rows = [(*shared, *order[answer.position - 1], *answer) for answer in answers]
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.executemany(INSERT_TRIAL, rows)
-        stored: int = cursor.rowcount
-        if stored:
-            cursor.execute(COUNT_TRIALS, [stored, now_sql, held_sql, run.participant_id])
-            if cursor.fetchall() == [(len(order),)]:
-                _finish(run)
-    return stored
+
+    def write() -> int:
+        with connection.cursor() as cursor:
+            cursor.executemany(INSERT_TRIAL, rows)
+            stored: int = cursor.rowcount
+            if stored:
+                cursor.execute(COUNT_TRIALS, [stored, now_sql, held_sql, run.participant_id])
+                if cursor.fetchall() == [(len(order),)]:
+                    _finish(run)
+        return stored
+
+    return commit(write)
 
 
 def _finish(run: Run) -> None:
