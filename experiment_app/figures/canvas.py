@@ -157,4 +157,5 @@ def labelled(labels: list[str], slots: int = 0) -> Spec:
         "ticktext": labels,
         "range": [-0.5, max(slots, len(labels)) - 0.5],
         "showgrid": False,
+        "ticklabeloverflow": "allow",
     }

@@ -114,7 +114,7 @@ def _means(cells: list[Cell], layout: Layout, stamp: Stamp, models: tuple[str, .
     y = SHARE_AXIS | titled("P(approach)")
     canvas, panels = _panels(layout, stamp, [stamp.people, *models], y, height=110)
     for row, (people, *others) in panels:
-        for agent, nudge in zip(AGENTS, (-0.1, 0.1), strict=True):
+        for agent, nudge in zip(AGENTS, (-0.13, 0.13), strict=True):
             places, shown = _placed(cells, row, agent)
             points = {
                 "name": f"Agent {agent}",

@@ -17,22 +17,23 @@ from experiment_app.figures.canvas import (
     titled,
 )
 from experiment_app.figures.cells import Cell, error_bars, hover, mean_hover
-from experiment_app.figures.layout import ROW_LENGTH
 from experiment_app.figures.tables import number
 from models_engine.planning import AGENTS, MODELS
 from models_engine.planning.parameters import PAPER_PARAMETERS, PLANNING_MODELS
 
+MOST_SEPARATING = 24
+PIXELS_A_CELL = 42
 GUIDE = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 
 
 def separating_figure(analysis: dict[str, Any], stamp: Stamp) -> Figure | None:
-    cells = analysis["separating_cells"][:ROW_LENGTH]
+    cells = analysis["separating_cells"][:MOST_SEPARATING]
     labels = [f"{tick_label(cell['stimulus'])}, {cell['agent']}" for cell in cells]
     if not cells:
         return None
     description = "Judgments and predictions in the cells that separate the models most"
     spec = _beside_models(cells, labels, "stimulus and agent", stamp)
-    return Figure("separating-cells", description, {"": spec})
+    return Figure("separating-cells", description, {"": spec}, _width(cells))
 
 
 def context_figure(analysis: dict[str, Any], stamp: Stamp) -> Figure | None:
@@ -47,7 +48,8 @@ def context_figure(analysis: dict[str, Any], stamp: Stamp) -> Figure | None:
     ]
     labels = [tick_label(cell["stimulus"]) for cell in cells]
     spec = _beside_models(cells, labels, f"the same paths, agent {group['agent']}", stamp)
-    return Figure("same-paths", "Judgments of the same paths in different mazes", {"": spec})
+    description = "Judgments of the same paths in different mazes"
+    return Figure("same-paths", description, {"": spec}, _width(cells))
 
 
 def scatter_figure(analysis: dict[str, Any], stamp: Stamp) -> Figure:
@@ -82,8 +84,12 @@ def gamma_figure(fit: dict[str, Any], stamp: Stamp) -> Figure:
     return Figure("gamma", "Log likelihood over the discount γ, for L1 and L2", views, 620)
 
 
+def _width(cells: list[Cell]) -> int:
+    return max(320, 70 + PIXELS_A_CELL * len(cells))
+
+
 def _beside_models(cells: list[Cell], labels: list[str], across: str, stamp: Stamp) -> Spec:
-    canvas = Canvas(stamp, panel_height=240, top=56, bottom=70)
+    canvas = Canvas(stamp, panel_height=240, top=56, bottom=70 if len(cells) > 6 else 50)
     panel = canvas.panel(
         0, 0, labelled(labels) | titled(across), SHARE_AXIS | titled("P(approach)")
     )
@@ -108,8 +114,7 @@ def _beside_models(cells: list[Cell], labels: list[str], across: str, stamp: Sta
             mode="markers",
             x=[place + nudge for place in range(len(cells))],
             y=values,
-            marker=MODEL_MARKERS[model]
-            | {"size": 9 if len(cells) < 9 else 6, "line": {"width": 2}},
+            marker=MODEL_MARKERS[model] | {"size": 8, "line": {"width": 2}},
             customdata=ids,
             hovertext=list(map(hover, cells, (f"{model} {number(p, 2)}" for p in values))),
         )

@@ -30,7 +30,7 @@ class Layout:
 
 
 def lay_out(stimuli: StimulusSet) -> Layout:
-    """Cross the factors if they tell all stimuli apart; otherwise group by those that group well."""
+    """Cross the factors if they tell all stimuli apart, or else group by the coarser ones."""
     names = dict.fromkeys(name for stimulus in stimuli for name in stimulus.factors)
     values = {name: [stimulus.factors.get(name, UNSET) for stimulus in stimuli] for name in names}
     factors = {name: levels for name, levels in values.items() if len(set(levels)) > 1}

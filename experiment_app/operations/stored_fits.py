@@ -41,8 +41,8 @@ def latest_fit(selection: Selection) -> dict[str, Any] | None:
     roll = roll_of(selection)
     digest = data_digest(roll)
     exact = done.filter(result__data_digest=digest, engine_version=__version__)
-    job = exact.first() or done.first()
-    if job is None:  # someone was erased just now
+    job = exact.first() or done.exclude(result__participants=0).first()
+    if job is None:
         return None
     outdated = [] if job.result["data_digest"] == digest else _changes(job.result, roll)
     if job.engine_version != __version__:

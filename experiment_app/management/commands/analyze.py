@@ -22,14 +22,14 @@ class Command(ChaselabCommand):
         parser.add_argument("--source", choices=Source.values, default=Source.LIVE.value)
         parser.add_argument("--fit", action="store_true", help="also fit the models' parameters")
         parser.add_argument("--json", action="store_true", help="print every number as JSON")
-        parser.add_argument("--study-version", type=int, metavar="N", help="this version alone")
+        parser.add_argument("--protocol-version", type=int, metavar="N", help="this version alone")
         parser.add_argument("--excluded", action="store_true", help="include excluded people")
         parser.add_argument("--unfinished", action="store_true", help="include unfinished runs")
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
         filters = Filters(
-            *map(options.__getitem__, ("source", "study_version", "excluded", "unfinished"))
+            *map(options.__getitem__, ("source", "protocol_version", "excluded", "unfinished"))
         )
         selection = filters.select(study)
         with progress_bar("Solving the mazes") as progress:
@@ -42,7 +42,7 @@ class Command(ChaselabCommand):
         for version in result["versions_left_out"]:
             self.stderr.write(
                 f"Version {version} has other stimuli and is left out; see it with "
-                f"--study-version {version}."
+                f"--protocol-version {version}."
             )
         if not result["participants"]:
             for source, count in people_by_source(study).items():

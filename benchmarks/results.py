@@ -1,0 +1,86 @@
+"""The results page, a cold fit and a refit on a real server, for a small study and a large one.
+
+Each size gets a fresh installation with freshly simulated participants. A fit's time runs from
+pressing the button to the job's end, and its CPU time is that of the server and its worker.
+A refit follows the arrival of new participants. Commands are timed with their start-up.
+"""
+
+import argparse
+import json
+import re
+import sys
+import time
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+from benchmarks.servers import Installation, Program, installation_on
+from benchmarks.visitors import Researcher, report
+
+STUDY = "social-goals"
+PAGE = f"/studies/{STUDY}/results/?source=simulated"
+LOADS, NEWCOMERS = 7, 4
+LIMITS = {"page_s": 1.5, "cold_fit_s": 90, "refit_s": 8}
+"""About a second, about a minute, and a few seconds."""
+
+
+def timed(action: Callable[[], object], server: Program) -> tuple[float, float]:
+    """Seconds on the clock, and the server's CPU seconds."""
+    cpu, start = server.cpu_seconds(), time.perf_counter()
+    action()
+    return round(time.perf_counter() - start, 2), round(server.cpu_seconds() - cpu, 2)
+
+
+def fit(researcher: Researcher) -> None:
+    page = researcher.post(f"/studies/{STUDY}/results/fit/?source=simulated").decode()
+    for address in re.findall(r'data-job="([^"]+)"', page):
+        while json.loads(researcher.get(address))["status"] == "running":
+            time.sleep(0.2)
+
+
+def check_fit(researcher: Researcher, participants: int) -> None:
+    page = " ".join(researcher.get(PAGE).decode().split())
+    if f"judgments of {participants:,} simulated" not in page or "out of date" in page:
+        raise RuntimeError(f"The page shows no current fit of {participants} participants.")
+
+
+def measure(installation: Installation, participants: int) -> dict[str, float]:
+    installation.run("migrate")
+    installation.run("simulate", STUDY, "--participants", participants)
+    server = installation.serve()
+    researcher = Researcher(server)
+    server.wait_until_idle()
+    figures = {}
+
+    figures["cold_fit_s"], figures["cold_fit_cpu_s"] = timed(lambda: fit(researcher), server)
+    check_fit(researcher, participants)
+    installation.run("simulate", STUDY, "--participants", NEWCOMERS)
+    figures["refit_s"], figures["refit_cpu_s"] = timed(lambda: fit(researcher), server)
+    check_fit(researcher, participants + NEWCOMERS)
+
+    loads = [timed(lambda: researcher.get(PAGE), server) for _ in range(LOADS)]
+    figures["page_s"], figures["page_cpu_s"] = map(median, zip(*loads, strict=True))
+
+    analyze = ("analyze", STUDY, "--source=simulated", "--json")
+    figures["analyze_s"], _ = timed(lambda: installation.run(*analyze), server)
+    installation.run("simulate", STUDY, "--participants", NEWCOMERS)
+    figures["analyze_refit_s"], _ = timed(lambda: installation.run(*analyze, "--fit"), server)
+    return figures
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--participants", type=int, nargs="+", default=[20, 10_000])
+    parser.add_argument("--database", choices=["sqlite", "postgres"], default="sqlite")
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    runs: dict[str, Any] = {}
+    for participants in options.participants:
+        with installation_on(options.database) as installation:
+            runs[f"{participants} participants"] = measure(installation, participants)
+    passed = all(run[name] <= limit for run in runs.values() for name, limit in LIMITS.items())
+    return report({**runs, "passed": passed}, options.json)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
