@@ -1,7 +1,5 @@
 """Uploaded trajectory files, and what was worked out from them."""
 
-from typing import Any
-
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -91,11 +89,6 @@ class Analysis(models.Model):
     @property
     def problem(self) -> str:
         return self.error or (self.job.error if self.job else "")
-
-    @property
-    def read_as(self) -> dict[str, Any]:
-        """The layout without the list of every column."""
-        return {key: value for key, value in self.layout.items() if key != "columns"}
 
 
 class FileChunk(models.Model):

@@ -6,7 +6,7 @@ from django.urls import path, re_path, reverse_lazy
 
 from experiment_app.api import jobs
 from experiment_app.hosting.health import health
-from experiment_app.urls import data, lab, participation, results, studies
+from experiment_app.urls import data, lab, participation, recordings, results, studies
 from experiment_app.views import accounts
 
 handler500 = "experiment_app.hosting.refusals.failed"
@@ -16,6 +16,7 @@ urlpatterns = [
     *studies.urlpatterns,
     *data.urlpatterns,
     *lab.urlpatterns,
+    *recordings.urlpatterns,
     *results.urlpatterns,
     path("api/jobs/<uuid:job_id>", jobs.job, name="job"),
     re_path(r"^health/?\Z", health, name="health"),

@@ -1,6 +1,5 @@
 """What the user may say about a file, and what the reader reports back."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -47,8 +46,8 @@ class ReadOptions:
     unit: str | None = None
 
     def __post_init__(self) -> None:
-        if self.fps is not None and not (math.isfinite(self.fps) and self.fps > 0):
-            raise InputError(f"The frame rate must be a number above 0, not {self.fps}.")
+        if self.fps is not None and not 1e-6 <= self.fps <= 1e6:
+            raise InputError(f"The frame rate must be from 0.000001 to 1000000, not {self.fps:g}.")
         for field, allowed in (("format", FORMATS), ("time_unit", TIME_UNITS)):
             value = (getattr(self, field) or "").strip().lower()
             if value and value not in allowed:

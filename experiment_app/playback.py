@@ -1,0 +1,146 @@
+"""A recording and its story, cut down to what a browser draws. Nothing here infers anything."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_engine.playground import Story, Trajectory
+
+# Each has a contrast of at least 4.5 on white. Red and blue are left to the arrows.
+COLOURS = (
+    "#0b7a5c", "#9a5b00", "#8a3fb5", "#1d2433", "#b8297a", "#5f7000",
+    "#00758a", "#7a4a35", "#5b5fc7", "#6b7280", "#2e7d1e", "#80204a",
+)  # fmt: skip
+GRID = 4000  # positions are whole numbers up to this, along the longer side
+MISSING = -1
+FASTEST_RATE = 15
+MOST_SAMPLES = 100_000
+MOST_POINTS = 3_000_000
+WINDOW_POINTS = 20_000
+PICTURE_POINTS = 15_000
+TIMELINE_BINS = 1000
+TIMELINE_ROWS = 24
+IMAGE_FORMATS = ("deeplabcut", "sleap", "idtracker", "trackmate", "mot")
+
+
+class Playback:
+    """Thinned positions on a grid. y is drawn downwards for pixels and upwards otherwise."""
+
+    def __init__(self, trajectory: Trajectory, format: str | None) -> None:
+        self.trajectory = trajectory
+        count, present = trajectory.times.size, trajectory.present
+        stride = max(count / MOST_SAMPLES, present.sum() / MOST_POINTS, 1)
+        if count > 2000:
+            stride = max(stride, trajectory.rate / FASTEST_RATE - 0.01)
+        kept = np.unique(np.append(np.arange(0, count, math.ceil(stride)), count - 1))
+        self.times, self.present = trajectory.times[kept], present[kept]
+        seen = trajectory.positions[kept][self.present].astype(np.float64)
+        if format not in IMAGE_FORMATS and trajectory.unit.lower() not in ("px", "pixel", "pixels"):
+            seen[:, 1] *= -1
+        self.grid = np.full((*self.present.shape, 2), MISSING, np.int16)
+        self.size = [GRID, GRID]
+        if len(seen):
+            self.grid[self.present], self.size = _on_grid(seen)
+
+    @cached_property
+    def _starts(self) -> range:
+        """The first sample of each window."""
+        samples = max(WINDOW_POINTS // max(self.trajectory.most_present, 1), 100)
+        return range(0, max(self.times.size - 1, 1), samples)
+
+    def picture(self) -> bytes:
+        """Every track as SVG, broken where its object was away. It holds no text."""
+        stride = math.ceil(max(self.present.sum(), 1) / PICTURE_POINTS)
+        paths = []
+        for index in range(self.present.shape[1]):
+            seen = np.flatnonzero(self.present[:, index])
+            away = np.diff(self.times[seen]) > self._longest_step
+            path = ""
+            for stretch in np.split(seen, np.flatnonzero(away) + 1) if seen.size else ():
+                points = self.grid[np.append(stretch[::stride], stretch[-1]), index]
+                path += "M" + " ".join(map(str, points.ravel().tolist()))
+            paths.append(f'<path stroke="{COLOURS[index % len(COLOURS)]}" d="{path}"/>')
+        width, height = (side + 100 for side in self.size)
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-50 -50 {width} {height}" '
+            'fill="none" stroke-linecap="round" stroke-linejoin="round" stroke-opacity=".6">'
+            "<style>path{vector-effect:non-scaling-stroke}</style>"
+            f"{''.join(paths)}</svg>"
+        ).encode()
+
+    def player(self, story: Story) -> dict[str, Any]:
+        """`Player` in static/js/recordings/types.js."""
+        return {
+            "duration": self.trajectory.duration,
+            "rate": self.trajectory.rate,
+            "longestStep": self._longest_step,
+            "size": self.size,
+            "starts": self.times[list(self._starts)].round(4).tolist(),
+            "ball": story.ball,
+            "spells": [[spell.holder, spell.start, spell.end] for spell in story.role_spells],
+            "timeline": _timeline(story),
+        }
+
+    def windows(self, story: Story) -> Iterator[dict[str, Any]]:
+        """`Stretch` in static/js/recordings/types.js. Each ends on the next one's first sample."""
+        relations = [
+            (r.agent, r.target, r.sign, r.start, r.end, r.confidence) for r in story.relations
+        ]
+        starts, ends = np.array([row[3:5] for row in relations]).reshape(-1, 2).T
+        for first in self._starts:
+            samples = slice(first, first + self._starts.step + 1)
+            times = self.times[samples]
+            during = np.flatnonzero((starts <= times[-1]) & (ends >= times[0]))
+            tracks = []
+            for index in np.flatnonzero(self.present[samples].any(axis=0)).tolist():
+                start, end = np.flatnonzero(self.present[samples, index])[[0, -1]].tolist()
+                xy = self.grid[samples, index][start : end + 1].ravel().tolist()
+                tracks.append({"object": index, "first": start, "xy": xy})
+            yield {
+                "times": times.round(4).tolist(),
+                "tracks": tracks,
+                "relations": [relations[at] for at in during],
+            }
+
+    @cached_property
+    def _longest_step(self) -> float:
+        """Seconds across which a line may be drawn."""
+        return max(1.0, 3.5 * float(np.median(np.diff(self.times)))) if self.times.size > 1 else 1.0
+
+
+def _on_grid(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[int]]:
+    """A stray point far outside is drawn at the edge, instead of shrinking all the rest."""
+    inner = np.quantile(points, [0.005, 0.995], axis=0)
+    reach = 0.5 * np.ptp(inner, axis=0).max() or np.inf
+    low = np.maximum(points.min(axis=0), inner[0] - reach)
+    high = np.minimum(points.max(axis=0), inner[1] + reach)
+    scale = GRID / ((high - low).max() or 1)
+    size = np.maximum((high - low) * scale, GRID / 10).round()
+    placed = (points.clip(low, high) - (low + high) / 2) * scale + size / 2
+    return placed.round().clip(0), size.astype(int).tolist()
+
+
+def _timeline(story: Story) -> list[dict[str, Any]]:
+    """For the most active objects, what each mostly did in each bin: a(pproach), v (avoid) or ."""
+    width = (story.duration or 1) / TIMELINE_BINS
+    busy = np.zeros(len(story.objects))
+    for relation in story.relations:
+        busy[relation.agent] += relation.duration
+    shown = sorted(np.argsort(-busy, kind="stable")[:TIMELINE_ROWS].tolist())
+    held = {index: np.zeros((3, TIMELINE_BINS)) for index in shown}
+    for relation in story.relations:
+        if relation.agent in held:
+            first, last = int(relation.start / width), math.ceil(relation.end / width)
+            edges = (np.arange(first, min(last, TIMELINE_BINS) + 1) * width).clip(
+                relation.start, relation.end
+            )
+            held[relation.agent][relation.sign, first:last] += np.diff(edges)
+    rows = []
+    for index, seconds in held.items():
+        seconds[0] = width - seconds.sum(axis=0)
+        rows.append({"object": index, "bins": "".join(".av"[k] for k in seconds.argmax(axis=0))})
+    return rows

@@ -1,0 +1,43 @@
+"""Addresses of recordings and their collections."""
+
+from django.urls import include, path
+
+from experiment_app.api import recordings as api
+from experiment_app.views.recordings import collections, comparison, questions, stories
+
+one_recording = [
+    path("", stories.show, name="recording"),
+    path("tracks.svg", stories.picture, name="recording-picture"),
+    path("windows/<int:at>", stories.window, name="recording-window"),
+    path("download/<str:file>", stories.download, name="recording-download"),
+    path("answer/", questions.answer, name="recording-answer"),
+    path("correct/", questions.correct, name="recording-correct"),
+    path("label/", stories.label, name="recording-label"),
+    path("names/", stories.names, name="recording-names"),
+    path("delete/", stories.delete, name="recording-delete"),
+]
+one_collection = [
+    path("", collections.show, name="collection"),
+    path("<int:number>/", include(one_recording)),
+    path("compare/", comparison.show, name="comparison"),
+    path("comparison.json", comparison.download, name="comparison-download"),
+    path("method/", collections.method, name="collection-method"),
+    path("cancel/", collections.cancel, name="collection-cancel"),
+    path("resume/", collections.resume, name="collection-resume"),
+    path("rename/", collections.rename, name="collection-rename"),
+    path("delete/", collections.delete, name="collection-delete"),
+    path("team/", collections.team, name="collection-team"),
+]
+API = "api/v1/collections/<slug:slug>"
+
+urlpatterns = [
+    path("recordings/", collections.home, name="recordings"),
+    path("recordings/samples/", collections.samples, name="sample-games"),
+    path("recordings/collections/<slug:slug>/", include(one_collection)),
+    path("api/v1/collections", api.CollectionsView.as_view(), name="api-collections"),
+    path(API, api.CollectionView.as_view(), name="api-collection"),
+    path(f"{API}/recordings", api.UploadView.as_view(), name="api-upload"),
+    path(f"{API}/recordings/<int:number>", api.RecordingView.as_view(), name="api-recording"),
+    path(f"{API}/recordings/<int:number>/story", api.StoryView.as_view(), name="api-story"),
+    path(f"{API}/comparison", api.ComparisonView.as_view(), name="api-comparison"),
+]

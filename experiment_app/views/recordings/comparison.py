@@ -1,0 +1,69 @@
+"""A collection's recordings side by side: groups, suggested labels and the paper's tables."""
+
+import json
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+
+from experiment_app.access import SignedInRequest, needs
+from experiment_app.exports.responses import attachment
+from experiment_app.figures.recordings import similarity_figure
+from experiment_app.jobs.compare import comparison
+from experiment_app.models import Collection, Role
+from experiment_app.operations.recordings import analyses_of, labels_in
+from experiment_app.operations.teams import log
+from models_engine.errors import InputError
+
+
+@needs(Role.VIEWER, model=Collection)
+def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
+    context: dict[str, Any] = {
+        "collection": collection,
+        "left_out": analyses_of(collection).filter(told=False).count(),
+    }
+    try:
+        job = comparison(collection, request.user)
+    except InputError as error:
+        return render(request, "recordings/comparison.html", context | {"problem": str(error)})
+    if not job.result:
+        return render(request, "recordings/comparison.html", context | {"job": job}, status=202)
+    result, entries = job.result, job.result["recordings"]
+    simulated = result["simulated"]
+    for index, entry in enumerate(entries):
+        nearest = entry["most_similar"][0]
+        entry["nearest"] = entries[nearest]["name"], result["similarity"][index][nearest]
+    groups = [[entries[index] for index in group] for group in result["groups"]]
+    # Unless one is asked for, Table III is about the first recording that has any rows for it.
+    exemplar = max(
+        entries,
+        key=lambda e: (str(e["id"]) == request.GET.get("around"), bool(e["table_three"]["rows"])),
+    )
+    context |= {
+        "entries": entries,
+        "simulated": simulated,
+        "figure": similarity_figure(result, collection.title, simulated),
+        "groups": [group for group in groups if len(group) > 1],
+        "alone": [group[0] for group in groups if len(group) == 1],
+        "labels": labels_in(collection),
+        "table_one": list(
+            zip(result["table_one"]["labels"], result["table_one"]["similarity"], strict=True)
+        ),
+        "table_two": result["table_two"],
+        "exemplar": exemplar,
+        "pool": [entries[index] for index in exemplar["pool"]],
+    }
+    return render(request, "recordings/comparison.html", context)
+
+
+@needs(Role.VIEWER, model=Collection)
+def download(request: SignedInRequest, collection: Collection) -> HttpResponseBase:
+    try:
+        job = comparison(collection, request.user)
+    except InputError:
+        raise Http404 from None
+    if not job.result:
+        return redirect("comparison", collection.slug)
+    log(collection.team_id, request.user, "exported the comparison")
+    return attachment(f"{collection.slug}-comparison.json", iter([json.dumps(job.result).encode()]))

@@ -1,0 +1,140 @@
+"""One recording: its page, what the page loads, and its downloads."""
+
+import json
+from pathlib import PurePath
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from experiment_app.access import SignedInRequest, needs
+from experiment_app.exports.csv_files import csv_chunks
+from experiment_app.exports.responses import attachment
+from experiment_app.exports.stories import intervals, narrative_text
+from experiment_app.figures.recordings import belief_figure
+from experiment_app.forms import reporting_to_page
+from experiment_app.forms.recordings import TIME_UNITS, LabelForm, ReadingForm
+from experiment_app.models import Analysis, Collection, Role
+from experiment_app.operations import recordings
+from experiment_app.operations.chunks import read_part
+from experiment_app.operations.teams import log
+from experiment_app.playback import COLOURS
+from experiment_app.views.recordings.questions import question_about
+from models_engine.playground.readers import FORMATS
+
+MOST_LISTED = 500  # a form may have 1,000 fields
+DOWNLOADS = {
+    "intervals.csv": lambda entry: csv_chunks(intervals(entry)),
+    "narrative.txt": lambda entry: iter([narrative_text(entry).encode()]),
+    "story.json": lambda entry: iter([json.dumps([entry]).encode()]),
+}
+
+
+@needs(Role.VIEWER, model=Collection)
+def show(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+    analysis = recordings.find_analysis(collection, number)
+    recording, coverage = analysis.recording, recordings.coverage_of(analysis)
+    objects = [
+        seen | {"index": index, "colour": COLOURS[index % len(COLOURS)]}
+        for index, seen in enumerate(coverage)
+    ]
+    listed = sorted(objects, key=lambda seen: -seen["samples"])[:MOST_LISTED]
+    context = {
+        "collection": collection,
+        "recording": recording,
+        "analysis": analysis,
+        "format": FORMATS.get(analysis.layout.get("format")),
+        "time_unit": TIME_UNITS.get(analysis.layout.get("time_unit"), "Clock times"),
+        "objects": [
+            seen | {"called": recording.names.get(seen["name"], "")}
+            for seen in sorted(listed, key=lambda seen: seen["index"])
+        ],
+        "form": ReadingForm(analysis),
+        "labels": recordings.labels_in(collection),
+    }
+    if analysis.needs:
+        context["question"] = question_about(analysis, recordings.analyses_of(collection))
+    if analysis.told:
+        context |= _story_context(analysis)
+    return render(request, "recordings/recording.html", context)
+
+
+def _story_context(analysis: Analysis) -> dict[str, Any]:
+    recording, outline = analysis.recording, recordings.story_of(analysis, "outline")
+    story, beliefs = outline.to_dict(recording.names), outline.belief_curves(recording.names)
+    player = json.loads(read_part(analysis, "player"))
+    names = [story["names"][key] for key in story["objects"]]
+    return {
+        "story": story,
+        "player": player | {"names": names, "colours": COLOURS, "role": story["role"]},
+        "figure": belief_figure(beliefs, recording.name, recording.simulated),
+    }
+
+
+@needs(Role.VIEWER, model=Collection)
+def picture(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+    return _stored(recordings.find_analysis(collection, number), "picture", "image/svg+xml")
+
+
+@needs(Role.VIEWER, model=Collection)
+def window(request: SignedInRequest, collection: Collection, number: int, at: int) -> HttpResponse:
+    """`analysis` keeps a page that is still open from mixing two analyses."""
+    analysis = recordings.find_analysis(collection, number)
+    if request.GET.get("analysis", str(analysis.pk)) != str(analysis.pk):
+        raise Http404
+    return _stored(analysis, f"window {at}", "application/json")
+
+
+def _stored(analysis: Analysis, part: str, content_type: str) -> HttpResponse:
+    if content := read_part(analysis, part):
+        return HttpResponse(content, content_type=content_type)
+    raise Http404
+
+
+@needs(Role.VIEWER, model=Collection)
+def download(
+    request: SignedInRequest, collection: Collection, number: int, file: str
+) -> HttpResponseBase:
+    analysis = recordings.find_analysis(collection, number)
+    if file not in DOWNLOADS or not analysis.told:
+        raise Http404
+    log(collection.team_id, request.user, f"exported {file} of recording {number}")
+    stem = slugify(PurePath(analysis.recording.name).stem)[:80] or "recording"
+    return attachment(f"{stem}-{file}", DOWNLOADS[file](recordings.story_entry(analysis)))
+
+
+@needs(Role.EDITOR, model=Collection)
+@require_POST
+def label(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+    recording = recordings.find_analysis(collection, number).recording
+    with reporting_to_page(request):
+        recordings.set_label(recording, LabelForm(request.POST).values()["label"], request.user)
+    if "comparing" in request.POST:
+        return redirect("comparison", collection.slug)
+    return redirect(recording)
+
+
+@needs(Role.EDITOR, model=Collection)
+@require_POST
+def names(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+    analysis = recordings.find_analysis(collection, number)
+    fields = {
+        f"name-{at}": seen["name"] for at, seen in enumerate(recordings.coverage_of(analysis))
+    }
+    given = {key: request.POST[field] for field, key in fields.items() if field in request.POST}
+    with reporting_to_page(request):
+        recordings.rename_objects(analysis, given, request.user)
+    return redirect(analysis.recording)
+
+
+@needs(Role.EDITOR, model=Collection)
+@require_POST
+def delete(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+    recording = recordings.find_analysis(collection, number).recording
+    recordings.delete_recording(recording, request.user)
+    messages.success(request, f"“{recording.name}” is deleted, with its results.")
+    return redirect(collection)
