@@ -26,7 +26,7 @@ from models_engine.planning import MODELS, MOVES, Maze, Stimulus, builtin_stimul
 PATH_MS, WALL_MS = 100, 1000
 ADDED_TO_A_SAVE_MS = 20
 """The most by which editing may lengthen the 95th percentile of saves."""
-BUSY_WAIT = 0.08  # as in the page
+BUSY_WAITS = (0.1, 0.2, 0.4, 0.8)  # as in the page
 SAVE_INTERVAL, SPELL_SECONDS, ROUNDS = 0.02, 3, 3
 EXAMPLE = next(one for one in builtin_stimuli("social-goals") if one.id == "c3-RL")
 
@@ -45,10 +45,11 @@ class Tab(Connection):
         """Milliseconds until the answer."""
         drawing = {"rows": stimulus.maze.rows, "a": stimulus.a, "b": stimulus.b}
         body, start = json.dumps(drawing | parameters), time.perf_counter()
-        while (
-            reply := await self.send("POST", "/api/lab/explain", body, self.headers)
-        ).status == 429:
-            await asyncio.sleep(BUSY_WAIT)
+        for wait in itertools.chain(BUSY_WAITS, itertools.repeat(BUSY_WAITS[-1])):
+            reply = await self.send("POST", "/api/lab/explain", body, self.headers)
+            if reply.status != 429:
+                break
+            await asyncio.sleep(wait)
         assert tuple(json.loads(expect(reply).body)["models"]) == MODELS
         return 1000 * (time.perf_counter() - start)
 

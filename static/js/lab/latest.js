@@ -1,7 +1,8 @@
 /** Keeping an answer up to date with a question that changes faster than it can be answered. */
 
 const BUSY = 429;
-const BUSY_WAIT_MS = 80;
+/** Even a refusal costs the server a little, so each in a row is followed by a longer wait. */
+const BUSY_WAITS_MS = [100, 200, 400, 800];
 const FAILURE_WAIT_MS = 2000;
 
 /**
@@ -22,17 +23,20 @@ export function askLatest({ send, onAnswer, onFailure, pause }) {
 
   async function run() {
     running = true;
+    let refusals = 0;
     while (wanted) {
       const question = wanted;
       try {
         const answer = await send(question);
+        refusals = 0;
         if (question !== wanted) continue;
         wanted = null;
         onAnswer(question, answer);
       } catch (error) {
         const failure = /** @type {Error} */ (error);
         if (failure.cause !== BUSY) onFailure(failure);
-        await pause(failure.cause === BUSY ? BUSY_WAIT_MS : FAILURE_WAIT_MS);
+        const busyWait = BUSY_WAITS_MS[Math.min(refusals++, BUSY_WAITS_MS.length - 1)];
+        await pause(failure.cause === BUSY ? busyWait : FAILURE_WAIT_MS);
       }
     }
     running = false;
