@@ -116,7 +116,7 @@ def _means(cells: list[Cell], layout: Layout, stamp: Stamp, models: tuple[str, .
     for row, (people, *others) in panels:
         for agent, nudge in zip(AGENTS, (-0.13, 0.13), strict=True):
             places, shown = _placed(cells, row, agent)
-            points = {
+            points: Spec = {
                 "name": f"Agent {agent}",
                 "x": [place + nudge for place in places],
                 "customdata": [cell["stimulus"] for cell in shown],

@@ -23,7 +23,7 @@ from models_engine.planning.parameters import PAPER_PARAMETERS, PLANNING_MODELS
 
 MOST_SEPARATING = 24
 PIXELS_A_CELL = 42
-GUIDE = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
+GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 
 
 def separating_figure(analysis: dict[str, Any], stamp: Stamp) -> Figure | None:

@@ -42,7 +42,7 @@ def latest_fit(selection: Selection) -> dict[str, Any] | None:
     digest = data_digest(roll)
     exact = done.filter(result__data_digest=digest, engine_version=__version__)
     job = exact.first() or done.exclude(result__participants=0).first()
-    if job is None:
+    if job is None or job.result is None:
         return None
     outdated = [] if job.result["data_digest"] == digest else _changes(job.result, roll)
     if job.engine_version != __version__:

@@ -36,6 +36,7 @@ def _settings(job: Job) -> dict[str, Any]:
 
 
 def _shown(job: Job) -> dict[str, Any]:
+    assert job.result
     sizes, original = job.result["study"], job.result["original"]
     stamp = Stamp(f"Simulated data: {job.inputs['runs']} simulated studies a model", True)
     return {

@@ -49,11 +49,8 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
     # Read before the fit, so that a job that ends in between still makes the page reload.
     job = fit_jobs(selection).defer("result").first()
     result = analysis(selection, with_fit=True)
-    stamp, layout = (
-        _stamp(filters.source, result["participants"], result["simulated"]),
-        lay_out(stimuli),
-    )
-    context |= _fitted(filters.source, result["fit"]) | {
+    stamp, layout = _stamp(result, result["participants"]), lay_out(stimuli)
+    context |= _fitted(result) | {
         "result": result,
         "fit": result["fit"],
         "job": job,
@@ -101,17 +98,19 @@ def _chosen(request: SignedInRequest, study: Study) -> tuple[Filters, Selection]
         raise Http404(str(error)) from None
 
 
-def _stamp(source: str, participants: int, simulated: bool) -> Stamp:
+def _stamp(result: dict[str, Any], participants: int) -> Stamp:
+    source, simulated = result["source"], result["simulated"]
     people = f"{participants:,} {source} participant{'' if participants == 1 else 's'}"
     return Stamp(f"Simulated data: {people}" if simulated else people, simulated)
 
 
-def _fitted(source: str, stored: dict[str, Any] | None) -> dict[str, Any]:
+def _fitted(result: dict[str, Any]) -> dict[str, Any]:
+    stored = result["fit"]
     if not stored or not stored["by_participant"]:
         return {}
     return {
         "fit_table": tables.fit_table(stored),
         "fit_notes": tables.fit_notes(stored),
         "response_table": tables.response_table(stored),
-        "gamma_figure": comparison.gamma_figure(stored, _stamp(source, stored["participants"])),
+        "gamma_figure": comparison.gamma_figure(stored, _stamp(result, stored["participants"])),
     }
