@@ -24,7 +24,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.servers import Installation, Program, free_port, is_listening, wait_until
+from benchmarks.servers import (
+    Installation,
+    Program,
+    free_port,
+    is_listening,
+    run_benchmark,
+    wait_until,
+)
 from benchmarks.visitors import TRIALS, Connection, Reply, Visitor, audit, expect, is_sound, report
 
 OTREE = "otree==6.0.15"
@@ -48,7 +55,7 @@ class OTreeVisitor(Connection):
     async def arrive(self, code: str, kind: str) -> None:
         page = await self.follow(await self.send("GET", f"/InitializeParticipant/{code}"))
         if kind == "live":
-            address = html.unescape(re.findall('data-socket-url="(.*?)"', page.body.decode())[0])
+            address = html.unescape(re.findall('socket-url="(/live.*?)"', page.body.decode())[0])
             upgrade = (
                 "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
                 f"Sec-WebSocket-Key: {'A' * 22}==\r\n"
@@ -174,4 +181,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_benchmark(main)

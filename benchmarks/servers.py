@@ -17,7 +17,14 @@ from typing import Any
 import psutil
 import psycopg
 
+DATABASES = ("sqlite", "postgresql")
 MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
+
+
+def run_benchmark(main: Callable[[], int]) -> None:
+    """Run it so that SIGTERM, like Ctrl-C, also stops the servers that it started."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())
 
 
 def free_port() -> int:
@@ -126,6 +133,11 @@ class Installation:
 
     def serve(self, *options: str, port: int = 0) -> Program:
         return self.launch(*options, port=port).wait_for("is running")
+
+    def jobs(self, kind: str) -> list[str]:
+        """The status of each job of that kind, oldest first."""
+        sql = f"SELECT status FROM experiment_app_job WHERE kind = '{kind}' ORDER BY created_at"
+        return [status for (status,) in self.query(sql)]
 
     def query(self, sql: str) -> list[tuple[Any, ...]]:
         """Ask the database itself, with none of the product in between."""

@@ -147,6 +147,15 @@ def audit(installation: Installation, visitors: Iterable[Visitor]) -> dict[str, 
     }
 
 
+def milliseconds(seconds: list[float]) -> dict[str, float]:
+    ordered = sorted(seconds)
+    shares = {"p50_ms": 0.5, "p99_ms": 0.99, "max_ms": 1}
+    return {
+        name: round(1000 * ordered[round(share * (len(ordered) - 1))], 1)
+        for name, share in shares.items()
+    }
+
+
 def is_sound(audited: dict[str, Any]) -> bool:
     faults = audited["lost"] + audited["doubled"] + audited["miscounted_runs"]
     return bool(audited["acknowledged"] and not faults)
@@ -171,6 +180,9 @@ class Researcher:
         return self._open(
             Request(self.site + path, urlencode(fields).encode(), {"X-CSRFToken": token})
         )
+
+    def start_fit(self, source: str) -> None:
+        self.post(f"/studies/{STUDY}/results/fit/?source={source}")
 
     def _open(self, request: Request) -> bytes:
         with self.opener.open(request, timeout=300) as response:
