@@ -34,7 +34,9 @@ def find_ball(motion: Motion, cast: Ints) -> Ball | None:
     """The object among `cast` that behaves as a ball, if any does."""
     if cast.size < 3:
         return None
-    sample = motion.positions[spaced(len(motion.times), 600)][:, cast]
+    sample = motion.positions[spaced(len(motion.times), min(600, 4_000_000 // cast.size**2 + 5))][
+        :, cast
+    ]
     apart = np.nan_to_num(length(sample[:, :, None] - sample[:, None]), nan=np.inf)
     apart[:, np.arange(cast.size), np.arange(cast.size)] = np.inf
     nearest, second = np.moveaxis(np.sort(apart, axis=2)[..., :2], 2, 0)
@@ -46,14 +48,21 @@ def find_ball(motion: Motion, cast: Ints) -> Ball | None:
         # In a huddle everyone is near someone. A ball is much nearer to one than to any other.
         if not grip < 0.3 * elbow_room:
             continue
+        among_others = np.delete(np.delete(apart, candidate, axis=1), candidate, axis=2)
+        bodily = quantile(among_others.min(axis=(1, 2)), 0.03)
         index, players = int(cast[candidate]), np.delete(cast, candidate)
         holders = _holders(motion, index, players, reach=max(2.5 * grip, 0.15 * elbow_room))
-        # An animal may dash to a neighbour or two, but its body keeps it from coinciding with them.
-        fewest_passes = 2 if grip < 0.05 * elbow_room else 4
-        if _behaves_as_ball(motion, index, players, holders, fewest_passes):
+        handovers = np.count_nonzero(np.diff(holders[holders != NOBODY]))
+        # `bodily` is as near as the others come to each other. A ball comes nearer, and the nearer
+        # it comes, the fewer handovers it takes to rule out an animal visiting its neighbours.
+        carried = handovers >= 2 and grip < 0.75 * bodily
+        thrown = handovers >= (2 if grip < 0.2 * bodily else 4) and grip < 1.5 * bodily
+        if (carried and _rides_along(motion, index, holders)) or (
+            thrown and _flies(motion, index, players, holders)
+        ):
             speeds = motion.speeds[:, index]
-            carried = float(speeds[holders != NOBODY].sum() / speeds.sum())
-            return Ball(index, holders, _receivers(holders), carried)
+            carried_share = float(speeds[holders != NOBODY].sum() / speeds.sum())
+            return Ball(index, holders, _receivers(holders), carried_share)
     return None
 
 
@@ -77,28 +86,32 @@ def _holders(motion: Motion, ball: int, players: Ints, reach: float) -> Ints:
     return holders
 
 
-def _behaves_as_ball(
-    motion: Motion, ball: int, players: Ints, holders: Ints, fewest_passes: int
-) -> bool:
-    spells = runs(holders)
-    handovers = np.count_nonzero(np.diff([holder for holder, _, _ in spells if holder != NOBODY]))
+def _rides_along(motion: Motion, ball: int, holders: Ints) -> bool:
+    """Whether it is nearly always held, at a steady distance, and moves as its holder does."""
     seen = motion.present[:, ball]
-    loose, held = (holders == NOBODY) & seen, np.flatnonzero((holders != NOBODY) & seen)
-    loose_share = loose.sum() / seen.sum()
-
+    held = np.flatnonzero((holders != NOBODY) & seen)
     own, theirs = motion.velocities[held, ball], motion.velocities[held, holders[held]]
     slip = np.nansum(length(own - theirs)) / (np.nansum(length(own) + length(theirs)) + 1e-12)
-    carried = handovers >= 2 and loose_share < 0.12 and slip < 0.35
+    ahead = motion.positions[held, holders[held]] - motion.positions[held, ball]
+    steady = quantile(length(ahead), 0.9) <= 2 * quantile(length(ahead), 0.4) + 0.1
+    # What keeps right behind one runner after another is chasing them.
+    trailing = np.nansum(ahead * own) / (np.nansum(length(ahead) * length(own)) + 1e-12)
+    return bool(held.size > 0.93 * seen.sum() and steady and slip < 0.35 and trailing < 0.5)
 
+
+def _flies(motion: Motion, ball: int, players: Ints, holders: Ints) -> bool:
+    """Whether it goes from one holder to the next in straight lines, faster than anyone runs."""
+    seen = motion.present[:, ball]
+    loose = (holders == NOBODY) & seen
     steps = np.nan_to_num(np.diff(motion.positions[:, ball], axis=0))
-    flights = [steps[start : stop - 1] for holder, start, stop in spells if holder == NOBODY]
+    flights = [steps[start : stop - 1] for holder, start, stop in runs(holders) if holder == NOBODY]
     gained = sum(float(length(flight.sum(axis=0))) for flight in flights)
-    straightness = gained / (sum(float(length(flight).sum()) for flight in flights) + 1e-12)
-    swiftness = quantile(motion.speeds[loose, ball], 0.5) / (motion.paces[players].max() + 1e-12)
-    thrown = (
-        handovers >= fewest_passes and loose_share < 0.75 and straightness > 0.9 and swiftness > 1.3
-    )
-    return bool(carried or thrown)
+    straight = gained > 0.9 * sum(float(length(flight).sum()) for flight in flights)
+    in_hand = quantile(motion.speeds[seen & ~loose, ball], 0.5)
+    running = max(float(motion.paces[players].max()), in_hand)
+    swift = quantile(motion.speeds[loose, ball], 0.5) > 1.3 * running
+    far = gained > length(steps).sum() / 4
+    return bool(loose.sum() < 0.75 * seen.sum() and straight and swift and far)
 
 
 def _receivers(holders: Ints) -> Ints:

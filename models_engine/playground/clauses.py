@@ -29,7 +29,7 @@ class Stretch:
             self._spans[relation.attitude].append(
                 (max(relation.start, start), min(relation.end, end))
             )
-        least = max(0.3 * next(iter(self._seconds.values()), 0.0), 0.02 * (end - start))
+        least = 0.3 * next(iter(self._seconds.values()), 0.0)
         self._untold = [key for key, seconds in self._seconds.items() if seconds >= least]
 
     def action(self, idle: Sequence[int] = (), pursuer: int | None = None) -> str:

@@ -140,7 +140,7 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
         step=tick * every,
         beat=scales.beat,
         spacing=spacing,
-        jitter=scales.jitter,
+        jitter=scales.jitter * float(np.sqrt(tick / scales.interval)),
         jumps=tuple(sorted(jumps, key=lambda jump: jump.time)),
         spikes=spikes,
     )
@@ -158,7 +158,7 @@ def _sampling(scales: Scales, duration: float, smooth: bool) -> tuple[float, int
     """The step at which tracks are interpolated, and how many such steps make a frame."""
     if not smooth:
         return max(scales.interval, min(PAPER_STEP, duration / 10)), 1
-    tick = max(scales.interval, scales.smoothing / 16)
+    tick = max(scales.interval, scales.smoothing / 32)
     return tick, max(1, int(scales.beat / FRAMES_A_BEAT / tick + 0.01))
 
 
@@ -177,7 +177,7 @@ def _resample(
 
 
 def _local_lines(path: Floats, seen: Bools, width: float) -> tuple[Floats, Floats]:
-    """Value and slope of a Gaussian-weighted line at each sample; unbiased at a track's ends."""
+    """Value and slope of a Gaussian-weighted line through the samples around each."""
     reach = int(3 * width + 0.99)
     lags = np.arange(-reach, reach + 1)
     kernel = np.exp(-0.5 * (lags / width) ** 2)
@@ -188,8 +188,11 @@ def _local_lines(path: Floats, seen: Bools, width: float) -> tuple[Floats, Float
     weight = seen.astype(np.float64)
     s0, s1, s2 = (moment(weight, power)[:, None] for power in range(3))
     m0, m1 = (np.stack([moment(axis * weight, power) for axis in path.T], 1) for power in range(2))
-    slope = (s0 * m1 - s1 * m0) / np.maximum(s0 * s2 - s1**2, 1e-6)
-    return (m0 - slope * s1) / np.maximum(s0, 1e-12), slope
+    spread = np.maximum(s2 - s1**2 / np.maximum(s0, 1e-12), 1e-6)
+    slope = (m1 - s1 * m0 / np.maximum(s0, 1e-12)) / spread
+    # Near a track's ends a slope rests on fewer samples; it is scaled down to be no noisier.
+    trust = np.sqrt(spread / (kernel @ lags**2))
+    return (m0 - slope * s1) / np.maximum(s0, 1e-12), slope * trust
 
 
 def _forward_differences(path: Floats, seen: Bools) -> Floats:

@@ -43,16 +43,17 @@ def summarize(motion: Motion, game: Game, relations: Sequence[Relation], duratio
 
     if game.role is None:
         overall = Stretch(relations, 0, duration, _is_crowd(motion, game)).action()
-        nothing = "no relation lasted" if relations else "nobody approached or avoided anyone"
-        parts.append(f"overall, {overall}" if overall else nothing)
+        parts.append(f"overall, {overall}" if overall else "nobody approached or avoided anyone")
         if count > 2 and (pursuer := main_pursuer(relations, None)) is not None:
             parts.append(f"{name(pursuer)} did the most pursuing")
     else:
         holder, frames = _longest_holder(game.holders)
         changes = len(game.changes())
         if game.role in _PLOTS:
-            rest = "the other" if game.players.size == 2 else "the others"
-            who = "one player at a time" if changes else name(holder)
+            others = [player for player in game.players.tolist() if player != holder]
+            alone = frames == (game.holders != NOBODY).sum()
+            who = name(holder) if alone else "one player at a time"
+            rest = "the others" if len(others) > 1 else names(others) if alone else "the other"
             parts.append(_PLOTS[game.role].format(who=who, rest=rest))
         if changes:
             held = span(min(frames * motion.step, duration))
@@ -132,7 +133,7 @@ def _chapter(game: Game, changes: list[tuple[int, int]], holder: int, seconds: f
 def _lull(anyone_present: bool, all_idle: bool) -> str:
     if not anyone_present:
         return "nobody was in view"
-    return "nobody moved much" if all_idle else "nobody approached or avoided anyone for long"
+    return "nobody moved much" if all_idle else "nobody approached or avoided anyone"
 
 
 def _changed(game: Game, count: int) -> str:

@@ -12,6 +12,8 @@ UNMOVED = -2.6
 """For one of the rest standing still, when it should be fleeing or chasing."""
 IN_FLOCK = -3.1
 ABSENT = -2.0
+REACTION = 0.4
+"""Beats that pass before a change of role shows in the headings."""
 
 
 def role_fits(motion: Motion) -> tuple[Floats, Floats]:
@@ -21,7 +23,10 @@ def role_fits(motion: Motion) -> tuple[Floats, Floats]:
         cells, flocking = (block.frames, block.objects), IN_FLOCK * _flocking(motion, block)
         pursuer[cells] = _one_against_all(block, block.toward, block.away) + flocking
         quarry[cells] = _one_against_all(block, block.away, block.toward) + flocking
-    return pursuer, quarry
+    shown = np.minimum(
+        np.arange(len(pursuer)) + round(REACTION * motion.beat / motion.step), len(pursuer) - 1
+    )
+    return pursuer[shown], quarry[shown]
 
 
 def zones(block: Block) -> Floats:

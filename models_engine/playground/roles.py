@@ -69,7 +69,14 @@ def _decode(
         return cost
 
     path, score = best_path(evidence, cost if contact is None else cost_by_distance)
-    return np.append(players, NOBODY)[path], score
+    holders = np.append(players, NOBODY)[path]
+    # When a tracker confuses two individuals, the role only seems to pass between them.
+    for jump in motion.jumps:
+        frame, reach = motion.frame_at(jump.time), motion.frames(0.5)
+        around = holders[max(frame - reach, 0) : frame + reach + 1]
+        if around[0] != around[-1] and jump.index in (around[0], around[-1]):
+            around[:] = NOBODY
+    return holders, score
 
 
 def _response(motion: Motion, game: Game) -> float:
@@ -83,8 +90,8 @@ def _response(motion: Motion, game: Game) -> float:
         outward = (offsets * velocity).sum(axis=1) / (length(offsets) + 1e-9)
         counted = (game.holders[active] != player) & np.isfinite(outward)
         speeds = length(velocity[counted])
-        if speeds.any():
-            shares[k] = outward[counted] @ speeds / (speeds @ speeds)
+        if counted.any():
+            shares[k] = outward[counted] @ speeds / (speeds @ speeds + 1e-12)
     return quantile(shares if game.role is Role.PURSUER else -shares, 0.25)
 
 

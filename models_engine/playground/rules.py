@@ -13,7 +13,7 @@ from models_engine.playground.motion import Motion
 CONTACT_SWAP, CARRIED_OBJECT, FIXED_STATIONS = "contact_swap", "carried_object", "fixed_stations"
 PERMUTATIONS = 1999
 SIGNIFICANCE = 0.005
-LARGEST_RATIO = {CONTACT_SWAP: 0.85, CARRIED_OBJECT: 0.5, FIXED_STATIONS: 0.25}
+LARGEST_RATIO = {CONTACT_SWAP: 0.78, CARRIED_OBJECT: 0.5, FIXED_STATIONS: 0.25}
 """A rule must also be strong: its distance at most this share of the distance by chance."""
 
 
@@ -85,14 +85,17 @@ def _contact_swap(motion: Motion, game: Game, rng: np.random.Generator) -> RuleT
     usual = window_min(nearest, reach)
     ordinary = (game.holders != NOBODY) & np.isfinite(usual)
     for frame, _, _ in changes:
-        ordinary[max(frame - reach, 0) : frame + reach + 1] = False
+        ordinary[max(frame - reach, 0) : frame + 2 * reach + 1] = False
     if observed.size < 2 or ordinary.sum() < 2 * reach:
         return None
-    # Logarithms keep one misplaced change, or one long lull, from deciding the matter.
-    floor = 0.1 * quantile(usual[ordinary], 0.5) + 1e-6
-    draws = rng.choice(np.log(usual[ordinary] + floor), (PERMUTATIONS, min(observed.size, 500)))
-    typical = np.exp(np.log(observed + floor).mean()) - floor
-    return _result(CONTACT_SWAP, motion, observed.size, typical, np.exp(draws.mean(axis=1)) - floor)
+    # Every distance beyond the usual counts alike, so that a misplaced change cannot decide it.
+    typical = quantile(usual[ordinary], 0.5)
+    draws = rng.choice(
+        np.minimum(usual[ordinary], typical), (PERMUTATIONS, min(observed.size, 500))
+    )
+    p_value = _p_value(float(np.minimum(observed, typical).mean()), draws.mean(axis=1))
+    distances = float(np.median(observed)) * motion.spacing, typical * motion.spacing
+    return RuleTest(CONTACT_SWAP, observed.size, *distances, p_value)
 
 
 def _carried_object(motion: Motion, game: Game, rng: np.random.Generator) -> RuleTest | None:
@@ -129,6 +132,9 @@ def _fixed_stations(motion: Motion, game: Game, rng: np.random.Generator) -> Rul
 
 
 def _result(kind: str, motion: Motion, support: int, observed: float, chance: Floats) -> RuleTest:
-    p_value = (1 + int((chance <= observed).sum())) / (1 + chance.size)
-    expected = float(chance.mean()) * motion.spacing
-    return RuleTest(kind, support, float(observed) * motion.spacing, expected, p_value)
+    distances = float(observed) * motion.spacing, float(chance.mean()) * motion.spacing
+    return RuleTest(kind, support, *distances, _p_value(observed, chance))
+
+
+def _p_value(observed: float, chance: Floats) -> float:
+    return (1 + int((chance <= observed + 1e-9).sum())) / (1 + chance.size)

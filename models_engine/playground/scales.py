@@ -76,7 +76,7 @@ def measure_scales(tracks: list[Track]) -> Scales:
             stride = travel / lag
             break
     crossing = interval / stride if np.isfinite(stride) else 1.0
-    beat = min(float(np.clip(1.0, crossing / 10, 4 * crossing)), samples * interval / 5)
+    beat = min(float(np.clip(1.0, crossing / 10, 2.5 * crossing)), samples * interval / 5)
     # Wide enough that noise adds little to the brisk speed; see `Scales.jitter`.
     width = (noise / stride / JITTER_SHARE / _SLOPE_GAIN) ** (2 / 3)
     smoothing = max(beat / 8, max(width, 0.6) * interval)

@@ -19,7 +19,7 @@ def tracker_warnings(motion: Motion) -> tuple[str, ...]:
         else:
             jumps = [other for other in jumps if other is not partner]
             pair = f"{name(jump.index)} and {name(partner.index)}"
-            what = f"{pair} seem to swap identities at {jump.time:.1f} s"
+            what = f"{pair} seem to swap identities at {jump.time:.1f} s, and may stay swapped"
         warnings.append(f"{what}. The jump was not counted as movement.")
     if jumps:
         warnings.append(f"Further jumps, treated in the same way: {len(jumps)}.")

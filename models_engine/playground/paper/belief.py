@@ -10,6 +10,8 @@ from models_engine.playground.arrays import Floats, Ints, runs
 from models_engine.progress import Progress, silent
 
 LEARNING_RATE = 0.08
+_FLAT = 1e-8
+"""A change in belief this small is rounding."""
 
 
 class JointBelief:
@@ -89,7 +91,7 @@ def backtrack(leaders: Ints, growth: Callable[[int, int], float]) -> Ints:
     settled, previous = leaders.copy(), 0
     for new, noticed, _ in runs(leaders)[1:]:
         old, frame = int(leaders[noticed - 1]), noticed
-        while frame >= previous and growth(old, frame) < 0 and growth(new, frame) > 0:
+        while frame >= previous and growth(old, frame) < -_FLAT < _FLAT < growth(new, frame):
             frame -= 1
         previous = min(frame + 1, noticed)
         settled[previous:noticed] = new

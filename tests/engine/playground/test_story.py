@@ -1,0 +1,83 @@
+"""A story's sentences and its JSON forms."""
+
+import json
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from models_engine.playground import GAMES, METHODS, Story, narrate, simulate_game
+from models_engine.playground.clauses import Stretch
+from models_engine.playground.phrases import span
+from models_engine.playground.relations import Relation
+from tests.engine.playground.scenes import FOLLOWER, LEADER, played, scene
+
+
+@pytest.mark.parametrize(
+    ("intervals", "idle", "text"),
+    [
+        ([(0, 1, 1, 0, 4.6), (1, 0, -1, 1, 4)], [2], "A chased B for 4.6 s while C stood by"),
+        ([(0, 1, 1, 0, 4)], [1], "A approached B for 4 s while B stayed put"),
+        ([(0, 1, 1, 0, 4), (1, 0, 1, 0, 3)], [], "A and B moved towards each other for 4 s"),
+        ([(0, 2, 1, 0, 5), (1, 2, 1, 0, 5), (2, 0, -1, 0, 5)], [], "A and B chased C for 5 s"),
+        (
+            [(0, 1, 1, 0, 2), (0, 1, -1, 3, 8)],
+            [],
+            "A approached B for 2 s, then A moved away from B for 5 s",
+        ),
+        (
+            [(0, 1, 1, 0, 5), (2, 0, -1, 0, 4), (1, 0, -1, 0, 4)],
+            [],
+            "A chased B for 5 s while C moved away from A",
+        ),
+        ([], [0], ""),
+    ],
+)
+def test_clauses(intervals, idle, text):
+    relations = [Relation(*interval, confidence=1) for interval in intervals]
+    assert Stretch(relations, 0, 10).action(idle).format(*"ABC") == text
+
+
+def test_lengths_of_time():
+    lengths = [0.46, 4.63, 9.97, 89, 179.8, 200, 3599, 5400]
+    words = ["0.46 s", "4.6 s", "10 s", "89 s", "3 min", "3 min 20 s", "1 h", "1 h 30 min"]
+    assert list(map(span, lengths)) == words
+
+
+@pytest.mark.parametrize(
+    ("game", "duration"), [*((game, 180) for game in GAMES), ("tag", 900), ("walkers", 900)]
+)
+def test_a_few_episodes_cover_the_recording(game, duration):
+    told = played(game, duration=duration)[0].to_dict()
+    episodes = told["narrative"]
+    assert 2 < len(episodes) <= 40
+    assert (episodes[0]["start"], episodes[-1]["end"]) == (0, told["duration"])
+    assert all(a["start"] < a["end"] == b["start"] for a, b in pairwise(episodes))
+    assert all(len(e["text"]) < 200 and e["text"].endswith(".") for e in episodes)
+
+
+def test_names_change_the_sentences_only_and_stay_text():
+    story = narrate(scene(FOLLOWER[:97], LEADER[:97], times=np.arange(97) / 25))
+    renamed = story.to_dict({"A": "{1} <fox>", "B": "7"})
+    assert renamed["narrative"] == [
+        {"start": 0, "end": 3.84, "text": "{1} <fox> chased #7 for 3.8 s."}
+    ]
+    assert renamed["names"] == {"A": "{1} <fox>", "B": "7"}
+    assert renamed["relations"] == story.to_dict()["relations"]
+    labels = {curve["label"] for curve in story.belief_curves({"A": "fox"})["curves"]}
+    assert labels == {"fox approaches B", "B avoids fox"}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_stored_story_comes_back_whole(method):
+    trajectory, _ = simulate_game("smear", np.random.default_rng(0), duration=40, players=2)
+    story = narrate(trajectory, method)
+    assert story.relations
+    assert story.rule_tests
+    assert Story.from_stored(json.loads(json.dumps(story.to_stored(), allow_nan=False))) == story
+
+
+def test_belief_curves_are_thinned():
+    plot = played("tag")[0].belief_curves()
+    assert len(plot["times"]) == 400
+    assert [len(curve["values"]) for curve in plot["curves"]] == [400] * 8
