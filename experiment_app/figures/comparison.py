@@ -23,6 +23,7 @@ from models_engine.planning.parameters import PAPER_PARAMETERS, PLANNING_MODELS
 
 MOST_SEPARATING = 24
 PIXELS_A_CELL = 42
+LEGEND_WIDTH = 430
 GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 
 
@@ -85,7 +86,7 @@ def gamma_figure(fit: dict[str, Any], stamp: Stamp) -> Figure:
 
 
 def _width(cells: list[Cell]) -> int:
-    return max(320, 70 + PIXELS_A_CELL * len(cells))
+    return max(LEGEND_WIDTH, 70 + PIXELS_A_CELL * len(cells))
 
 
 def _beside_models(cells: list[Cell], labels: list[str], across: str, stamp: Stamp) -> Spec:

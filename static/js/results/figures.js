@@ -25,7 +25,9 @@ export function showFigure(figure, onPoint) {
 
   async function draw() {
     nearby.disconnect();
-    const drawn = await Plotly.newPlot(plot, chosen());
+    const spec = chosen();
+    plot.style.height = `${spec.layout.height}px`;
+    const drawn = await Plotly.newPlot(plot, spec);
     drawn.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {
       if (points[0].customdata) onPoint(points[0].customdata);
     });
