@@ -135,7 +135,7 @@ def _validated(
     for row in _first(rows.filter(pl.col("score") != expected)):
         cause = f"score {row['score']:g} contradicts the response {row['response']}"
         problems.append((row[ROW], f"{cause}, which scores {SCORES[row['response']]:g}."))
-    complete = rows.drop_nulls(_ANSWER)
+    complete = rows.select(ROW, *_ANSWER, "orientation").drop_nulls(_ANSWER)
     problems += _repeats(complete) + _ids_that_differ_in_case(complete)
     if problems:
         shown = [f"Row {row}: {text}" for row, text in sorted(problems)[:MAX_PROBLEMS]]
@@ -247,10 +247,11 @@ def _flag(cell: str) -> bool:
 
 
 def _count(cell: str) -> int:
-    found = re.fullmatch(r"([0-9]{1,10})([.,]00?)?", cell)
-    if not found or int(found[1]) >= 2**31:
-        raise _BadCell("is not a whole number from 0 up, written without separators.")
-    return int(found[1])
+    """Only whole numbers belong here, so a mark before three digits separates thousands."""
+    found = re.fullmatch(r"([0-9]{1,10}|[1-9][0-9]{0,2}([.,'’\s][0-9]{3}){1,3})([.,]00?)?", cell)
+    if not found or (count := int(re.sub(r"\D", "", found[1]))) >= 2**31:
+        raise _BadCell("is not a whole number from 0 up.")
+    return count
 
 
 def _repeats(rows: pl.DataFrame) -> list[Problem]:

@@ -12,7 +12,7 @@ from experiment_app.models import Participant
 from models_engine.comparison import RESPONSES, SCORES
 
 # Few rows at a time, because a web process can save no answers while it formats them.
-TRIALS_A_BATCH = 500
+TRIALS_A_BATCH = 250
 
 ABOUT_THE_PERSON = [
     people.COLUMNS[name]

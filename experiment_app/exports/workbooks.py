@@ -15,7 +15,7 @@ from experiment_app.exports.tables import Row, Table
 from experiment_app.exports.zips import Member, zip_chunks
 
 MAX_ROWS = 1_048_576  # Excel's, for one sheet
-ROWS_A_CHUNK = 500
+ROWS_A_CHUNK = 250
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 MAIN = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"'

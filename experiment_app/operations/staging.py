@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from experiment_app.models import Participant, Source, Study
 
-TRIALS_A_TRANSACTION = 1200
+TRIALS_A_TRANSACTION = 800
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -67,4 +67,4 @@ def _taking_turns() -> Iterator[None]:
         began = time.monotonic()
         yield
     if connection.vendor == "sqlite":
-        time.sleep((time.monotonic() - began) / 2)
+        time.sleep(time.monotonic() - began)

@@ -18,7 +18,7 @@ from experiment_app.operations.simulation import simulate
 from experiment_app.operations.studies import edit_protocol
 from models_engine.errors import InputError
 from tests.downloads import command, exported
-from tests.people import SMALL_SET, Visitor, everything_stored
+from tests.people import MEASURES, SMALL_SET, Visitor, everything_stored
 
 BARE = "participant,stimulus,agent,response"
 FULL = f"{BARE},orientation,position,colour,option_order"
@@ -140,6 +140,20 @@ def test_an_export_imports_back_to_the_same_data_and_summary(study, owner, bring
             assert back == live
         for position in (2, 3, 4):
             slow.answer(position)
+
+
+def test_an_exported_workbook_imports_back(study, tmp_path):
+    Visitor(study).finished()
+    command("export", "small", "--workbook", tmp_path / "all.xlsx")
+    command("import_judgments", "small", tmp_path / "all.xlsx")
+    back = exported(study, "judgments", "imported")
+    assert [row | {"source": "live"} for row in back] == exported(study, "judgments")
+
+
+@pytest.mark.parametrize("typed", ["1200", "1200.0", '"1,200"', "1.200", "1 200"])
+def test_times_are_read_as_spreadsheets_write_them(study, bring, typed):
+    bring(f"{BARE},{','.join(MEASURES)}", f"ann,meet,a,avoiding,{typed},0,0,0,0,0,0")
+    assert stored(study, "rt_ms") == ["1200"]
 
 
 def test_a_researchers_decision_outlasts_later_imports(study, owner, bring):
