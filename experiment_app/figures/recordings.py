@@ -6,6 +6,7 @@ from experiment_app.figures.canvas import (
     SHARE_AXIS,
     Canvas,
     Figure,
+    Spec,
     Stamp,
     plain,
     tick_label,
@@ -13,6 +14,7 @@ from experiment_app.figures.canvas import (
 )
 from experiment_app.playback import COLOURS
 
+BELIEF_HEIGHT, BELIEF_GAP = 260, 24
 MOST_NAMED = 60
 SHADES = [[0, "#f6f5f1"], [0.5, "#a9b2ee"], [1, "#222e86"]]
 
@@ -21,16 +23,22 @@ def belief_figure(beliefs: dict[str, Any], title: str, simulated: bool) -> Figur
     """The paper's Figure 1, from `Story.belief_curves`."""
     if not beliefs["curves"]:
         return None
-    canvas = Canvas(_stamp(title, simulated), panel_height=240, top=32)
-    panel = canvas.panel(0, 0, titled("Time (s)"), SHARE_AXIS | titled("Belief"))
-    for curve, colour in zip(beliefs["curves"], COLOURS, strict=False):
-        line = {"mode": "lines", "line": {"color": colour, "width": 1.5}}
-        hover = {"hoverinfo": "x+y+name", "hoverlabel": {"namelength": -1}}
+    curves, stamp = beliefs["curves"], _stamp(title, simulated)
+    row_height = max(BELIEF_HEIGHT // len(curves) - BELIEF_GAP, 24)
+    apart = Canvas(stamp, len(curves), panel_height=row_height, gap=BELIEF_GAP, top=48)
+    together = Canvas(stamp, panel_height=apart.inner, top=48)
+    shared = together.panel(0, 0, titled("Time (s)"), SHARE_AXIS | titled("Belief"))
+    for row, (curve, colour) in enumerate(zip(curves, COLOURS, strict=False)):
         name = plain(curve["label"])
-        canvas.add(panel, name, x=beliefs["times"], y=curve["values"], **line, **hover)
-    spec = canvas.spec(legend={"x": 1.01, "y": 1}, showlegend=True)
+        trace: Spec = {"x": beliefs["times"], "y": curve["values"], "hoverinfo": "x+y"}
+        trace |= {"mode": "lines", "line": {"color": colour, "width": 1.5}}
+        time = titled("Time (s)") if curve is curves[-1] else {"showticklabels": False}
+        own = apart.panel(row, 0, time, {"range": [0, 1.05], "tickvals": [0, 1]}, name)
+        apart.add(own, fill="tozeroy", fillcolor=f"{colour}33", **trace)
+        together.add(shared, name, **trace)
+    views = {"Apart": apart.spec(), "Together": together.spec(legend={"x": 1.01}, showlegend=True)}
     description = "The belief in each of the likeliest intentional states over time"
-    return Figure("belief", description, {"": spec}, least_width=760)
+    return Figure("belief", description, views, least_width=640)
 
 
 def similarity_figure(comparison: dict[str, Any], title: str, simulated: bool) -> Figure:
@@ -52,12 +60,18 @@ def similarity_figure(comparison: dict[str, Any], title: str, simulated: bool) -
     rows = axis | {"autorange": "reversed", "scaleanchor": "x"}
     canvas.add(
         canvas.panel(0, 0, axis | {"tickangle": -60}, rows),
-        **{"type": "heatmap", "x": keys, "y": keys, "zmin": 0, "zmax": 1, "colorscale": SHADES},
+        type="heatmap",
+        x=keys,
+        y=keys,
         z=[[comparison["similarity"][row][column] for column in order] for row in order],
+        zmin=0,
+        zmax=1,
+        xgap=int(named),
+        ygap=int(named),
+        colorscale=SHADES,
+        colorbar={"thickness": 12, "outlinewidth": 0, "len": 0.6},
         hoverinfo="all",
         hovertemplate="%{y}<br>%{x}<br>Similarity %{z:.2f}<extra></extra>",
-        colorbar={"thickness": 12, "outlinewidth": 0, "len": 0.6},
-        **dict.fromkeys(("xgap", "ygap"), int(named)),
     )
     description = "A heat map of the similarity between each two recordings"
     return Figure("similarity", description, {"": canvas.spec()}, least_width=min(side + 240, 620))

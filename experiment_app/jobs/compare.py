@@ -37,7 +37,7 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
     analyses = Analysis.objects.filter(current=True).select_related("recording").in_bulk(keys)
     if len(analyses) < len(keys):
         raise InputError("A recording changed meanwhile. Load the comparison again.")
-    stories = []
+    stories: list[playground.Story] = []
     for key in keys:
         progress(len(stories), 2 * len(keys))
         stories.append(story_of(analyses[key], "outline"))

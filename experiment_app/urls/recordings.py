@@ -1,6 +1,6 @@
 """Addresses of recordings and their collections."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from experiment_app.api import recordings as api
 from experiment_app.views.recordings import collections, comparison, questions, stories
@@ -16,10 +16,11 @@ one_recording = [
     path("names/", stories.names, name="recording-names"),
     path("delete/", stories.delete, name="recording-delete"),
 ]
-one_collection = [
+one_collection: list[URLPattern | URLResolver] = [
     path("", collections.show, name="collection"),
     path("<int:number>/", include(one_recording)),
     path("compare/", comparison.show, name="comparison"),
+    path("labels/", comparison.labels, name="collection-labels"),
     path("comparison.json", comparison.download, name="comparison-download"),
     path("method/", collections.method, name="collection-method"),
     path("cancel/", collections.cancel, name="collection-cancel"),

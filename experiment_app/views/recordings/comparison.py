@@ -6,13 +6,16 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from experiment_app.access import SignedInRequest, needs
 from experiment_app.exports.responses import attachment
 from experiment_app.figures.recordings import similarity_figure
+from experiment_app.forms import reporting_to_page
+from experiment_app.forms.recordings import LabelForm
 from experiment_app.jobs.compare import comparison
 from experiment_app.models import Collection, Role
-from experiment_app.operations.recordings import analyses_of, labels_in
+from experiment_app.operations.recordings import analyses_of, labels_in, set_label
 from experiment_app.operations.teams import log
 from models_engine.errors import InputError
 
@@ -42,6 +45,7 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
     )
     context |= {
         "entries": entries,
+        "to_label": sorted(entries, key=lambda entry: bool(entry["label"])),
         "simulated": simulated,
         "figure": similarity_figure(result, collection.title, simulated),
         "groups": [group for group in groups if len(group) > 1],
@@ -52,9 +56,31 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
         ),
         "table_two": result["table_two"],
         "exemplar": exemplar,
+        "table_three": _marked(exemplar["table_three"]),
         "pool": [entries[index] for index in exemplar["pool"]],
     }
     return render(request, "recordings/comparison.html", context)
+
+
+def _marked(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """Table III's rows, with each distance and whether it is between the two who swap."""
+    rows = []
+    for row in table["rows"]:
+        swaps = [set(pair) == {row["from"], row["to"]} for pair in table["pairs"]]
+        rows.append(row | {"cells": list(zip(row["distances"], swaps, strict=True))})
+    return rows
+
+
+@needs(Role.EDITOR, model=Collection)
+@require_POST
+def labels(request: SignedInRequest, collection: Collection) -> HttpResponse:
+    """A field `label-N` for each recording. A button of that name comes later, and wins."""
+    with reporting_to_page(request):
+        for recording in collection.recordings.filter(whole=True).order_by("pk"):
+            typed = request.POST.get(f"label-{recording.pk}", recording.label)
+            if typed != recording.label:
+                set_label(recording, LabelForm({"label": typed}).values()["label"], request.user)
+    return redirect("comparison", collection.slug)
 
 
 @needs(Role.VIEWER, model=Collection)

@@ -38,12 +38,12 @@ DOWNLOADS = {
 def show(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
     analysis = recordings.find_analysis(collection, number)
     recording, coverage = analysis.recording, recordings.coverage_of(analysis)
-    objects = [
+    objects: list[dict[str, Any]] = [
         seen | {"index": index, "colour": COLOURS[index % len(COLOURS)]}
         for index, seen in enumerate(coverage)
     ]
     listed = sorted(objects, key=lambda seen: -seen["samples"])[:MOST_LISTED]
-    context = {
+    context: dict[str, Any] = {
         "collection": collection,
         "recording": recording,
         "analysis": analysis,
@@ -113,8 +113,6 @@ def label(request: SignedInRequest, collection: Collection, number: int) -> Http
     recording = recordings.find_analysis(collection, number).recording
     with reporting_to_page(request):
         recordings.set_label(recording, LabelForm(request.POST).values()["label"], request.user)
-    if "comparing" in request.POST:
-        return redirect("comparison", collection.slug)
     return redirect(recording)
 
 

@@ -92,6 +92,9 @@ export function drawPitch(canvas, player, { trails, relations }, holder, flipped
   const placed = new Map([...trails].map(([object, trail]) => [object, trail.map(place)]));
   const radius = placed.size > 12 ? 5 : 8;
 
+  const [left, top] = [(width - scale * across) / 2, (height - scale * down) / 2];
+  pen.fillStyle = "#fff";
+  pen.fillRect(left, top, scale * across, scale * down);
   pen.globalAlpha = 0.3;
   for (const [object, trail] of placed) line(pen, trail, colourOf(player, object), 2);
   for (const [agent, target, sign, , , confidence] of relations) {

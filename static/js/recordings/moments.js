@@ -11,10 +11,8 @@ const LONGEST_DROPOUT = 30;
  * @param {number} value
  */
 export function lastUpTo(values, value) {
-  return Math.max(
-    values.findLastIndex((other) => other <= value),
-    0,
-  );
+  const found = values.findLastIndex((other) => other <= value);
+  return Math.max(found, 0);
 }
 
 /**

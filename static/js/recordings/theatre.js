@@ -61,6 +61,8 @@ export function openTheatre(theatre) {
     if (!stretch) return void load(current);
     if (frame) load(current + 1);
     const moment = momentAt(stretch, time, player.longestStep);
+    // A carried ball shares its carrier's flight, and would double every arrow.
+    moment.relations = moment.relations.filter(([who, , sign]) => who !== player.ball || sign > 0);
     const spell = player.spells.find(([, start, end]) => start <= time && time < end);
     drawPitch(pitch, player, moment, spell?.[0], flip.checked);
     now.textContent = describe(moment, player.names);
