@@ -9,7 +9,7 @@ from experiment_app.operations.studies import set_recruitment
 from tests.people import Visitor, everything_stored
 
 RECRUITER_ID, SESSION, TELLTALE_RT = "5e9f00d1e2a7", "session77aa", 1_987_654
-DOWNLOADS = ["judgments.csv", "participants.csv", "payments.csv"]
+DOWNLOADS = ["judgments.csv", "participants.csv?recruiter_ids=1", "payments.csv"]
 
 
 @pytest.mark.django_db(transaction=True)
@@ -32,7 +32,7 @@ def test_nothing_of_an_erased_person_remains(study, owner, owner_client, client,
     def traces():
         places = [str(everything_stored())]
         for file in DOWNLOADS:
-            response = owner_client.get(f"{base}/data/{file}?recruiter_ids=1")
+            response = owner_client.get(f"{base}/data/{file}")
             places.append(b"".join(response.streaming_content).decode())
         if connection.vendor == "sqlite":
             database = connection.settings_dict["NAME"]
