@@ -74,7 +74,7 @@ NEEDS = {
         Who.EDITOR: {
             "post": """collection-method collection-cancel collection-resume collection-rename
                 recording-answer recording-correct recording-label recording-names
-                recording-delete api-upload""",
+                recording-delete collection-labels api-upload""",
             "patch": "api-collection api-recording",
             "delete": "api-recording",
         },
