@@ -69,7 +69,7 @@ def find_ball(motion: Motion, cast: Ints) -> Ball | None:
 def _holders(motion: Motion, ball: int, players: Ints, reach: float) -> Ints:
     """Who has the ball in each frame: someone near it, whom it is not simply flying past."""
     distance = length(motion.positions[:, players] - motion.positions[:, [ball]]) / reach
-    brisk = max(0.6 * float(motion.paces[ball]), 4 * motion.jitter, 1e-9)
+    brisk = max(0.6 * float(motion.paces[ball]), 4 * float(motion.jitter[ball]), 1e-9)
     slip = length(motion.velocities[:, players] - motion.velocities[:, [ball]]) / brisk
     # A ball that turns sharply beside someone was touched, however briefly.
     velocity = np.pad(motion.velocities[:, ball], ((1, 1), (0, 0)), "edge")

@@ -53,7 +53,7 @@ def blocks(motion: Motion, margin: int = 0) -> Iterator[Block]:
 def resting_speeds(motion: Motion) -> Floats:
     """Shape (N,): the speed below which an object's heading means little."""
     scene = float((motion.speeds**2).sum() / (motion.speeds.sum() + 1e-12))
-    floor = max(3 * motion.jitter, 0.05 * scene, 1e-3 / motion.beat)
+    floor = np.maximum(3 * motion.jitter, max(0.05 * scene, 1e-3 / motion.beat))
     speeds: Floats = np.maximum(0.3 * motion.paces, floor)
     return speeds
 

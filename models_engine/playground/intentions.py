@@ -21,8 +21,8 @@ from models_engine.playground.relations import (
 )
 from models_engine.progress import Progress, silent
 
-LOOKS_A_BEAT = 9.0
-"""How many independent looks at a heading one beat of motion is worth."""
+LOOKS_A_BEAT = 12.0
+"""How many looks at a heading one beat of motion is worth."""
 AT_REST = -2.0
 """Log likelihood ratio of standing still, for an object that is after or away from something."""
 NEUTRAL_PRIOR = 0.25
@@ -30,10 +30,12 @@ SHORTEST_BEATS = 0.25
 
 # A lone pair gets the benefit of the doubt. In company some heading always points at someone, so
 # an attitude must fit better (in log odds a look) and last longer (in beats) to be believed.
-PAIR_CREDIT, COMPANY_DOUBT = 0.25, 0.6
-PAIR_PERSISTENCE, COMPANY_PERSISTENCE = 0.35, 4.0
+PAIR_CREDIT, COMPANY_DOUBT = 0.22, 0.6
+PAIR_PERSISTENCE, COMPANY_PERSISTENCE = 0.2, 4.0
 DISTANCE_DOUBT = 0.42
 """Log odds a look against a target, for each factor of e that it is beyond the nearest."""
+REMOTE_DOUBT = 0.23
+"""The same, for each factor of e that it is beyond two beats' running."""
 
 
 def infer_relations(
@@ -92,15 +94,20 @@ def _chances(block: Block, motion: Motion, game: Game) -> tuple[Floats, Floats]:
 
 def _log_odds(block: Block, motion: Motion, others: Ints) -> tuple[Floats, Floats]:
     """The evidence of one look for approach and for avoidance, with no notion of a game."""
-    doubt = np.interp(others, [1, 3], [0, COMPANY_DOUBT]).astype(np.float32)[:, None, None]
+    company = np.interp(others, [1, 3], [0, 1]).astype(np.float32)[:, None, None]
     nearest = np.clip(block.distances.min(axis=2, keepdims=True), 0.3, 100)
-    credit = PAIR_CREDIT - doubt - DISTANCE_DOUBT * np.log(np.clip(block.distances / nearest, 1, 6))
-    # Of all that lies behind a runner, the one to be fled is whoever is coming for it.
-    threat = 0.6 * doubt * np.maximum(block.toward * block.moving, 0).transpose(0, 2, 1)
+    in_reach = 2 * motion.beat * float(motion.paces.max()) + 1e-9
+    credit = PAIR_CREDIT - COMPANY_DOUBT * company
+    credit = credit - DISTANCE_DOUBT * np.log(np.clip(block.distances / nearest, 1, 6))
+    credit -= REMOTE_DOUBT * np.log(np.clip(block.distances / in_reach, 1, 4))
+    # Each side of a chase vouches for the other. Alone, an approach is surer if its target runs.
+    # In company, of all that lies behind a runner, the one it flees is whoever is coming for it.
+    fled = 0.4 * (1 - company) * np.clip(block.away * block.moving, -1, 1).swapaxes(1, 2)
+    pursued = 0.36 * company * np.maximum(block.toward * block.moving, 0).swapaxes(1, 2)
     # Ground covered is what counts, so a dash between rests weighs as much as a long stroll.
     effort = motion.speeds[block.frames][:, block.objects] / motion.mean_speeds[block.objects]
     weight = block.moving * np.clip(effort, 0.5, 5)[..., None]
     resting = AT_REST * (1 - block.moving)
-    return (block.toward + credit) * weight + resting, (
-        block.away + credit + threat
-    ) * weight + resting
+    approach = (block.toward + credit + fled) * weight + resting
+    avoid = (block.away + credit + pursued) * weight + resting
+    return approach, avoid

@@ -30,8 +30,8 @@ class Motion:
     """N objects over T frames, `step` seconds apart except across long pauses in the recording.
 
     `positions` (T, N, 2) are in spacings, and `velocities` in spacings a second; both are NaN
-    while an object is absent. One spacing is `spacing` in the trajectory's unit. `jitter` is the
-    speed that noise alone gives an object at rest.
+    while an object is absent. One spacing is `spacing` in the trajectory's unit. `jitter` (N,) is
+    the speed that noise alone gives each object at rest.
     """
 
     times: Floats
@@ -40,7 +40,7 @@ class Motion:
     step: float
     beat: float
     spacing: float
-    jitter: float
+    jitter: Floats
     jumps: tuple[Jump, ...] = ()
     spikes: int = 0
 
@@ -86,7 +86,10 @@ class Motion:
     def of(self, objects: Ints) -> "Motion":
         """The motion of these objects alone."""
         return replace(
-            self, positions=self.positions[:, objects], velocities=self.velocities[:, objects]
+            self,
+            positions=self.positions[:, objects],
+            velocities=self.velocities[:, objects],
+            jitter=self.jitter[objects],
         )
 
 
@@ -109,7 +112,7 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
     shape = (instants[::every].size, len(tracks), 2)
     positions, velocities = np.full(shape, np.nan, np.float32), np.full(shape, np.nan, np.float32)
     jumps: list[Jump] = []
-    spikes = 0
+    spikes, jitter = 0, np.zeros(len(tracks), np.float32)
     for index, raw in enumerate(tracks):
         if raw.times.size < 2:
             continue
@@ -126,7 +129,9 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
             continue
         path, offsets, seen = _resample(track, leaps, span, own_gap, 1e-6 * tick)
         if smooth:
-            path, slope = _local_lines(path, seen, scales.smoothing / tick)
+            smoothing = scales.smoothing_for(track)
+            path, slope = _local_lines(path, seen, smoothing / tick)
+            jitter[index] = scales.jitter(smoothing) * np.sqrt(tick / scales.interval)
         else:
             slope = _forward_differences(path, seen)
         rows = first + np.flatnonzero(seen[::every])
@@ -140,7 +145,7 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
         step=tick * every,
         beat=scales.beat,
         spacing=spacing,
-        jitter=scales.jitter * float(np.sqrt(tick / scales.interval)),
+        jitter=jitter,
         jumps=tuple(sorted(jumps, key=lambda jump: jump.time)),
         spikes=spikes,
     )

@@ -52,7 +52,7 @@ def time_held(
 def main_pursuer(relations: Iterable[Relation], ball: int | None) -> int | None:
     """Who spent most time approaching others and being avoided by them, less the reverse.
 
-    None unless that surplus is a fair part of all its relations.
+    None unless that surplus is a fair part of its own relations, and those of everyone's.
     """
     surplus: dict[int, float] = defaultdict(float)
     total: dict[int, float] = defaultdict(float)
@@ -61,8 +61,11 @@ def main_pursuer(relations: Iterable[Relation], ball: int | None) -> int | None:
             for index, pursuit in ((agent, sign), (target, -sign)):
                 surplus[index] += pursuit * seconds
                 total[index] += seconds
-    leader = max(surplus, key=surplus.__getitem__, default=None)
-    return leader if leader is not None and surplus[leader] > 0.25 * total[leader] else None
+    if not surplus:
+        return None
+    leader = max(surplus, key=surplus.__getitem__)
+    stands_out = surplus[leader] > total[leader] / 4 and total[leader] > sum(total.values()) / 20
+    return leader if stands_out else None
 
 
 class RelationLog:

@@ -10,7 +10,7 @@ from models_engine.playground.motion import Motion
 BASELINE = 1.5
 UNMOVED = -2.6
 """For one of the rest standing still, when it should be fleeing or chasing."""
-IN_FLOCK = -3.1
+FLOCK_MEMBER, FLOCK_OUTSIDER = -3.1, 1.2
 ABSENT = -2.0
 REACTION = 0.4
 """Beats that pass before a change of role shows in the headings."""
@@ -20,9 +20,12 @@ def role_fits(motion: Motion) -> tuple[Floats, Floats]:
     """Log odds (T, N) that each object is the pursuer of the rest, and that it is their quarry."""
     pursuer, quarry = np.full((2, *motion.present.shape), ABSENT, np.float32)
     for block in blocks(motion):
-        cells, flocking = (block.frames, block.objects), IN_FLOCK * _flocking(motion, block)
-        pursuer[cells] = _one_against_all(block, block.toward, block.away) + flocking
-        quarry[cells] = _one_against_all(block, block.away, block.toward) + flocking
+        cells, in_flock = (block.frames, block.objects), _flock_adjustment(motion, block)
+        # While at most one is moving, headings say little for or against anyone's role.
+        movers = block.moving.sum(axis=1) - 1
+        bustle = np.clip(movers / max(0.2 * block.objects.size, 1), 0.1, 1)
+        pursuer[cells] = bustle * (_one_against_all(block, block.toward, block.away) + in_flock)
+        quarry[cells] = bustle * (_one_against_all(block, block.away, block.toward) + in_flock)
     shown = np.minimum(
         np.arange(len(pursuer)) + round(REACTION * motion.beat / motion.step), len(pursuer) - 1
     )
@@ -49,17 +52,17 @@ def _one_against_all(block: Block, own: Floats, theirs: Floats) -> Floats:
     cares = np.clip(1.4 - 0.75 * block.distances / zone, 0.18, 0.85)
     reaction = np.exp(theirs * block.moving + UNMOVED * (1 - block.moving))
     reactions = (paired * np.log(cares * reaction + 1 - cares)).sum(axis=1)
-    # Of two outsiders behind a flock, such as a dog and a shepherd, the nearer is driving it.
     remoteness = 0.25 * np.log(np.maximum(zone[:, 0], 1))
     fit = BASELINE + (aim - 1 + reactions) * 3 / np.maximum(others, 2) - remoteness
     return np.where(others > 0, fit, 0)
 
 
-def _flocking(motion: Motion, block: Block) -> Floats:
-    """(frames, n), 0 to 1: how far each is just one of a crowd that is all going the same way.
+def _flock_adjustment(motion: Motion, block: Block) -> Floats:
+    """Log odds (frames, n) to add when a crowd is all going the same way.
 
     Whoever is last in a flock seems to drive it, and whoever is first to be chased by it. A true
-    driver keeps further off than the members do from each other, or moves differently.
+    driver keeps further off than the members do from each other, or moves differently. Of two
+    outsiders, such as a dog and a shepherd, the nearer and busier one is doing the driving.
     """
     velocities = np.nan_to_num(motion.velocities[block.frames][:, block.objects])
     present = np.isfinite(block.distances).any(axis=2)
@@ -77,5 +80,8 @@ def _flocking(motion: Motion, block: Block) -> Floats:
     astray = over_geometric_mean(length(velocities - drift) + 0.3 * length(drift))
     member = np.interp(apart * np.sqrt(astray), [1.5, 3], [1, 0])
     flock = np.interp(alignment, [0.35, 0.9], [0, 1]) * np.interp(count, [4, 7], [0, 1])
-    flocking: Floats = member * flock
-    return flocking
+    remote = np.log(np.clip(block.distances.min(axis=2), 1, 100))
+    busy = np.log(np.clip(over_geometric_mean(length(velocities)), 0.5, 2))
+    outsider = FLOCK_OUTSIDER - 0.5 * remote + 0.7 * busy
+    adjustment: Floats = flock * (member * FLOCK_MEMBER + (1 - member) * outsider)
+    return adjustment

@@ -80,7 +80,7 @@ def _decode(
 
 
 def _response(motion: Motion, game: Game) -> float:
-    """The share of their running that three in four players spend reacting to the role."""
+    """The share of their running that most players spend reacting to the role."""
     active = np.flatnonzero(game.holders != NOBODY)
     centre = motion.positions[active, game.holders[active]]
     shares = np.full(game.players.size, np.nan)
@@ -92,7 +92,9 @@ def _response(motion: Motion, game: Game) -> float:
         speeds = length(velocity[counted])
         if counted.any():
             shares[k] = outward[counted] @ speeds / (speeds @ speeds + 1e-12)
-    return quantile(shares if game.role is Role.PURSUER else -shares, 0.25)
+    return quantile(
+        shares if game.role is Role.PURSUER else -shares, 0.25 if shares.size < 8 else 0.4
+    )
 
 
 def _ball_game(motion: Motion, players: Ints, ball: Ball) -> Game:

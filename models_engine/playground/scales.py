@@ -25,10 +25,15 @@ class Scales:
     beat: float
     smoothing: float
 
-    @property
-    def jitter(self) -> float:
+    def smoothing_for(self, track: Track) -> float:
+        """`smoothing` suits the fastest object. A slower one may need up to twice as much."""
+        stride = track.travel(4) / 4 if track.times.size > 32 else np.inf
+        needed = _width_needed(self.noise, stride + 1e-12) * self.interval
+        return float(np.clip(needed, self.smoothing, 2 * self.smoothing))
+
+    def jitter(self, smoothing: float) -> float:
         """The speed, along one axis, that noise alone gives an object at rest."""
-        width = self.smoothing / self.interval
+        width = smoothing / self.interval
         return float(self.noise / self.interval / (_SLOPE_GAIN * width**1.5))
 
 
@@ -77,7 +82,10 @@ def measure_scales(tracks: list[Track]) -> Scales:
             break
     crossing = interval / stride if np.isfinite(stride) else 1.0
     beat = min(float(np.clip(1.0, crossing / 10, 2.5 * crossing)), samples * interval / 5)
-    # Wide enough that noise adds little to the brisk speed; see `Scales.jitter`.
-    width = (noise / stride / JITTER_SHARE / _SLOPE_GAIN) ** (2 / 3)
-    smoothing = max(beat / 8, max(width, 0.6) * interval)
+    smoothing = max(beat / 8, max(_width_needed(noise, stride), 0.6) * interval)
     return Scales(noise, interval, max(beat, 3.5 * smoothing), smoothing)
+
+
+def _width_needed(noise: float, stride: float) -> float:
+    """In samples, the smoothing at which jitter is a small share of `stride`, the step a sample."""
+    return float((noise / stride / JITTER_SHARE / _SLOPE_GAIN) ** (2 / 3))
