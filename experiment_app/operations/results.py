@@ -67,11 +67,6 @@ class Filters:
         return select(study, self.source, self.version, self.excluded, self.unfinished)
 
 
-def selection_from_query(study: Study, query: Mapping[str, Any]) -> Selection:
-    """The people whom a query string's filters name. Bad filters raise InputError."""
-    return Filters.parse(query).select(study)
-
-
 def people_by_source(study: Study) -> dict[str, int]:
     """How many have answered anything, for each source that has any."""
     people = study.participants.filter(source__in=Source.values, answered__gt=0).order_by("source")
