@@ -145,7 +145,7 @@ async def time_otree(environment: Path, kind: str, people: int) -> dict[str, Any
 def install_otree(environment: Path) -> None:
     if not (environment / "bin/otree").exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        install = [environment / "bin/pip", "install", "--quiet", OTREE]
+        install = [str(environment / "bin/pip"), "install", "--quiet", OTREE]
         subprocess.run(install, check=True, stdout=sys.stderr)
 
 

@@ -164,7 +164,7 @@ class Postgres:
         self.call("initdb", "--username=chaselab", "--auth=trust", "--encoding=UTF8", "--no-sync")
 
     def call(self, program: str, *arguments: str, check: bool = True) -> None:
-        command = [self.programs / program, "-D", "data", *arguments]
+        command = [str(self.programs / program), "-D", "data", *arguments]
         subprocess.run(command, cwd=self.folder, user=self.user, check=check, capture_output=True)
 
     def start(self) -> None:

@@ -35,6 +35,13 @@ Look after an installation
 
 
 def main() -> None:
+    try:
+        run_command()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def run_command() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in ("-h", "--help"):
         print(HELP)

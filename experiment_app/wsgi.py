@@ -20,8 +20,8 @@ sys.setswitchinterval(0.0005)
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     response = django_application(environ, start_response)
     if response.streaming:
-        return response  # type: ignore[return-value]
+        return response
     # Granian sends a list in one write, and anything else chunk by chunk.
-    body = list(response)  # type: ignore[call-overload]
+    body = list(response)
     response.close()
-    return body  # type: ignore[no-any-return]
+    return body

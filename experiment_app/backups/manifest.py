@@ -66,5 +66,5 @@ def verify(archive: ZipFile, manifest: Manifest) -> None:
             raise InputError(
                 f"The backup is damaged: table {table} does not match its checksum and row count. "
                 "Copy the file again, or use another backup.",
-                source=archive.filename,
+                source=str(archive.filename),
             )

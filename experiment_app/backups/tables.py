@@ -65,8 +65,9 @@ def write_rows(table: Table, names: list[str], rows: Iterable[list[Any]]) -> Non
                 for row in values:
                     copy.write_row(row)
         else:
-            marks = ", ".join(["%s"] * len(names))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", values)  # type: ignore[arg-type]
+            # Not Django's executemany, which keeps every row in memory.
+            marks = ", ".join("?" * len(names))
+            connection.connection.executemany(f"INSERT INTO {target} VALUES ({marks})", values)
 
 
 Converter = Callable[[Any], Any] | None

@@ -19,8 +19,13 @@ THREADS = 8  # in each web process, and so also its connections
 SCHEMA_LOCK = 0x43484153  # any number that other users of the database are unlikely to pick
 
 SQLITE_OPTIONS = {
-    # FULL: an acknowledged answer survives a power cut. secure_delete: erased means erased.
-    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    "init_command": (
+        "PRAGMA journal_mode=WAL;"
+        # An acknowledged answer survives a power cut; macOS needs the second line for that.
+        "PRAGMA synchronous=FULL;"
+        "PRAGMA fullfsync=ON;"
+        "PRAGMA secure_delete=ON"  # erased means erased
+    ),
     # Writers queue for the lock at BEGIN, instead of failing when a read turns into a write.
     "transaction_mode": "IMMEDIATE",
     "timeout": 20,

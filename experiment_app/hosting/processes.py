@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,11 +27,29 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def keep_main_thread_alert() -> None:
+    """Python handles signals only on its main thread, which granian puts to sleep.
+
+    On Ctrl-C two signals come at once, and the kernel may give both to another thread.
+    """
+    main = threading.get_ident()
+    signal.signal(signal.SIGURG, lambda *ignored: None)
+
+    def nudge() -> None:
+        while True:
+            time.sleep(0.3)
+            signal.pthread_kill(main, signal.SIGURG)
+
+    threading.Thread(target=nudge, daemon=True).start()
+
+
 def load_site() -> Any:
     """What each web process runs first."""
     exit_with_parent()
     from experiment_app.wsgi import application
 
+    if sys.platform != "win32":
+        keep_main_thread_alert()
     return application
 
 

@@ -1,6 +1,8 @@
 """`serve`, as real processes."""
 
 import asyncio
+import os
+import signal
 from http.client import HTTPConnection
 
 import psutil
@@ -58,10 +60,12 @@ def test_two_servers_start_together_and_act_as_one():
         assert taken.returncode == 1
         assert f"Port {first.port} is in use" in taken.stderr
 
-        family = first.family()
+        family = first.family() + second.family()
         first.process.terminate()
-        assert first.process.wait(30) == 0
-        assert first.log.read_text().endswith("Chaselab has stopped.\n")
+        os.killpg(second.process.pid, signal.SIGINT)  # as Ctrl-C does
+        for server in servers:
+            assert server.process.wait(30) == 0
+            assert server.log.read_text().endswith("Chaselab has stopped.\n")
         wait_until(lambda: all(map(is_gone, family)), "the children to end", 10)
 
 

@@ -1,3 +1,4 @@
+import signal
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ class Command(ChaselabCommand):
         parser.add_argument("file", type=Path, help="an older backup of this name is replaced")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if self._called_from_command_line:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # to remove the draft
         with explaining_database_errors(), progress_bar("Backing up") as progress:
             manifest = back_up(options["file"], progress)
         self.stdout.write(
