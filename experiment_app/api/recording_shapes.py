@@ -14,6 +14,7 @@ class ReadOptionsSerializer(serializers.Serializer[Any]):
     format = serializers.ChoiceField(list(FORMATS), required=False)
     time_unit = serializers.ChoiceField(TIME_UNITS, required=False)
     unit = serializers.CharField(max_length=20, required=False, help_text="Of positions.")
+    clip = serializers.CharField(required=False, help_text="In a file that holds several.")
     time_column = serializers.CharField(max_length=500, required=False)
     id_column = serializers.CharField(max_length=500, required=False)
     x_column = serializers.CharField(max_length=500, required=False)

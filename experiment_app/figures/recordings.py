@@ -3,7 +3,6 @@
 from typing import Any
 
 from experiment_app.figures.canvas import (
-    SHARE_AXIS,
     Canvas,
     Figure,
     Spec,
@@ -27,15 +26,18 @@ def belief_figure(beliefs: dict[str, Any], title: str, simulated: bool) -> Figur
     row_height = max(BELIEF_HEIGHT // len(curves) - BELIEF_GAP, 24)
     apart = Canvas(stamp, len(curves), panel_height=row_height, gap=BELIEF_GAP, top=48)
     together = Canvas(stamp, panel_height=apart.inner, top=48)
-    shared = together.panel(0, 0, titled("Time (s)"), SHARE_AXIS | titled("Belief"))
+    # The paper spreads its belief over up to 3^12 states, so even the likeliest may stay small.
+    top = float(f"{max(max(curve['values']) for curve in curves):.2g}") or 1
+    height = {"range": [0, 1.08 * top], "tickvals": [0, top]}
+    shared = together.panel(0, 0, titled("Time (s)"), height | titled("Belief"))
     for row, (curve, colour) in enumerate(zip(curves, COLOURS, strict=False)):
         name = plain(curve["label"])
         trace: Spec = {"x": beliefs["times"], "y": curve["values"], "hoverinfo": "x+y"}
         trace |= {"mode": "lines", "line": {"color": colour, "width": 1.5}}
         time = titled("Time (s)") if curve is curves[-1] else {"showticklabels": False}
-        own = apart.panel(row, 0, time, {"range": [0, 1.05], "tickvals": [0, 1]}, name)
+        own = apart.panel(row, 0, time, height, name)
         apart.add(own, fill="tozeroy", fillcolor=f"{colour}33", **trace)
-        together.add(shared, name, **trace)
+        together.add(shared, "<br>".join(map(plain, curve["label"].split("; "))), **trace)
     views = {"Apart": apart.spec(), "Together": together.spec(legend={"x": 1.01}, showlegend=True)}
     description = "The belief in each of the likeliest intentional states over time"
     return Figure("belief", description, views, least_width=640)
@@ -46,7 +48,7 @@ def similarity_figure(comparison: dict[str, Any], title: str, simulated: bool) -
     order = [index for group in comparison["groups"] for index in group]
     names = [comparison["recordings"][index]["name"] for index in order]
     named = len(order) <= MOST_NAMED
-    side = min(max(20 * len(order), 220), 760)
+    side = min(max(20 * len(order), 300), 760)
     canvas = Canvas(
         _stamp(title, simulated), panel_height=side, top=32, bottom=130 if named else 20
     )

@@ -23,6 +23,7 @@ TIME_UNITS = {
 COLUMNS = ("time_column", "id_column", "x_column", "y_column")
 # What the reader needs → the question, and the fields that answer it.
 QUESTIONS = {
+    "clip": ("Which of this file’s recordings should be analysed?", ["clip"]),
     "fps": ("How many frames a second did the video have?", ["fps"]),
     "format": ("What format is this file in?", ["format", "fps"]),
     "time_unit": ("What does the time column count?", ["time_unit"]),
@@ -59,11 +60,16 @@ class ReadingForm(Form):
     id_column = forms.ChoiceField(required=False, label="Identity column")
     x_column = forms.ChoiceField(required=False, label="x column")
     y_column = forms.ChoiceField(required=False, label="y column")
+    clip = forms.ChoiceField(required=False, label="Recording in the file")
 
     def __init__(self, analysis: Analysis, data: QueryDict | None = None, **kwargs: Any) -> None:
         super().__init__(data, initial=analysis.recording.options, **kwargs)
         columns = {name: name for name in analysis.layout.get("columns", []) if name}
         choices = {"format": FORMATS, "time_unit": TIME_UNITS, **dict.fromkeys(COLUMNS, columns)}
+        if clips := analysis.layout.get("clips"):
+            choices["clip"] = {name: name for name in clips}
+        else:
+            del self.fields["clip"]
         for name, named in choices.items():
             field, found = self.fields[name], analysis.layout.get(name)
             assert isinstance(field, forms.ChoiceField)

@@ -29,6 +29,7 @@ class NarratingCommand(ChaselabCommand):
         add("--format", type=str.lower, choices=FORMATS, help="mot and eth must be named")
         add("--time-unit", type=str.lower, choices=TIME_UNITS)
         add("--unit", help="the unit of positions, such as m, cm or px")
+        add("--clip", metavar="NAME", help="which recording, in a file that holds several")
         for column in ("time", "id", "x", "y"):
             add(f"--{column}-column", metavar="NAME")
 

@@ -143,6 +143,17 @@ def test_columns_can_be_chosen(client, upload, run_jobs):
     assert states(client) == ["done"]
 
 
+def test_one_of_several_clips_can_be_chosen(client, upload, run_jobs):
+    clips = {b"7": chase_csv(), b"8": chase_csv("fox", "hen")}
+    rows = [row + b"," + clip for clip, table in clips.items() for row in table.splitlines()[1:]]
+    [number] = upload({"all.csv": b"\n".join([b"t,id,x,y,trial", *rows])}, clip="9")
+    asked = client.get(f"{API}/recordings/{number}").json()
+    assert (asked["needs"], asked["layout"]["clips"]) == ("clip", ["7", "8"])
+    client.post(f"{PAGE}{number}/answer/", {"clip": "8"})
+    run_jobs()
+    assert client.get(f"{API}/recordings/{number}/story").json()["objects"] == ["fox", "hen"]
+
+
 def test_cancelling_and_changing_method(client, upload, run_jobs):
     [number] = upload({"a.csv": chase_csv()}, wait=False)
     client.post(f"{PAGE}cancel/")

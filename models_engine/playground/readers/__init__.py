@@ -76,7 +76,7 @@ def _read(path: str | Path, options: ReadOptions, name: str | None, layout: Layo
         # Absurd values may overflow on the way; the checks on the result refuse them.
         with np.errstate(over="ignore", invalid="ignore"):
             plan = make_plan(Path(path), options, layout)
-            tracks, instants = TrackReader(plan, options.fps, layout, notes).read()
+            tracks, instants = TrackReader(plan, options.fps, options.clip, layout, notes).read()
             times, positions = align(tracks, instants, notes)
         objects = tuple(track.name for track in tracks)
         return Trajectory(objects, times, positions, plan.unit, tuple(notes))

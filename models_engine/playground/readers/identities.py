@@ -67,8 +67,7 @@ def natural_order(name: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
 
 
-def check_one_clip(column: str, clips: pl.Series, times: NDArray[np.float64]) -> None:
-    """Refuse a file whose clips overlap in time; those that follow each other are one recording."""
+def clips_overlap(clips: pl.Series, times: pl.Series) -> bool:
     spans = (
         pl.DataFrame({"clip": clips, "time": times})
         .drop_nulls()
@@ -76,11 +75,7 @@ def check_one_clip(column: str, clips: pl.Series, times: NDArray[np.float64]) ->
         .agg(start=pl.col("time").min(), end=pl.col("time").max())
         .sort("start", "end")
     )
-    if (spans["start"] < spans["end"].shift()).any():
-        raise InputError(
-            f"The file holds {spans.height:,} recordings whose times overlap, told apart by "
-            f"column {quoted(column)}. Save each as a file of its own."
-        )
+    return (spans["start"] < spans["end"].shift()).any()
 
 
 def explain_collision(plan: Plan, rows: pl.DataFrame, pair: list[int], name: str) -> InputError:

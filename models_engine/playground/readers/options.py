@@ -18,7 +18,9 @@ FORMATS = {
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "d": 86400.0}
 TIME_UNITS = (*SECONDS_IN, "frames")
 
-Choice = Literal["fps", "format", "time_column", "time_unit", "id_column", "x_column", "y_column"]
+Choice = Literal[
+    "fps", "format", "time_column", "time_unit", "id_column", "x_column", "y_column", "clip"
+]
 
 
 class ChoiceNeeded(InputError):
@@ -34,6 +36,7 @@ class ReadOptions:
     """Corrections to what the reader would work out. None or "" leaves a field to the reader.
 
     `fps` applies only where times count frames. `unit` labels the positions and rescales nothing.
+    `clip` picks one recording from a file that holds several.
     """
 
     fps: float | None = None
@@ -44,6 +47,7 @@ class ReadOptions:
     y_column: str | None = None
     time_unit: str | None = None
     unit: str | None = None
+    clip: str | None = None
 
     def __post_init__(self) -> None:
         if self.fps is not None and not 1e-6 <= self.fps <= 1e6:
@@ -64,9 +68,11 @@ class Layout:
 
     `time_unit` is one of `TIME_UNITS`, or "clock" for clock times and dates. The id, x and y
     columns are None in layouts that have a pair of columns for each object or body part.
+    `clips` names the first thousand recordings of a file that holds several.
     """
 
     columns: tuple[str, ...] = ()
+    clips: tuple[str, ...] = ()
     format: str | None = None
     time_column: str | None = None
     time_unit: str | None = None

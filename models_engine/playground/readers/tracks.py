@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from models_engine.errors import InputError
 from models_engine.playground.readers import clock, columns, identities, points
 from models_engine.playground.readers.columns import Point
-from models_engine.playground.readers.options import Layout
+from models_engine.playground.readers.options import ChoiceNeeded, Layout
 from models_engine.playground.readers.plan import Plan
 from models_engine.playground.readers.points import Floats
 from models_engine.playground.readers.timeline import Track
@@ -19,6 +19,7 @@ from models_engine.tables import ROW, is_number, listed, quoted
 
 _LARGEST = 1e30
 _MOST_PARTS = 200
+_MOST_CLIPS = 1000
 
 
 @dataclass
@@ -27,6 +28,7 @@ class TrackReader:
 
     plan: Plan
     fps: float | None
+    clip: str | None
     layout: Layout
     notes: list[str]
 
@@ -91,9 +93,38 @@ class TrackReader:
                 numbers |= {"frame": frames[0]} if frames and self._is_numeric(frames[0]) else {}
             rows = table.read(texts, numbers | {"time": plan.time})
         rows = self._timed(rows, column)
-        for at in clips:
-            identities.check_one_clip(table.names[at], rows[f"clip{at}"], rows["time"].to_numpy())
-        return rows.drop(f"clip{at}" for at in clips)
+        keys = {f"clip{at}": table.names[at] for at in clips}
+        return self._one_clip(rows, keys).drop(keys)
+
+    def _one_clip(self, rows: pl.DataFrame, keys: dict[str, str]) -> pl.DataFrame:
+        """Clips that follow each other in time are one recording, unless one is asked for."""
+        mixed = [key for key in keys if identities.clips_overlap(rows[key], rows["time"])]
+        if self.clip and not keys:
+            self.notes.append("No column names clips, so the whole file was read.")
+        if not mixed and not (self.clip and keys):
+            return rows
+        key = (mixed or list(keys))[0]
+        column = quoted(keys[key])
+        names = sorted(rows[key].drop_nulls().unique(), key=identities.natural_order)
+        self.layout.clips = tuple(names[:_MOST_CLIPS])
+        if not self.clip or self.clip not in names:
+            cause = (
+                f"The file holds {len(names):,} recordings whose times overlap, told apart by "
+                f"column {column}."
+            )
+            cause = f"Column {column} has no {quoted(self.clip)}." if self.clip else cause
+            raise ChoiceNeeded(
+                f"{cause} Choose one of {listed(names)}, or save each as a file of its own.", "clip"
+            )
+        self.notes.append(f"Only the rows with {quoted(self.clip)} in column {column} were read.")
+        rows = rows.filter(pl.col(key) == self.clip)
+        for key in mixed[1:]:
+            if identities.clips_overlap(rows[key], rows["time"]):
+                raise InputError(
+                    f"Columns {column} and {quoted(keys[key])} together tell recordings apart. "
+                    "Save each as a file of its own."
+                )
+        return rows
 
     def _is_numeric(self, at: int) -> bool:
         cells = [row[at] for row in self.plan.table.sample if row[at]]
