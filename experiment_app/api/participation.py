@@ -18,6 +18,7 @@ from experiment_app.models import Check, Participant, Study
 from experiment_app.operations.answering import Answer, Run, find_run, save_answers, save_check
 from experiment_app.operations.enrolment import Arrival, enrol, greet
 from experiment_app.operations.erasure import erase
+from experiment_app.operations.group_commit import commit
 from experiment_app.operations.script import describe_run
 from experiment_app.recruiters import ID_PATTERN
 from models_engine.comparison import RESPONSES
@@ -131,7 +132,8 @@ class EnrolView(ParticipantView):
         """Record consent and start a run."""
         values = self.read(request)
         consented_to = values.pop("consented_to")
-        participant = enrol(get_object_or_404(Study, slug=slug), Arrival(**values), consented_to)
+        study = get_object_or_404(Study, slug=slug)
+        participant = commit(lambda: enrol(study, Arrival(**values), consented_to))
         return Response({"run": describe_run(participant)})
 
 
