@@ -96,7 +96,7 @@ def _pair_by_pair(
     motion: Motion, progress: Progress
 ) -> tuple[tuple[Relation, ...], dict[State, Floats]]:
     log, count = RelationLog(motion), motion.present.shape[1]
-    curves: dict[Attitude, tuple[int, Floats]] = {}
+    longest: list[tuple[int, Attitude, Floats]] = []
     for agent in np.flatnonzero(motion.present.any(axis=0)).tolist():
         seen = np.flatnonzero(motion.present[:, agent])
         span = slice(int(seen[0]), int(seen[-1]) + 1)
@@ -117,10 +117,11 @@ def _pair_by_pair(
                 held[:, None, None],
             )
             for sign in (APPROACH, AVOID):
-                curve = np.pad(
-                    beliefs[:, sign], (span.start, len(motion.times) - span.stop), "edge"
-                )
-                curves[agent, target, sign] = int((attitudes == sign).sum()), curve
-            curves = dict(sorted(curves.items(), key=lambda item: -item[1][0])[:MOST_CURVES])
+                frames = int((attitudes == sign).sum())
+                if frames > (longest[-1][0] if len(longest) == MOST_CURVES else 0):
+                    padding = span.start, len(motion.times) - span.stop
+                    curve = np.pad(beliefs[:, sign], padding, "edge")
+                    longest.append((frames, (agent, target, sign), curve))
+                    longest = sorted(longest, key=lambda entry: -entry[0])[:MOST_CURVES]
         progress(agent + 1, count)
-    return log.relations(), {(key,): curve for key, (held, curve) in curves.items() if held}
+    return log.relations(), {(attitude,): curve for _, attitude, curve in longest}
