@@ -31,6 +31,7 @@ MIN_DIFFERENCE = 1.0
 _STEPS = (4, 5, 6)
 _ROLLOUTS = 40_000
 _SHORTLIST = 500
+_RIVAL_WEIGHT = 0.4
 _MAZES_COMPARED, _MAZES_TRIED = 2, 24
 _ANCHOR_GOALS = ((1, 0), (1, 1), (0, 0))
 
@@ -151,28 +152,37 @@ def _policies(board: Board, models: Sequence[str]) -> list[PolicyTable]:
     return [PolicyTable.of(solve_agent(board, model, PAPER_PARAMETERS[model])) for model in models]
 
 
+def _gaps(policies: list[PolicyTable], paths: Squares) -> Floats:
+    """The first policy's posterior less the second's: for every agent a, then every agent b."""
+    return (_posteriors(policies[0], paths) - _posteriors(policies[1], paths)).T.ravel()
+
+
 def _disagreements(
     maze: Maze, models: tuple[str, str], labels: list[str], rng: np.random.Generator
 ) -> list[_Clip]:
     """Clips sampled from either model whose gap survives every shift of the parameters."""
     board = _board(maze)
     policies = _policies(board, models)
+    rivals = _policies(board, ("L2", "H2")) if set(models) == {"L1", "L2"} else []
     shifted = [[solve_agent(board, m, each) for each in shifted_parameters(m)] for m in models]
     clips = []
     for policy, steps in itertools.product(policies, _STEPS):
         paths, naturalness = purposeful_clips(policy, steps, _ROLLOUTS, rng)
-        gaps = (_posteriors(policies[0], paths) - _posteriors(policies[1], paths)).T.ravel()
+        gaps = _gaps(policies, paths)
+        # Where L1 and L2 differ, H2 mostly sides with L2. Without clips on which it does not,
+        # people who merely track distance would pass for second-order thinkers.
+        bonus = _RIVAL_WEIGHT * abs(_gaps(rivals, paths)) if rivals else 0
         # Either agent can be the key one, which goes first.
-        paths, naturalness = np.concatenate([paths, paths[:, ::-1]]), np.tile(naturalness, 2)
+        paths, merit = np.concatenate([paths, paths[:, ::-1]]), np.tile(naturalness, 2) + bonus
         for sign, label in zip((1, -1), labels, strict=True):
             found = np.flatnonzero(sign * gaps >= MIN_GAP)
-            found = found[np.argsort(-naturalness[found].round(2), kind="stable")[:_SHORTLIST]]
+            found = found[np.argsort(-merit[found].round(2), kind="stable")[:_SHORTLIST]]
             one, two = (
                 sign * np.array([_posteriors(agent, paths[found])[:, 0] for agent in agents])
                 for agents in shifted
             )
             worst = np.minimum(one.min(0) - two.max(0), sign * gaps[found])
-            scores = np.minimum(worst, 0.9) + naturalness[found] + 0.03 * steps
+            scores = np.minimum(worst, 0.9) + merit[found] + 0.03 * steps
             clips += [
                 _Clip(maze, board.positions[paths[index]], label, round(score, 2))
                 for index, gap, score in zip(found, worst, scores, strict=True)

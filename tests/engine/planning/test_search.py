@@ -26,7 +26,7 @@ def key_gaps(stimuli, first, second, parameters=None):
 
 
 def test_the_documented_seed_gives_the_built_in_study():
-    assert design("L1", "L2", 12, np.random.default_rng(3), anchors=4) == STUDY
+    assert design("L1", "L2", 12, np.random.default_rng(6), anchors=4) == STUDY
 
 
 def test_the_search_separates_a_planner_from_a_heuristic_in_both_directions():
@@ -44,6 +44,11 @@ def test_the_study_separates_l1_from_l2_even_at_other_parameters():
     assert (key_gaps(TESTS, "L1", "L2") * directions >= 0.7).all()
     for shifted in (Parameters(0.45, 0.9, 0.89), Parameters(0.55, 1.1, 0.91)):
         assert (key_gaps(TESTS, "L1", "L2", shifted) * directions >= 0.5).all()
+
+
+def test_the_study_also_tells_l2_from_the_heuristic_in_both_directions():
+    gaps = key_gaps(TESTS, "L2", "H2")
+    assert min((gaps > 0.5).sum(), (gaps < -0.5).sum()) >= 3
 
 
 @pytest.mark.parametrize("model", MODELS)
