@@ -3,17 +3,18 @@
 import json
 import logging
 import re
+import threading
 
 import pytest
 from django.db import OperationalError
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.test import Client, RequestFactory
 from django.urls import URLResolver, get_resolver, path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment_app import urls
-from experiment_app.hosting import limits
+from experiment_app.hosting import limits, precedence
 from experiment_app.hosting.logs import PrivateFormatter, WithoutRepeats
 from experiment_app.models import Trial
 from tests.people import Visitor
@@ -163,3 +164,24 @@ def test_a_repeated_line_is_logged_once():
     once = WithoutRepeats()
     records = [logging.makeLogRecord({"msg": line}) for line in "aab"]
     assert list(map(once.filter, records)) == [True, False, True]
+
+
+def test_a_download_pauses_for_other_requests(monkeypatch):
+    monkeypatch.setattr(precedence, "LONGEST_PAUSE_SECONDS", 60)
+    saving, may_end, order = threading.Event(), threading.Event(), []
+
+    def view(request):
+        if request == "download":
+            return StreamingHttpResponse([b"first", b"second"])
+        saving.set()
+        may_end.wait()
+        order.append("saved")
+        return HttpResponse()
+
+    middleware = precedence.downloads_give_way(view)
+    threading.Thread(target=middleware, args=["save"]).start()
+    saving.wait()
+    for chunk in middleware("download"):
+        order.append(chunk)
+        may_end.set()
+    assert order == [b"first", "saved", b"second"]
