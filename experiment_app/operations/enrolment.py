@@ -97,7 +97,8 @@ def greet(study: Study, arrival: Arrival) -> Participant | None:
     participant = find_returning(study, arrival)
     if participant is None:
         source = source_for(study, arrival.pilot_key)
-        check_admission(study, source, places_taken(study, source))
+        has_target = study.protocol.procedure.target  # or there is no need to count
+        check_admission(study, source, places_taken(study, source) if has_target else [])
     return participant
 
 
@@ -127,7 +128,8 @@ def enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
     check_admission(study, source, taken)
     if consented_to != study.protocol.digest:
         raise Refused("outdated")
-    participant = take_place(freeze(study), source, taken, secrets.randbits(48))
+    version = study.versions.filter(digest=consented_to).first() or freeze(study)
+    participant = take_place(version, source, taken, secrets.randbits(48))
     participant.token = arrival.token
     participant.save()
     if source == Source.LIVE and RECRUITERS[study.recruiter].id_parameter:
