@@ -14,9 +14,11 @@ class Command(ChaselabCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="an older backup of this name is replaced")
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is removed
+        super().run_from_argv(argv)
+
     def handle(self, *args: Any, **options: Any) -> None:
-        if self._called_from_command_line:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)  # to remove the draft
         with explaining_database_errors(), progress_bar("Backing up") as progress:
             manifest = back_up(options["file"], progress)
         self.stdout.write(
