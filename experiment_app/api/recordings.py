@@ -18,7 +18,7 @@ from experiment_app.jobs import narrate
 from experiment_app.jobs.compare import comparison
 from experiment_app.models import Analysis, Collection, Role
 from experiment_app.operations import recordings
-from experiment_app.operations.teams import log, visible_to
+from experiment_app.operations.teams import log, rename, visible_to
 from models_engine.errors import InputError
 
 for_the_team = method_decorator(needs(Role.VIEWER, model=Collection))
@@ -78,7 +78,7 @@ class CollectionView(RecordingsView):
         """Change the title, or the method by which every recording is analysed."""
         values = shapes.CollectionSerializer(partial=True).run_validation(request.data)
         if "title" in values:
-            recordings.rename_collection(collection, values["title"], self.user)
+            rename(collection, values["title"], self.user)
         if "method" in values:
             narrate.choose_method(collection, values["method"], self.user)
         collection.refresh_from_db()

@@ -28,6 +28,10 @@ class Form(forms.Form):
         return self.cleaned_data
 
 
+class TitleForm(Form):
+    title = forms.CharField(max_length=200)
+
+
 class JSONFileField(forms.FileField):
     widget = forms.FileInput(attrs={"accept": ".json,application/json"})
 

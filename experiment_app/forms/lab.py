@@ -6,7 +6,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.http import QueryDict
 
-from experiment_app.forms import Form, JSONFileField
+from experiment_app.forms import Form, JSONFileField, TitleForm
 from experiment_app.models import Study
 from experiment_app.operations.lab import editable_by
 from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT, MODELS, Stimulus, read_stimuli
@@ -18,10 +18,6 @@ MODEL_ROLES = {
     "H2": "looks one step ahead, by walking distance",
 }
 _MODEL_CHOICES = [(model, f"{model}: {MODEL_ROLES[model]}") for model in MODELS]
-
-
-class TitleForm(Form):
-    title = forms.CharField(max_length=200)
 
 
 class NewSetForm(TitleForm):

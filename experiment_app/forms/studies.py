@@ -4,7 +4,7 @@ from django import forms
 from django.core.validators import URLValidator
 from django.http import QueryDict
 
-from experiment_app.forms import Form, JSONFileField
+from experiment_app.forms import Form, JSONFileField, TitleForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.studies import BUILT_IN, default_protocol
 from experiment_app.protocol import Protocol, parse_protocol
@@ -12,8 +12,7 @@ from experiment_app.recruiters import OUTCOMES, RECRUITERS
 from models_engine.planning import MODELS, builtin_stimuli
 
 
-class NewStudyForm(Form):
-    title = forms.CharField(max_length=200)
+class NewStudyForm(TitleForm):
     start = forms.ChoiceField(label="Start from", choices=list(BUILT_IN.items()))
     file = JSONFileField(
         required=False,

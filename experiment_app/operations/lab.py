@@ -80,11 +80,6 @@ def remove_stimulus(lab_set: LabSet, number: int, revision: int, actor: User) ->
 
 
 @transaction.atomic
-def rename_set(lab_set: LabSet, title: str, actor: User) -> None:
-    LabSet.objects.filter(pk=lab_set.pk).update(title=title)
-    log(lab_set.team_id, actor, f"renamed the set to “{title}”")
-
-
 def delete_set(lab_set: LabSet) -> None:
     lab_set.team.delete()
 

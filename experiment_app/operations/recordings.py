@@ -38,11 +38,6 @@ def create_collection(title: str, owner: User, method: str = "default") -> Colle
     return Collection.objects.create(team=team, slug=slug, title=title, method=method)
 
 
-def rename_collection(collection: Collection, title: str, actor: User) -> None:
-    Collection.objects.filter(pk=collection.pk).update(title=title)
-    log(collection.team_id, actor, "renamed the collection")
-
-
 def analyses_of(collection: Collection) -> QuerySet[Analysis]:
     """Each recording's analysis by the collection's method, in the order of upload."""
     found = Analysis.objects.filter(

@@ -77,14 +77,6 @@ def edit_protocol(study: Study, actor: User | str, **sections: object) -> None:
 
 
 @transaction.atomic
-def rename(study: Study, title: str, actor: User) -> None:
-    if title != study.title:
-        study.title = title
-        study.save(update_fields=["title"])
-        log(study.team_id, actor, f"renamed the study to “{title}”")
-
-
-@transaction.atomic
 def set_status(study: Study, status: Study.Status, actor: User | str) -> None:
     """Open, pause or close. People who have started can finish in every status."""
     version = freeze(study)

@@ -55,6 +55,14 @@ def log(team_id: int, actor: User | str, action: str) -> None:
 
 
 @transaction.atomic
+def rename(owned: TeamOwned, title: str, actor: User) -> None:
+    if title != owned.title:
+        owned.title = title
+        owned.save(update_fields=["title"])
+        log(owned.team_id, actor, f"changed the title to “{title}”")
+
+
+@transaction.atomic
 def set_role(team_id: int, username: str, role: Role | None, actor: User) -> None:
     """Add, change or (with no role) remove a member."""
     Team.objects.select_for_update().get(pk=team_id)

@@ -3,7 +3,9 @@
 from django.urls import include, path
 
 from experiment_app.api import explaining, lab
+from experiment_app.models import LabSet
 from experiment_app.views.lab import editor, ready_made, sets
+from experiment_app.views.teams import renaming
 
 one_set = [
     path("", sets.show, name="lab-set"),
@@ -12,7 +14,7 @@ one_set = [
     path("predict/", sets.predict, name="lab-predict"),
     path("stimuli.json", sets.export, name="lab-export"),
     path("use/", sets.use, name="lab-use"),
-    path("rename/", sets.rename, name="lab-rename"),
+    path("rename/", renaming(LabSet), name="lab-rename"),
     path("delete/", sets.delete, name="lab-delete"),
     path("team/", sets.team, name="lab-team"),
 ]

@@ -3,7 +3,9 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from experiment_app.api import recordings as api
+from experiment_app.models import Collection
 from experiment_app.views.recordings import collections, comparison, questions, stories
+from experiment_app.views.teams import renaming
 
 one_recording = [
     path("", stories.show, name="recording"),
@@ -25,7 +27,7 @@ one_collection: list[URLPattern | URLResolver] = [
     path("method/", collections.method, name="collection-method"),
     path("cancel/", collections.cancel, name="collection-cancel"),
     path("resume/", collections.resume, name="collection-resume"),
-    path("rename/", collections.rename, name="collection-rename"),
+    path("rename/", renaming(Collection), name="collection-rename"),
     path("delete/", collections.delete, name="collection-delete"),
     path("team/", collections.team, name="collection-team"),
 ]

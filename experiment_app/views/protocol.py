@@ -12,8 +12,8 @@ from experiment_app.forms import reporting_to
 from experiment_app.forms.protocol import ProcedureForm, StimuliForm, TextsForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.predictions import paper_predictions
-from experiment_app.operations.studies import edit_protocol, rename
-from experiment_app.operations.teams import log
+from experiment_app.operations.studies import edit_protocol
+from experiment_app.operations.teams import log, rename
 from experiment_app.views.waiting import wait_for_predictions
 from models_engine.planning import MODELS, builtin_stimuli
 

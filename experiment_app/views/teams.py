@@ -1,15 +1,16 @@
-"""A team's members and its log."""
+"""What everything with a team has: members, a log and a title."""
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
-from experiment_app.access import SignedInRequest, needs
-from experiment_app.forms import reporting_to
+from experiment_app.access import SignedInRequest, View, needs
+from experiment_app.forms import TitleForm, reporting_to, reporting_to_page
 from experiment_app.forms.studies import MemberForm
 from experiment_app.models import Role, Study
 from experiment_app.models.teams import TeamOwned
-from experiment_app.operations.teams import role_of, set_role
+from experiment_app.operations.teams import rename, role_of, set_role
 
 PAGE_SIZE = 50
 
@@ -31,3 +32,14 @@ def team_page(
 @needs(Role.VIEWER, write=Role.OWNER)
 def study_team(request: SignedInRequest, study: Study) -> HttpResponse:
     return team_page(request, study, "dashboard/team.html", study=study)
+
+
+def renaming(model: type[TeamOwned]) -> View:
+    @needs(Role.EDITOR, model=model)
+    @require_POST
+    def view(request: SignedInRequest, owned: TeamOwned) -> HttpResponse:
+        with reporting_to_page(request):
+            rename(owned, TitleForm(request.POST).values()["title"], request.user)
+        return redirect(owned)
+
+    return view

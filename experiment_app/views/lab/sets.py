@@ -10,8 +10,8 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from experiment_app.access import SignedInRequest, needs
-from experiment_app.forms import reporting_to, reporting_to_page
-from experiment_app.forms.lab import ExistingStudyForm, NewSetForm, RemovalForm, TitleForm
+from experiment_app.forms import TitleForm, reporting_to, reporting_to_page
+from experiment_app.forms.lab import ExistingStudyForm, NewSetForm, RemovalForm
 from experiment_app.forms.protocol import StimuliForm
 from experiment_app.jobs import predict as predict_job
 from experiment_app.models import LabSet, Role
@@ -109,14 +109,6 @@ def remove(request: SignedInRequest, lab_set: LabSet, number: int) -> HttpRespon
     with reporting_to_page(request):
         revision = RemovalForm(request.POST).values()["revision"]
         lab.remove_stimulus(lab_set, number, revision, request.user)
-    return redirect(lab_set)
-
-
-@needs(Role.EDITOR, model=LabSet)
-@require_POST
-def rename(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
-    with reporting_to_page(request):
-        lab.rename_set(lab_set, TitleForm(request.POST).values()["title"], request.user)
     return redirect(lab_set)
 
 

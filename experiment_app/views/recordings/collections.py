@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST
 
 from experiment_app.access import SignedInRequest, needs
 from experiment_app.forms import reporting_to_page
-from experiment_app.forms.lab import TitleForm
 from experiment_app.forms.recordings import MethodForm
 from experiment_app.jobs import narrate
 from experiment_app.models import Analysis, Collection, Role
@@ -78,15 +77,6 @@ def resume(request: SignedInRequest, collection: Collection) -> HttpResponse:
         for analysis in recordings.analyses_of(collection).filter(told=False):
             if analysis.state == Analysis.State.CANCELLED:
                 narrate.correct(analysis.recording, analysis.recording.options, request.user)
-    return redirect(collection)
-
-
-@needs(Role.EDITOR, model=Collection)
-@require_POST
-def rename(request: SignedInRequest, collection: Collection) -> HttpResponse:
-    with reporting_to_page(request):
-        title = TitleForm(request.POST).values()["title"]
-        recordings.rename_collection(collection, title, request.user)
     return redirect(collection)
 
 
