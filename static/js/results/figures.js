@@ -4,11 +4,12 @@ import { embedded, find } from "../dom.js";
 
 const { Plotly } = /** @type {any} */ (window);
 const CONFIG = { displayModeBar: false, responsive: true };
+const OFF_SCREEN_DELAY_MS = 1000;
 const PNG_SCALE = 3;
 const LEAST_SAVED_WIDTH = 560;
 
 /**
- * Draw a figure when it comes near the screen, so that long pages open quickly.
+ * Figures near the screen are drawn first, so that long pages open quickly; the rest follow.
  * @param {HTMLElement} figure
  * @param {(stimulus: string) => void} onPoint called when a stimulus's point is clicked
  */
@@ -25,6 +26,7 @@ export function showFigure(figure, onPoint) {
 
   async function draw() {
     nearby.disconnect();
+    clearTimeout(later);
     const spec = chosen();
     plot.style.height = `${spec.layout.height}px`;
     const drawn = await Plotly.newPlot(plot, spec);
@@ -50,6 +52,7 @@ export function showFigure(figure, onPoint) {
     { rootMargin: "400px" },
   );
   nearby.observe(figure);
+  const later = setTimeout(draw, OFF_SCREEN_DELAY_MS);
   for (const button of buttons) {
     button.addEventListener("click", () => {
       if (button.dataset.save) return save(button.dataset.save);
