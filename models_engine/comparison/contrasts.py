@@ -146,7 +146,7 @@ def _bias_check(factor: str, judgments: Judgments, scores: Floats) -> BiasCheck:
     first, second = (label.replace("_", " ") for label in levels)
     text = (
         f"{name} {'shifted' if biased else 'did not reliably shift'} the scores: "
-        f"{first} minus {second} is {difference:+.3f} ± {margin:.3f}."
+        f"{first} minus {second} is {difference:+z.3f} ± {margin:.3f}."
     )
     interval = (difference - margin, difference + margin)
     return BiasCheck(factor, levels, text, difference, interval, biased)
