@@ -81,13 +81,13 @@ def wait_for_jobs(installation: Installation) -> None:
 
 
 def stock(
-    installation: Installation, sizes: dict[str, int], seed: int
+    installation: Installation, sizes: dict[str, int], seed: int, simulated: int = 200
 ) -> tuple[Program, Researcher]:
     """Start a server, and give its first account studies, a stimulus set and recordings."""
     write_files(installation.folder, sizes, seed)
     server = installation.serve()
     researcher = Researcher(server)
     installation.python(STOCK.format(folder=str(installation.folder), **sizes))
-    installation.run("simulate", STUDY, "--participants", USUAL["participants"], "--seed", seed)
+    installation.run("simulate", STUDY, "--participants", simulated, "--seed", seed)
     wait_for_jobs(installation)
     return server, researcher
