@@ -45,16 +45,17 @@ def charades(folder: Path) -> Iterator[Row]:
         right = [sum(net[k] * DIRECTIONS[clips[k].truth["verb"]] > 0 for k in part) for net in nets]
         yield Row(name, "Clip direction", "≥ 95%", *(_share(count, len(part)) for count in right))
 
-    manners, labels = verbs.measure(clips)
-    fitted, paper, unseen, plain = (
+    measures, labels = verbs.measure(clips)
+    fitted, paper, plain = (
         f"{scores.top_five(similarity, labels.tolist()):.1%}"
         for similarity in (
             *map(compare, told),
-            verbs.cross_validated(manners, labels),
-            baselines.nearest_neighbours(manners[0]),
+            baselines.nearest_neighbours(measures[0][0]),
         )
     )
-    yield Row("Charades, cross-validated", "Top-5 rate", "≥ 25%", unseen, paper, plain)
+    (name, unseen), *others = verbs.rates(measures, labels).items()
+    yield Row(f"Charades, {name}", "Top-5 rate", "≥ 25%", f"{unseen:.1%}", paper, plain)
+    yield from (Row(f"Charades, {name}", "Top-5 rate", "", f"{rate:.1%}") for name, rate in others)
     yield Row("Charades, as fitted (optimistic)", "Top-5 rate", "", fitted)
 
 

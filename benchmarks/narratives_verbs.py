@@ -12,39 +12,59 @@ import numpy as np
 
 from benchmarks.narratives_data import Recording, charades
 from benchmarks.narratives_scores import top_five
-from models_engine.playground.arrays import Floats, Ints
-from models_engine.playground.manner import RATE, manner
+from models_engine.playground.arrays import Bools, Floats, Ints
+from models_engine.playground.manner import RATE
+from models_engine.playground.motion import prepare
+from models_engine.playground.signature import excerpts
 from models_engine.playground.tracks import Track
+from models_engine.playground.trajectory import Trajectory
 from models_engine.playground.verbs import (
     SOLO,
     WEIGHTS_FILE,
     VerbModel,
+    describe,
     sampled,
     standardized,
     verb_similarity,
+    views,
 )
 
-SHRINKAGE = 0.3
-AXES = 28
+SHRINKAGES, VERSIONS = (0.3, 1.0), (8, 2)
+"""For each view, the ridge on its covariance, and how many versions of a clip it is fitted to."""
+SET_ASIDE = 165
+"""Clips left out of the searches for the motifs, their model and how the views are joined."""
+AXES = 144
 TEMPERATURE = 2.5
 BORROWED_CLIPS = 6
 """A verb's mean in each regime is pulled towards its overall mean as if by this many clips."""
-FOLDS = 20
+FOLDS = 15
 CREDIT = (
     "Fitted by benchmarks/narratives_verbs.py to Triangle Charades clips: Roemmele, "
     "Archer-McClellan and Gordon 2014; BSD-2-Clause, (c) 2022 University of Southern California."
 )
 
 
-def measure(clips: list[Recording]) -> tuple[Floats, Ints]:
-    """Manners (versions, clips, measures), the clip as it is coming first, and each one's verb."""
-    manners = np.array([[manner(v) for v in _versions(clip)] for clip in clips]).swapaxes(0, 1)
-    return manners, np.unique([clip.truth["verb"] for clip in clips], return_inverse=True)[1]
+def measure(clips: list[Recording]) -> tuple[list[Floats], Ints]:
+    """For each view (versions, clips, measures), the clip as it is coming first; and the verbs."""
+    seen = [[views(version) for version in _versions(clip)] for clip in clips]
+    measures = [
+        np.array([[version[view] for version in clip[:count]] for clip in seen]).swapaxes(0, 1)
+        for view, count in enumerate(VERSIONS)
+    ]
+    return measures, np.unique([clip.truth["verb"] for clip in clips], return_inverse=True)[1]
 
 
-def fit(manners: Floats, verbs: Ints) -> VerbModel:
+def fit(measures: list[Floats], verbs: Ints, chosen: Bools) -> list[VerbModel]:
+    """A model for each view, from the `chosen` clips."""
+    return [
+        _fit(view[:, chosen], verbs[chosen], shrinkage)
+        for view, shrinkage in zip(measures, SHRINKAGES, strict=True)
+    ]
+
+
+def _fit(manners: Floats, verbs: Ints, shrinkage: float) -> VerbModel:
     """Shrunken linear discriminants, one for clips where both move and one where one does."""
-    centre, spread = manners[0].mean(axis=0), manners[0].std(axis=0) + 1e-6
+    centre, spread = manners[0].mean(axis=0), manners[0].std(axis=0) + 1e-3
     scores = standardized(manners, centre, spread)
     clips, members = scores.mean(axis=0), np.eye(verbs.max() + 1)[verbs]
     overall = members.T @ clips / members.sum(axis=0)[:, None]
@@ -61,51 +81,79 @@ def fit(manners: Floats, verbs: Ints) -> VerbModel:
     weights = []
     for means, covariance, counts in regimes:
         slopes = np.linalg.solve(
-            (pooled + covariance) / 2 + SHRINKAGE * np.eye(len(pooled)), means.T
+            (pooled + covariance) / 2 + shrinkage * np.eye(len(pooled)), means.T
         )
         intercepts = 0.8 * np.log(counts) - (means.T * slopes).sum(axis=0) / (2 * TEMPERATURE)
         weights.append(np.vstack([slopes / TEMPERATURE, intercepts]))
-    return VerbModel(centre, spread, np.array(weights), _axes(scores - overall[verbs], overall))
+    return VerbModel(
+        centre, spread, np.array(weights), _axes(scores, scores - overall[verbs], shrinkage)
+    )
 
 
-def _axes(residuals: Floats, means: Floats) -> Floats:
-    """Fisher's directions, the more telling ones a little longer."""
-    within = np.cov(np.concatenate(residuals).T) + SHRINKAGE * np.eye(means.shape[1])
-    whitening = np.linalg.inv(np.linalg.cholesky(within)).T
-    _, strengths, directions = np.linalg.svd((means - means.mean(axis=0)) @ whitening, False)
-    axes: Floats = whitening @ directions[:AXES].T * (strengths[:AXES] / strengths[0]) ** 0.4
+def _axes(scores: Floats, residuals: Floats, shrinkage: float) -> Floats:
+    """The main directions of `scores`, scaled so that clips of one verb vary alike along each."""
+    rows = np.concatenate(scores)
+    main = np.linalg.eigh(rows.T @ rows)[1][:, -AXES:]
+    within = np.cov((np.concatenate(residuals) @ main).T) + shrinkage * np.eye(AXES)
+    axes: Floats = main @ np.linalg.inv(np.linalg.cholesky(within)).T
     return axes
 
 
-def cross_validated(manners: Floats, verbs: Ints) -> Floats:
-    """The similarity of each two clips by a model that saw neither.
+def cross_validated(measures: list[Floats], verbs: Ints) -> Floats:
+    """The similarity of each two clips by a model that saw neither, as they are and at 10 Hz.
 
     Leaving out one clip at a time would flatter the model: each of two would vouch for the other.
     """
     folds = np.arange(verbs.size) % FOLDS
-    similarity = np.empty((verbs.size, verbs.size))
+    similarity = np.empty((2, verbs.size, verbs.size))
     for pair in combinations(range(FOLDS), 2):
         unseen = np.isin(folds, pair)
-        model = fit(manners[:, ~unseen], verbs[~unseen])
-        similarity[np.ix_(unseen, unseen)] = verb_similarity(model.describe(manners[0, unseen]))
+        models = fit(measures, verbs, ~unseen)
+        for version, result in enumerate(similarity):
+            described = describe(models, [view[version, unseen] for view in measures])
+            result[np.ix_(unseen, unseen)] = verb_similarity(described)
     return similarity
 
 
-def _versions(clip: Recording) -> list[Floats]:
-    """The clip, and versions that are faster, slower, cut short, smaller, larger and coarser."""
-    pair, end = (
-        (Track.of(clip.trajectory, 0), Track.of(clip.trajectory, 1)),
-        clip.trajectory.duration,
+def rates(measures: list[Floats], verbs: Ints) -> dict[str, float]:
+    """Cross-validated top-5 rates. A smaller pool, with fewer clips of a verb, scores less."""
+    whole, slow = cross_validated(measures, verbs)
+    order = np.random.default_rng(99).permutation(verbs.size)
+    halves = np.array_split(order, 2)
+    return {
+        "cross-validated": top_five(whole, verbs.tolist()),
+        "cross-validated, set aside": top_five(whole, verbs.tolist(), order[:SET_ASIDE]),
+        "cross-validated, at 10 Hz": top_five(slow, verbs.tolist()),
+        "cross-validated, pools of half the size": float(
+            np.mean([top_five(whole[np.ix_(half, half)], verbs[half].tolist()) for half in halves])
+        ),
+    }
+
+
+def _places(trajectory: Trajectory) -> Floats:
+    """What the model is shown of a clip when it is narrated."""
+    return excerpts(trajectory, prepare(trajectory))[0]
+
+
+def _resampled(trajectory: Trajectory, rate: float) -> Trajectory:
+    times = np.linspace(
+        trajectory.times[0], trajectory.times[-1], round(rate * trajectory.duration) + 2
     )
-    whole = sampled(pair, 0, end)
-    instants = np.linspace(0, end, round(10 * end) + 2)
-    first, second = (Track(instants, track.at(instants)) for track in pair)
+    places = [Track.of(trajectory, index).at(times) for index in (0, 1)]
+    return Trajectory(trajectory.objects, times, np.stack(places, axis=1))
+
+
+def _versions(clip: Recording) -> list[Floats]:
+    """The clip, and versions that are coarser, faster, slower, cut short, smaller and larger."""
+    whole = _places(clip.trajectory)
+    times = np.arange(len(whole)) / RATE
+    pair = Track(times, whole[:, 0]), Track(times, whole[:, 1])
     return [
         whole,
-        *(sampled(pair, 0, end, RATE * stretch) for stretch in (0.7, 1.4)),
-        *(sampled(pair, 0, share * end) for share in (0.75, 0.9)),
+        _places(_resampled(clip.trajectory, 10)),
+        *(sampled(pair, 0, times[-1], RATE * stretch) for stretch in (0.7, 1.4)),
+        *(sampled(pair, 0, share * times[-1]) for share in (0.75, 0.9)),
         *(whole[0] + (whole - whole[0]) * size for size in (0.88, 1.12)),
-        sampled((first, second), 0, end),
     ]
 
 
@@ -115,18 +163,18 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help=f"replace {WEIGHTS_FILE.name}")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
-    manners, verbs = measure(charades(arguments.recordings))
-    rate = top_five(cross_validated(manners, verbs), verbs.tolist())
-    print(
-        json.dumps({"top_five": rate})
-        if arguments.json
-        else f"Cross-validated top-5 rate: {rate:.1%}"
-    )
+    measures, verbs = measure(charades(arguments.recordings))
     if arguments.write:
-        arrays = {key: value.round(4).tolist() for key, value in vars(fit(manners, verbs)).items()}
-        WEIGHTS_FILE.write_text(
-            json.dumps({"credit": CREDIT, **arrays}, separators=(",", ":")) + "\n"
-        )
+        models = fit(measures, verbs, np.ones(verbs.size, bool))
+        arrays = {
+            f"{key} {view}": value.astype(np.float32 if value.ndim == 1 else np.float16)
+            for view, model in enumerate(models)
+            for key, value in vars(model).items()
+        }
+        np.savez_compressed(WEIGHTS_FILE, allow_pickle=False, credit=CREDIT, **arrays)
+    found = rates(measures, verbs)
+    lines = (f"Top-5 rate, {name}: {rate:.1%}" for name, rate in found.items())
+    print(json.dumps(found) if arguments.json else "\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from models_engine.playground.beliefs import Beliefs
 from models_engine.playground.game import Game
 from models_engine.playground.intentions import infer_relations
 from models_engine.playground.motion import Motion, prepare
-from models_engine.playground.narrative import summarize, tell
+from models_engine.playground.narrative import Narrator
 from models_engine.playground.paper.locations import centimetres_a_spacing, threshold_rules
 from models_engine.playground.paper.states import chasers, infer_states
 from models_engine.playground.paper.transitions import bigrams, transitions
@@ -50,7 +50,9 @@ def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> S
     found = {test.kind: test for test in tests if test.found}
     if CONTACT_SWAP in found:
         game = swap_on_contact(motion, game, found[CONTACT_SWAP].observed / motion.spacing)
-    game = replace(game, keeps_stations=FIXED_STATIONS in found)
+    game = replace(
+        game, keeps_stations=FIXED_STATIONS in found, swaps_on_contact=CONTACT_SWAP in found
+    )
     relations, beliefs = infer_relations(motion, game, _between(progress, 40, 95))
     story = _story("default", trajectory, motion, game, relations, beliefs, tests)
     plot = plot_of(motion, game, relations, tests)
@@ -81,6 +83,7 @@ def _story(
     ball, duration = game.ball.index if game.ball else None, round(trajectory.duration, 4)
     # The paper tells a story state by state, and only reads a chaser off it afterwards.
     told = game if method == "default" else Game(game.players, np.full_like(game.holders, NOBODY))
+    narrator = Narrator(motion, told, relations, duration)
     return Story(
         method=method,
         objects=trajectory.objects,
@@ -98,8 +101,8 @@ def _story(
         role_changes=tuple(_role_change(motion, game, *change) for change in game.changes()),
         relations=relations,
         rule_tests=tests,
-        summary=summarize(motion, told, relations, duration),
-        episodes=tell(motion, told, relations, duration),
+        summary=narrator.summary(),
+        episodes=narrator.episodes(),
         warnings=tracker_warnings(motion),
         beliefs=beliefs,
     )

@@ -41,6 +41,15 @@ def spaced(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
+def window_mean(values: Floats, reach: int) -> Floats:
+    """The mean of the rows within `reach` of each row."""
+    totals = np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)])
+    rows = np.arange(len(values))
+    low, high = np.maximum(rows - reach, 0), np.minimum(rows + reach + 1, len(values))
+    means: Floats = ((totals[high] - totals[low]).T / (high - low).astype(values.dtype)).T
+    return means
+
+
 def window_min(values: Floats, reach: int) -> Floats:
     """The least value within `reach` rows of each row, ignoring NaN."""
     least = values.copy()

@@ -8,6 +8,7 @@ import numpy as np
 
 from models_engine.playground.arrays import NOBODY, Bools, Floats, Ints
 from models_engine.playground.chains import IMPOSSIBLE
+from models_engine.playground.driving import Drive
 from models_engine.playground.game import Game, Role
 from models_engine.playground.headings import Block
 from models_engine.playground.role_evidence import zones
@@ -18,7 +19,7 @@ UNLIKELY, LIKELY, EXPECTED = -4.0, 1.0, 2.8
 
 def narrows_choices(game: Game) -> bool:
     """Whether the game leaves each player only an attitude or two to choose from."""
-    return game.keeps_stations or game.role not in (None, Role.HOLDER)
+    return game.keeps_stations or game.drive is not None or game.role not in (None, Role.HOLDER)
 
 
 def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
@@ -26,7 +27,9 @@ def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
     holder = _marks(block, game.holders)
     by_holder, at_holder = holder[:, :, None], holder[:, None, :]
     active = game.holders[block.frames, None, None] != NOBODY
-    if game.role is Role.PURSUER and game.players.size > 2:
+    if game.drive:
+        _expect_drive(game.drive, block, approach, avoid)
+    elif game.role is Role.PURSUER and game.players.size > 2:
         threatened = np.clip(2 - 1.5 * block.distances / zones(block), 0.1, 1)
         approach += active * np.where(by_holder, LIKELY, UNLIKELY)
         avoid += active * np.where(at_holder, EXPECTED * threatened, UNLIKELY)
@@ -54,6 +57,11 @@ def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
 def extend(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
     """Add to the probabilities `approach` and `avoid`, each [frame, agent, target], in place."""
     holder = _marks(block, game.holders)
+    if game.drive:
+        # A driver may be sure to be after the flock, yet after no one member more than the next.
+        foremost = np.arange(block.objects.size) == approach.argmax(axis=2)[..., None]
+        driving = np.isin(block.objects, game.drive.drivers)[:, None]
+        np.copyto(approach, foremost * approach.sum(axis=2, keepdims=True), where=driving)
     if game.role is Role.QUARRY:
         from_everyone = holder[:, :, None] & np.isin(block.objects, game.players)
         np.copyto(avoid, avoid.sum(axis=2, keepdims=True), where=from_everyone)
@@ -68,6 +76,19 @@ def extend(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
     approach[:, ball] = _marks(block, game.ball.receivers) * block.moving[:, ball]
     if game.ball.is_carried:
         avoid[:, ball] = (avoid * holder[:, :, None]).sum(axis=1) * ~holder
+
+
+def _expect_drive(drive: Drive, block: Block, approach: Floats, avoid: Floats) -> None:
+    """Wherever it is heading, a driver is after the nearest of those who give way to it."""
+    driver = np.isin(block.objects, drive.drivers)
+    drives = driver[:, None] & ~driver
+    distances = np.where(drives, np.minimum(block.distances, 1e3), 1e3) + 1e-3
+    within = np.clip(3 - 2.5 * distances / drive.reach, 0, 1)
+    gives_way = (block.moving * (block.away + 2 * LIKELY) - LIKELY).swapaxes(1, 2)
+    beyond_nearest = np.log(distances / distances.min(axis=2, keepdims=True))
+    pressing = within * (gives_way + LIKELY - 2 * beyond_nearest) + (1 - within) * UNLIKELY
+    approach[:] = np.where(drives, np.maximum(approach, pressing), approach + 2 * UNLIKELY)
+    avoid += np.where(drives, EXPECTED * within, UNLIKELY).swapaxes(1, 2)
 
 
 def _marks(block: Block, chosen: Ints) -> Bools:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from models_engine.playground.arrays import NOBODY, Floats, Ints, runs
 from models_engine.playground.ball import Ball
+from models_engine.playground.driving import Drive
 
 
 class Role(StrEnum):
@@ -31,7 +32,9 @@ class Game:
     role: Role | None = None
     ball: Ball | None = None
     keeps_stations: bool = False
+    swaps_on_contact: bool = False
     fit: Floats | None = None
+    drive: Drive | None = None
 
     def changes(self) -> list[tuple[int, int, int]]:
         """(frame, old holder, new holder) of each direct change of the role."""

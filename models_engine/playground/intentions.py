@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats, Ints, spaced
+from models_engine.playground.arrays import Floats, Ints, spaced, window_mean
 from models_engine.playground.beliefs import MOST_CURVES, MOST_POINTS, Beliefs
 from models_engine.playground.chains import IMPOSSIBLE, posterior
 from models_engine.playground.expectations import expect, extend, narrows_choices
@@ -36,6 +36,8 @@ DISTANCE_DOUBT = 0.42
 """Log odds a look against a target, for each factor of e that it is beyond the nearest."""
 REMOTE_DOUBT = 0.23
 """The same, for each factor of e that it is beyond two beats' running."""
+LESSER_DOUBT, HABIT_BEATS = 1.0, 8
+"""Log odds a look against a stray approach by whichever of a lone pair is not the chaser."""
 
 
 def infer_relations(
@@ -102,8 +104,10 @@ def _log_odds(block: Block, motion: Motion, others: Ints) -> tuple[Floats, Float
     credit -= REMOTE_DOUBT * np.log(np.clip(block.distances / in_reach, 1, 4))
     # Each side of a chase vouches for the other. Alone, an approach is surer if its target runs.
     # In company, of all that lies behind a runner, the one it flees is whoever is coming for it.
-    fled = 0.4 * (1 - company) * np.clip(block.away * block.moving, -1, 1).swapaxes(1, 2)
+    fled = 0.5 * (1 - company) * np.clip(block.away * block.moving, -1, 1).swapaxes(1, 2)
     pursued = 0.36 * company * np.maximum(block.toward * block.moving, 0).swapaxes(1, 2)
+    if (company < 1).any():
+        fled -= LESSER_DOUBT * (1 - company) * _lesser_aim(block, motion.frames(HABIT_BEATS))
     # Ground covered is what counts, so a dash between rests weighs as much as a long stroll.
     effort = motion.speeds[block.frames][:, block.objects] / motion.mean_speeds[block.objects]
     weight = block.moving * np.clip(effort, 0.5, 5)[..., None]
@@ -111,3 +115,13 @@ def _log_odds(block: Block, motion: Motion, others: Ints) -> tuple[Floats, Float
     approach = (block.toward + credit + fled) * weight + resting
     avoid = (block.away + credit + pursued) * weight + resting
     return approach, avoid
+
+
+def _lesser_aim(block: Block, reach: int) -> Floats:
+    """Up to 1 for a loose aim, by the less keen of two who keep moving within `reach` frames."""
+    keenness = window_mean(block.toward * block.moving, reach)
+    lesser = np.clip(100 * (keenness.swapaxes(1, 2) - keenness), 0, 1)
+    restless = window_mean(block.moving * block.moving.swapaxes(1, 2), reach)
+    loose = np.clip(4 * (1.45 - block.toward), 0, 1)
+    doubt: Floats = lesser * loose * np.clip(5 * restless - 3, 0, 1)
+    return doubt

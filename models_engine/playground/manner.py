@@ -36,10 +36,8 @@ def manner(places: Floats) -> Floats:
     the more active less the less active, and the pursuer less the pursued. Swapping the two
     changes none of these.
     """
-    # Lengths are in opening distances, which makes "touching" mean much the same in like scenes.
-    gaps = length(places[:, 1] - places[:, 0])
-    places = places / max(float(gaps[0]), 0.2 * float(gaps.mean()), 1e-9)
-    paths, outlines = _blurred(places, 1.2), _blurred(places, 6)
+    places = in_opening_distances(places)
+    paths, outlines = blurred(places, 1.2), blurred(places, 6)
     steps, offsets = np.gradient(paths, axis=0), paths[:, 1] - paths[:, 0]
     advances = (steps * _unit(offsets)[:, None]).sum(axis=2) * (1, -1)
     a, b = (
@@ -191,12 +189,18 @@ def _echo(own: _Mover, other: _Mover) -> list[float]:
     ]
 
 
-def _blurred(places: Floats, width: float) -> Floats:
+def in_opening_distances(places: Floats) -> Floats:
+    """In this unit, "touching" means much the same in like scenes."""
+    gaps = length(places[:, 1] - places[:, 0])
+    return places / max(float(gaps[0]), 0.2 * float(gaps.mean()), 1e-9)
+
+
+def blurred(places: Floats, width: float) -> Floats:
     reach = int(4 * width)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
     padded = np.pad(places, ((reach, reach), (0, 0), (0, 0)), "edge")
-    blurred: Floats = sliding_window_view(padded, kernel.size, axis=0) @ (kernel / kernel.sum())
-    return blurred
+    smooth: Floats = sliding_window_view(padded, kernel.size, axis=0) @ (kernel / kernel.sum())
+    return smooth
 
 
 def _bands(values: Floats, centres: tuple[float, ...], width: float) -> Floats:

@@ -1,18 +1,20 @@
 """The story in English: a summary, then one or two sentences for each episode."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from models_engine.playground.arrays import NOBODY, Ints
+import numpy as np
+
+from models_engine.playground.arrays import NOBODY, length
 from models_engine.playground.clauses import Stretch
-from models_engine.playground.episodes import cut_at_changes, cut_by_relations
+from models_engine.playground.episodes import MOST_EPISODES, cut_by_relations, group_turns
 from models_engine.playground.game import Game, Role
 from models_engine.playground.headings import resting_speeds
 from models_engine.playground.motion import Motion
-from models_engine.playground.phrases import ROLE_NAMES, name, names, sentence, span, times
-from models_engine.playground.relations import Relation, main_pursuer
+from models_engine.playground.phrases import name, names, sentence, span, times
+from models_engine.playground.relations import APPROACH, Relation, main_pursuer, time_held
+from models_engine.playground.turns import Commentary, turns_of
 
 _PLOTS = {
     Role.PURSUER: "{who} gave chase while {rest} kept away",
@@ -30,127 +32,147 @@ class Episode:
     text: str
 
 
-def summarize(motion: Motion, game: Game, relations: Sequence[Relation], duration: float) -> str:
-    """A few sentences on the whole recording."""
-    count, most = int(motion.present.any(axis=0).sum()), int(motion.present.sum(axis=1).max())
-    if most < 2:
-        return "No two objects were in view together for long enough to relate them."
-    at_once = f", at most {most} at a time" if most < count else ""
-    parts = [f"the recording follows {count} objects for {span(duration)}{at_once}"]
-    if game.ball:
-        how = "carry" if game.ball.is_carried else "pass"
-        parts.append(f"one of them, {name(game.ball.index)}, is a ball that the others {how}")
+class Narrator:
+    """Puts one recording into words."""
 
-    if game.role is None:
-        overall = Stretch(relations, 0, duration, _is_crowd(motion, game)).action()
-        parts.append(f"overall, {overall}" if overall else "nobody approached or avoided anyone")
-        if count > 2 and (pursuer := main_pursuer(relations, None)) is not None:
-            parts.append(f"{name(pursuer)} did the most pursuing")
-    else:
-        holder, frames = _longest_holder(game.holders)
-        changes = len(game.changes())
-        if game.role in _PLOTS:
-            others = [player for player in game.players.tolist() if player != holder]
-            alone = frames == (game.holders != NOBODY).sum()
-            who = name(holder) if alone else "one player at a time"
-            rest = "the others" if len(others) > 1 else names(others) if alone else "the other"
+    def __init__(
+        self, motion: Motion, game: Game, relations: Sequence[Relation], duration: float
+    ) -> None:
+        self._motion, self._game, self._duration = motion, game, duration
+        ball = game.ball.index if game.ball else NOBODY
+        self._relations = [r for r in relations if ball not in (r.agent, r.target)]
+        self._resting = motion.present & (motion.speeds < resting_speeds(motion))
+        self._turns = turns_of(motion, game, duration)
+        self._commentary = (
+            Commentary(game, self._turns, self._relations) if game.changes() else None
+        )
+
+    def summary(self) -> str:
+        """A few sentences on the whole recording."""
+        present, game = self._motion.present, self._game
+        count, most = int(present.any(axis=0).sum()), int(present.sum(axis=1).max())
+        if most < 2:
+            return "No two objects were in view together for long enough to relate them."
+        at_once = f", at most {most} at a time" if most < count else ""
+        parts = [f"the recording follows {count} objects for {span(self._duration)}{at_once}"]
+        if game.ball:
+            how = "carry" if game.ball.is_carried else "pass"
+            parts.append(f"{name(game.ball.index)} moves as a ball that the others {how}")
+        if game.drive:
+            parts.append(f"{names(game.drive.drivers)} drove the others, who gave way")
+        elif game.role is None:
+            parts += self._overall(count)
+        elif game.role in _PLOTS:
+            holders = {turn.holder for turn in self._turns} - {NOBODY}
+            others = [player for player in game.players.tolist() if player not in holders]
+            rest = (
+                "the others" if game.players.size > 2 else names(others) if others else "the other"
+            )
+            who = names(list(holders)) if len(holders) == 1 else "one player at a time"
             parts.append(_PLOTS[game.role].format(who=who, rest=rest))
-        if changes:
-            held = span(min(frames * motion.step, duration))
-            parts.append(f"{_changed(game, changes)}; {_longest(game, holder)}, {held} in all")
-    return " ".join(map(sentence, parts))
+        if self._commentary:
+            parts += self._commentary.overview()
+        return " ".join(map(sentence, parts))
 
-
-def tell(
-    motion: Motion, game: Game, relations: Sequence[Relation], duration: float
-) -> tuple[Episode, ...]:
-    """Episodes that cover the recording. They end where the role changes, if it does."""
-    changes = [(motion.time_before(frame), old, new) for frame, old, new in game.changes()]
-    ball = game.ball.index if game.ball else NOBODY
-    among_players = [r for r in relations if ball not in (r.agent, r.target)]
-    if changes or (game.holders != NOBODY).all():
-        edges = cut_at_changes([time for time, _, _ in changes], duration)
-    else:
-        edges = cut_by_relations(among_players, duration, motion.beat)
-    resting = motion.present & (motion.speeds < resting_speeds(motion))
-
-    episodes: list[Episode] = []
-    for start, end in pairwise(edges):
-        first = motion.frame_at(start)
-        frames = slice(first, max(motion.frame_at(end), first + 1))
-        inside = [(old, new) for time, old, new in changes if start < time <= end]
-        idle = [p for p in game.players.tolist() if resting[frames, p].mean() > 0.8]
-        holder = _longest_holder(game.holders[frames])[0]
-        if len(inside) > 1:
-            text = _chapter(game, inside, holder, end - start)
+    def episodes(self) -> tuple[Episode, ...]:
+        """Episodes that cover the recording. They end where the role changes, if it does."""
+        told = []
+        if self._commentary:
+            for turns in group_turns(self._turns, spotlight=self._game.role is not Role.HOLDER):
+                start, end = turns[0].start, turns[-1].end
+                held = any(turn.holder != NOBODY for turn in turns)
+                told.append(
+                    (start, end, self._commentary.on(turns) if held else self._text(start, end))
+                )
         else:
-            stretch = Stretch(among_players, start, end, _is_crowd(motion, game))
-            text = _spell(game, stretch, holder, idle, end - start)
-            if inside:
-                handover = _handover(game, *inside[0])
-                text = f"{text}. Then {handover}" if text else handover
-        if not text:
-            text = _lull(bool(motion.present[frames].any()), 0 < len(idle) == game.players.size)
-            if episodes and episodes[-1].text == sentence(text):
+            telling = [r for r in self._relations if r.sign == APPROACH or not self._game.drive]
+            most = 4 if self._game.drive and self._game.role else MOST_EPISODES
+            edges = cut_by_relations(telling, self._duration, self._motion.beat, most)
+            told = [(start, end, self._text(start, end)) for start, end in pairwise(edges)]
+
+        episodes: list[Episode] = []
+        for start, end, text in told:
+            if not self._commentary and episodes and episodes[-1].text == sentence(text):
                 start = episodes.pop().start
-        episodes.append(Episode(start, end, sentence(text)))
-    return tuple(episodes)
+                text = self._text(start, end)
+            episodes.append(Episode(start, end, sentence(text)))
+        return tuple(episodes)
 
+    def _overall(self, count: int) -> list[str]:
+        """What went on in a recording with no game."""
+        if circled := self._circling(slice(None)):
+            return [circled]
+        if not (action := self._stretch(0, self._duration).action()):
+            return [self._lull(slice(None))]
+        if count == 2:
+            return [f"in all, {action}"]
+        attendance = self._motion.present.sum() * self._motion.step
+        sparse = sum(relation.duration for relation in self._relations) < 0.4 * attendance
+        lead = "for the most part they went their own ways, though" if sparse else "in all,"
+        pursuer = main_pursuer(self._relations, None)
+        if pursuer is None or sparse:
+            return [f"{lead} {action}"]
+        return [f"{lead} {action}", f"{name(pursuer)} did the most pursuing"]
 
-def _is_crowd(motion: Motion, game: Game) -> bool:
-    return game.role is None and motion.paces.size > 4
+    def _text(self, start: float, end: float) -> str:
+        """What happened between two times in which the role, if any, did not change hands."""
+        first, game = self._motion.frame_at(start), self._game
+        frames = slice(first, max(self._motion.frame_at(end), first + 1))
+        if game.drive:
+            return self._driving(game.drive.drivers, start, end) or self._lull(frames)
+        idle = [p for p in game.players.tolist() if self._resting[frames, p].mean() > 0.8]
+        pursuer = int(game.holders[frames].max()) if game.role is Role.PURSUER else None
+        action = self._circling(frames) or self._stretch(start, end).action(idle, pursuer)
+        return action or self._lull(frames)
 
+    def _stretch(self, start: float, end: float) -> Stretch:
+        paces = self._motion.paces
+        crowd = self._game.role is None and paces.size > 4
+        strollers = np.flatnonzero(crowd & (paces < 1.5 * np.median(paces)))
+        return Stretch(self._relations, start, end, set(strollers.tolist()))
 
-def _spell(game: Game, stretch: Stretch, holder: int, idle: list[int], seconds: float) -> str:
-    """What happened while one object had the role, or nobody did."""
-    if game.role is Role.MIDDLE:
-        passers = names([p for p in game.players.tolist() if p != holder])
-        return f"{name(holder)} went after the ball for {span(seconds)} while {passers} passed it"
-    if game.role is Role.QUARRY and holder != NOBODY and (chasers := stretch.approaching(holder)):
-        ran = "ran with the ball" if game.ball else "ran"
-        return f"{name(holder)} {ran} for {span(seconds)}, chased by {names(chasers)}"
-    action = stretch.action(idle, holder if game.role is Role.PURSUER else None)
-    return action or (f"{name(holder)} had the ball" if game.ball else "")
+    def _driving(self, drivers: Sequence[int], start: float, end: float) -> str:
+        held, clauses = time_held(self._relations, start, end), []
+        for driver in drivers:
+            pressed = {key[1]: s for key, s in held.items() if key[::2] == (driver, APPROACH)}
+            if (seconds := sum(pressed.values())) > 0.15 * (end - start):
+                chief = [k for k, s in pressed.items() if s > 0.6 * max(pressed.values())]
+                if self._game.role:
+                    drove = "kept them moving" if start else "drove the others"
+                    text = f"{drove} for {span(seconds)}, pressing hardest on {names(chief)}"
+                else:
+                    text = f"pressed {names(chief)} for {span(seconds)}"
+                clauses.append(f"{name(driver)} {text}")
+        return " while ".join(clauses[:2])
 
+    def _circling(self, frames: slice) -> str:
+        """For a lone pair, that one went round the other; else ""."""
+        if self._motion.paces.size != 2:
+            return ""
+        offsets = np.diff(self._motion.positions[frames], axis=1)[:, 0] @ (1, 1j)
+        turned = np.nansum(np.angle(offsets[1:] * offsets[:-1].conj()))
+        laps, paths = int(abs(turned) / (2 * np.pi) + 0.15), self._motion.speeds[frames].sum(axis=0)
+        # Darting in and out also adds up to laps, but not at a steady distance.
+        radii = np.abs(offsets)
+        if (
+            not laps
+            or paths.min() > 0.3 * paths.max()
+            or np.nanstd(radii) > 0.35 * np.nanmean(radii)
+        ):
+            return ""
+        return f"{name(int(paths.argmax()))} circled {name(int(paths.argmin()))} {times(laps)}"
 
-def _handover(game: Game, old: int, new: int) -> str:
-    if game.role is Role.HOLDER:
-        return f"the ball went from {name(old)} to {name(new)}"
-    if game.role is Role.MIDDLE:
-        return f"{name(old)} won it, and {name(new)} went into the middle"
-    if game.ball:
-        return f"{name(new)} took the ball"
-    return f"{name(new)} became {ROLE_NAMES[game.role or Role.PURSUER]}"
-
-
-def _chapter(game: Game, changes: list[tuple[int, int]], holder: int, seconds: float) -> str:
-    """Many changes of the role at once."""
-    (old, new), repeats = Counter(changes).most_common(1)[0]
-    route = f", most often from {name(old)} to {name(new)}" if repeats > 1 else ""
-    return f"{_changed(game, len(changes))} in {span(seconds)}{route}; {_longest(game, holder)}"
-
-
-def _lull(anyone_present: bool, all_idle: bool) -> str:
-    if not anyone_present:
-        return "nobody was in view"
-    return "nobody moved much" if all_idle else "nobody approached or avoided anyone"
-
-
-def _changed(game: Game, count: int) -> str:
-    if game.ball and game.role is not Role.MIDDLE:
-        return f"the ball changed hands {times(count)}"
-    return f"{ROLE_NAMES[game.role or Role.PURSUER]} changed {times(count)}"
-
-
-def _longest(game: Game, holder: int) -> str:
-    if game.role is Role.MIDDLE:
-        return f"{name(holder)} was in the middle longest"
-    if game.ball:
-        return f"{name(holder)} had it longest"
-    return f"{name(holder)} {'chased' if game.role is Role.PURSUER else 'was chased'} longest"
-
-
-def _longest_holder(holders: Ints) -> tuple[int, int]:
-    """Who has the role in most frames, and in how many."""
-    counts = Counter(holders[holders != NOBODY].tolist())
-    return counts.most_common(1)[0] if counts else (NOBODY, 0)
+    def _lull(self, frames: slice) -> str:
+        """What there is to say when there were no relations."""
+        present, speeds = self._motion.present[frames], self._motion.speeds[frames]
+        if not present.any():
+            return "nobody was in view"
+        pair = present.shape[1] == 2
+        if self._resting[frames].sum() > 0.8 * present.sum():
+            return f"{'neither' if pair else 'nobody'} moved much"
+        drift = length(np.nansum(self._motion.velocities[frames], axis=1)).sum()
+        if drift > 0.85 * speeds.sum() and speeds.sum(axis=0).max() < 0.65 * speeds.sum():
+            return f"{'the two' if pair else 'they'} moved along together"
+        if pair:
+            return "neither approached nor avoided the other"
+        return "they moved about without approaching or avoiding each other"

@@ -32,7 +32,7 @@ def names(indices: Sequence[int]) -> str:
 def span(seconds: float) -> str:
     """A length of time, no finer than a reader cares for."""
     if seconds < 9.95:
-        return f"{seconds:.2g} s" if seconds >= 0.01 else "an instant"
+        return f"{round(seconds, 1):g} s" if seconds >= 0.05 else "an instant"
     whole = round(seconds)
     if whole < 90:
         return f"{whole} s"
@@ -41,6 +41,13 @@ def span(seconds: float) -> str:
         return f"{minutes} min {rest} s" if rest else f"{minutes} min"
     hours, minutes = divmod(round(seconds / 60), 60)
     return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
+
+
+def distance(value: float, unit: str) -> str:
+    """To two figures, and in centimetres below a metre."""
+    if unit == "m" and value < 0.995:
+        value, unit = 100 * value, "cm"
+    return f"{float(f'{value:.2g}'):,.10g} {unit or 'units'}"
 
 
 def times(count: int) -> str:
@@ -73,15 +80,13 @@ def rule_text(kind: str, role: Role | None) -> str:
 
 def rule_evidence(test: RuleTest, unit: str) -> str:
     """The figures behind a rule, in a sentence."""
-    observed, expected = (
-        f"{float(f'{x:.3g}'):g} {unit or 'units'}" for x in (test.observed, test.expected)
-    )
+    observed, expected = distance(test.observed, unit), distance(test.expected, unit)
     claim = {
         CONTACT_SWAP: f"At {test.support} changes the two were about {observed} apart",
-        CARRIED_OBJECT: f"At {test.support} moments it was {observed} from the nearest on average",
+        CARRIED_OBJECT: f"At {test.support} moments it was about {observed} from a player",
     }.get(
         test.kind,
-        f"At {test.support} moments they were within {observed} of their places on average",
+        f"At {test.support} moments they were about {observed} from their own places",
     )
     if test.p_value is None:
         return f"{claim}; the paper's threshold is {expected}."

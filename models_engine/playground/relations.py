@@ -52,7 +52,7 @@ def time_held(
 def main_pursuer(relations: Iterable[Relation], ball: int | None) -> int | None:
     """Who spent most time approaching others and being avoided by them, less the reverse.
 
-    None unless that surplus is a fair part of its own relations, and those of everyone's.
+    None unless that surplus is a fair part of its own relations, and well above the next one's.
     """
     surplus: dict[int, float] = defaultdict(float)
     total: dict[int, float] = defaultdict(float)
@@ -63,8 +63,8 @@ def main_pursuer(relations: Iterable[Relation], ball: int | None) -> int | None:
                 total[index] += seconds
     if not surplus:
         return None
-    leader = max(surplus, key=surplus.__getitem__)
-    stands_out = surplus[leader] > total[leader] / 4 and total[leader] > sum(total.values()) / 20
+    leader, runner_up = sorted(surplus, key=lambda index: -surplus[index])[:2]
+    stands_out = surplus[leader] > max(total[leader] / 4, 2 * surplus[runner_up])
     return leader if stands_out else None
 
 

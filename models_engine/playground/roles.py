@@ -10,6 +10,7 @@ import numpy as np
 from models_engine.playground.arrays import NOBODY, Floats, Ints, length, quantile
 from models_engine.playground.ball import Ball, find_ball
 from models_engine.playground.chains import best_path
+from models_engine.playground.driving import find_drive
 from models_engine.playground.game import Game, Role
 from models_engine.playground.headings import blocks
 from models_engine.playground.motion import Motion
@@ -21,11 +22,18 @@ LEAST_RESPONSE = 0.35
 
 
 def find_game(motion: Motion) -> Game:
-    """Look for a ball, then for a role, among the objects that are there for much of the time."""
+    """Look for a ball, a drive or a role, among the objects that are there for much of the time."""
     players = np.flatnonzero(motion.present.mean(axis=0) > 0.2)
-    if ball := find_ball(motion, players):
+    ball, drive = find_ball(motion, players), find_drive(motion, players)
+    # In a driven flock, one that keeps right beside another is a sheep all the same.
+    if ball and not (drive and ball.is_carried):
         return _ball_game(motion, players[players != ball.index], ball)
     best = Game(players, np.full(len(motion.times), NOBODY))
+    if drive and len(drive.drivers) > 1:
+        return replace(best, drive=drive)
+    if drive:
+        holders = np.where(motion.present[:, drive.drivers[0]], drive.drivers[0], NOBODY)
+        return Game(players, holders, Role.PURSUER, drive=drive)
     beats = len(motion.times) * motion.step / motion.beat
     if players.size < 2 or beats < max(12 - players.size, 4):
         return best

@@ -22,10 +22,14 @@ def tracker_warnings(motion: Motion) -> tuple[str, ...]:
             what = f"{pair} seem to swap identities at {jump.time:.1f} s, and may stay swapped"
         warnings.append(f"{what}. The jump was not counted as movement.")
     if jumps:
-        warnings.append(f"Further jumps, treated in the same way: {len(jumps)}.")
+        warnings.append(f"{_were(len(jumps), 'more jump')} treated in the same way.")
     if motion.spikes:
-        warnings.append(f"Single points far off their track, which were left out: {motion.spikes}.")
+        warnings.append(f"{_were(motion.spikes, 'stray point')} left out.")
     return tuple(warnings)
+
+
+def _were(count: int, noun: str) -> str:
+    return f"One {noun} was" if count == 1 else f"{count:,} {noun}s were"
 
 
 def _swapped(first: Jump, second: Jump, beat: float) -> bool:

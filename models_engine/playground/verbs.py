@@ -1,10 +1,10 @@
 """What a pair's manner suggests that it is doing, as a probability for each of 32 verbs.
 
-The weights in `verbs.json` are linear discriminants fitted to clips that people acted in Triangle
+The weights in `verbs.npz` are linear discriminants fitted to clips that people acted in Triangle
 Charades (Roemmele, Archer-McClellan and Gordon 2014). They serve only to compare recordings.
 """
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,20 +12,22 @@ from pathlib import Path
 import numpy as np
 
 from models_engine.playground.arrays import Floats
-from models_engine.playground.manner import RATE
+from models_engine.playground.manner import RATE, manner
+from models_engine.playground.motifs import motifs
 from models_engine.playground.tracks import Track
 
-WEIGHTS_FILE = Path(__file__).with_name("verbs.json")
+WEIGHTS_FILE = Path(__file__).with_name("verbs.npz")
 VERBS = 32
+VIEW_WEIGHTS = (0.7, 0.3)
 SOLO = 0.9
-"""The first measure of manner is above this when one of the two does nearly all the moving."""
+"""The first measure of each view is above this when one of the two does nearly all the moving."""
 
 
 @dataclass(frozen=True, eq=False)
 class VerbModel:
     """`weights` (2, measures + 1, VERBS) are for when both move, and for when one does.
 
-    `axes` (measures, k) are the directions in which verbs differ most.
+    `axes` (measures, k) lead to a space in which clips of one verb vary alike in all directions.
     """
 
     centre: Floats
@@ -33,39 +35,66 @@ class VerbModel:
     weights: Floats
     axes: Floats
 
-    def describe(self, manners: Floats) -> Floats:
-        """(n, measures) to (n, VERBS + k): each verb's probability, then the place on the axes."""
-        standard = standardized(manners, self.centre, self.spread)
-        scores = np.column_stack([standard, np.ones(len(manners))]) @ self.weights
-        both, solo = np.exp(scores - np.logaddexp.reduce(scores, axis=2, keepdims=True))
-        share = np.interp(manners[:, :1], [SOLO - 0.05, SOLO + 0.05], [0, 1])
-        return np.column_stack([share * solo + (1 - share) * both, standard @ self.axes])
+    def read(self, measures: Floats) -> tuple[Floats, Floats]:
+        """For (n, measures), each verb's probability (n, VERBS) and a direction on the axes."""
+        standard = standardized(measures, self.centre, self.spread)
+        both, solo = _normalized(np.column_stack([standard, np.ones(len(measures))]) @ self.weights)
+        share = np.interp(measures[:, :1], [SOLO - 0.05, SOLO + 0.05], [0, 1])
+        return share * solo + (1 - share) * both, _directions(standard @ self.axes)
 
 
-def standardized(manners: Floats, centre: Floats, spread: Floats) -> Floats:
+def views(places: Floats) -> tuple[Floats, Floats]:
+    """Two sets of measures of a pair at `places` (T, 2, 2). Each has a model of its own."""
+    measures = manner(places)
+    return measures, np.append(measures[0], motifs(places))
+
+
+def describe(models: Sequence[VerbModel], measures: Sequence[Floats]) -> Floats:
+    """(n, VERBS + k): each verb's probability by all views together, then the places on their axes.
+
+    `measures` holds an (n, measures) array for each view.
+    """
+    probabilities, directions = zip(*map(VerbModel.read, models, measures), strict=True)
+    pooled = _normalized(np.average(np.log(np.array(probabilities) + 1e-30), 0, VIEW_WEIGHTS))
+    return np.column_stack([pooled, *directions])
+
+
+def standardized(measures: Floats, centre: Floats, spread: Floats) -> Floats:
     """Z-scores, with outliers drawn in."""
-    scores: Floats = 1.8 * np.tanh((manners - centre) / spread / 1.5)
+    scores: Floats = 1.8 * np.tanh((measures - centre) / spread / 1.5)
     return scores
 
 
 def verb_similarity(descriptions: Floats) -> Floats:
-    """For each two rows from `VerbModel.describe`, roughly the chance that the verb is the same.
+    """For each two rows from `describe`, roughly the chance that the verb is the same.
 
     The odds are those of drawing the same verb from both, against chance, raised if the two lie in
     the same direction on the axes. Equal rows get 1 however unsure they are.
     """
-    probabilities, places = descriptions[:, :VERBS], descriptions[:, VERBS:]
-    directions = places / (np.linalg.norm(places, axis=1, keepdims=True) + 1e-12)
+    probabilities, directions = descriptions[:, :VERBS], _directions(descriptions[:, VERBS:])
     cosines = np.minimum(directions @ directions.T, 1)
-    odds = VERBS * probabilities @ probabilities.T * np.exp(3 * cosines - 1)
+    odds = VERBS * probabilities @ probabilities.T * np.exp(5 * cosines - 2.5)
     similarity: Floats = 1 + np.expm1(50 * (cosines - 1)) / (1 + odds)
     return similarity
 
 
 @cache
-def fitted_model() -> VerbModel:
-    stored = json.loads(WEIGHTS_FILE.read_bytes())
-    return VerbModel(*(np.array(stored[key]) for key in VerbModel.__match_args__))
+def fitted_models() -> list[VerbModel]:
+    with np.load(WEIGHTS_FILE) as stored:
+        return [
+            VerbModel(*(stored[f"{key} {view}"].astype(float) for key in VerbModel.__match_args__))
+            for view in range(len(VIEW_WEIGHTS))
+        ]
+
+
+def _normalized(scores: Floats) -> Floats:
+    probabilities: Floats = np.exp(scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True))
+    return probabilities
+
+
+def _directions(places: Floats) -> Floats:
+    directions: Floats = places / (np.linalg.norm(places, axis=1, keepdims=True) + 1e-12)
+    return directions
 
 
 def sampled(pair: tuple[Track, Track], start: float, end: float, rate: float = RATE) -> Floats:

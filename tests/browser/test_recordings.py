@@ -45,7 +45,7 @@ def test_from_upload_to_download(owner_page, worker, check_page, tmp_path):
     page.get_by_text("3 of 3 ready").wait_for()
 
     page.get_by_role("link", name="tag1.csv").click()
-    page.get_by_label("Name for Ada").fill("<i>Zoë")
+    page.get_by_label("Name for A", exact=True).fill("<i>Zoë")
     page.get_by_role("button", name="Save names").click()
     expect(page.locator(".episodes")).to_contain_text("<i>Zoë", timeout=PATIENCE)
     page.get_by_label("Label", exact=True).fill("Tag")
@@ -72,7 +72,7 @@ def test_from_upload_to_download(owner_page, worker, check_page, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("link", name="Intervals").click()
     rows = list(csv.DictReader(Path(download.value.path()).read_text("utf-8").splitlines()))
-    assert {row["agent_name"] for row in rows if row["agent"] == "Ada"} == {"<i>Zoë"}
+    assert {row["agent_name"] for row in rows if row["agent"] == "A"} == {"<i>Zoë"}
 
     page.get_by_role("link", name="the comparison").click()
     page.locator("#similarity .heatmaplayer image").wait_for()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,6 @@ _SCRIPTS = {
     "walkers": _Script(chasing.walkers, 4, 1),
     "drive": _Script(chasing.drive, 12, 2),
 }
-_NAMES = ["Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lea"]
 
 
 def simulate_game(
@@ -80,7 +80,7 @@ def simulate_game(
     paths = np.column_stack([np.interp(times, ticks, path) for path in np.array(field.places).T])
     positions = rng.normal(np.stack([paths.real, paths.imag], axis=2), noise)
     positions[rng.random(paths.shape) < dropout] = np.nan
-    names = _NAMES[:players] if players <= len(_NAMES) else [f"P{k + 1}" for k in range(players)]
+    names = [ascii_uppercase[k] if players <= 26 else f"P{k + 1}" for k in range(players)]
     names += ["Ball"] * script.ball
     trajectory = Trajectory(tuple(names), times, positions, "m", (f"Simulated: {game}.",))
     return trajectory, _truth(game, names, field, trajectory.duration)

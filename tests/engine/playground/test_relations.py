@@ -78,7 +78,7 @@ def test_two_sessions_a_day_apart():
 def test_a_spike_is_dropped_and_reported():
     story = narrate(scene(np.where(np.arange(TIMES.size) == 100, 2.5, 0), 3, noise=0.01))
     assert story.relations == ()
-    assert story.warnings == ("Single points far off their track, which were left out: 1.",)
+    assert story.warnings == ("One stray point was left out.",)
 
 
 def test_a_jump_is_reported_and_is_no_approach():

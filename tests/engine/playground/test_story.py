@@ -23,7 +23,7 @@ from tests.engine.playground.scenes import FOLLOWER, LEADER, played, scene
         (
             [(0, 1, 1, 0, 2), (0, 1, -1, 3, 8)],
             [],
-            "A approached B for 2 s, then A moved away from B for 5 s",
+            "A approached B for 2 s, then backed off for 5 s",
         ),
         (
             [(0, 1, 1, 0, 5), (2, 0, -1, 0, 4), (1, 0, -1, 0, 4)],
@@ -40,7 +40,7 @@ def test_clauses(intervals, idle, text):
 
 def test_lengths_of_time():
     lengths = [0.46, 4.63, 9.97, 89, 179.8, 200, 3599, 5400]
-    words = ["0.46 s", "4.6 s", "10 s", "89 s", "3 min", "3 min 20 s", "1 h", "1 h 30 min"]
+    words = ["0.5 s", "4.6 s", "10 s", "89 s", "3 min", "3 min 20 s", "1 h", "1 h 30 min"]
     assert list(map(span, lengths)) == words
 
 
