@@ -62,6 +62,7 @@ def charades(folder: Path) -> Iterator[Row]:
 def psyanim(folder: Path) -> Iterator[Row]:
     """Chase strength is the share of the clip spent approaching less avoiding, by confidence."""
     clips = data.psyanim(folder)
+    told = _told(clips)
     strengths = [
         np.array(
             [
@@ -69,7 +70,7 @@ def psyanim(folder: Path) -> Iterator[Row]:
                 for s in stories
             ]
         )
-        for stories in _told(clips)
+        for stories in told
     ]
     strengths.append(
         np.array([[baselines.heading_cue(c.trajectory, k) for k in (0, 1)] for c in clips])
@@ -83,6 +84,12 @@ def psyanim(folder: Path) -> Iterator[Row]:
         yield Row(name, "Chaser named", "≥ 70 of 72", *(_share(n.sum(), n.size) for n in named))
         fits = [np.corrcoef(s.max(axis=1)[part], ratings[part])[0, 1] for s in strengths]
         yield Row(name, "r with ratings", "≥ 0.93", *(f"{r:.3f}" for r in fits))
+    seconds = [
+        np.array([scores.approach_seconds(s.to_dict()) for s in stories]) for stories in told
+    ]
+    named = [((s[:, 0] - s[:, 1]) * sides > 0)[chases] for s in seconds]
+    measure = "Chaser named by approach time alone"
+    yield Row("Psyanim", measure, "≥ 70 of 72", *(_share(n.sum(), n.size) for n in named))
 
 
 def balls(folder: Path) -> Iterator[Row]:
@@ -91,6 +98,23 @@ def balls(folder: Path) -> Iterator[Row]:
     yield Row(
         "Herding, pedestrians, animals", "Balls reported", "none", _share(found, len(recordings))
     )
+
+
+def herders(folder: Path) -> Iterator[Row]:
+    recordings = data.herding(folder)
+    truths = [recording.truth for recording in recordings]
+    entries = [[story.to_dict() for story in stories] for stories in _told(recordings)]
+    entries.append([baselines.heading_threshold(r.trajectory) for r in recordings])
+    f1 = [scores.herding_f1(list(zip(told, truths, strict=True))) for told in entries]
+    yield Row("Herding", "F1 of each herder's target", "", *(f"{score:.2f}" for score in f1))
+
+
+def flocks(seed: int) -> Iterator[Row]:
+    stories = [narrate(flock).to_dict() for flock in data.own_flocks(seed)]
+    seconds = [scores.approach_seconds(story) for story in stories]
+    right = sum(s[0] > s[1:].max() and not e["ball"] for s, e in zip(seconds, stories, strict=True))
+    measure = "Dog approaches most, and no ball"
+    yield Row("Simulated flocks", measure, "all", _share(right, len(stories)))
 
 
 def games(name: str, recordings: list[Recording]) -> Iterator[Row]:
@@ -120,6 +144,10 @@ def games(name: str, recordings: list[Recording]) -> Iterator[Row]:
             for similarity in similarities
         ]
         yield Row(title, "Table II", "≥ 95%", *(f"{rate:.0%}" for rate in rates))
+        same = np.equal.outer(kinds, kinds) & ~np.eye(len(kinds), dtype=bool)
+        rows = [played[place] for place in among]
+        means = (f"{similarity[rows][same[rows]].mean():.2f}" for similarity in similarities)
+        yield Row(title, "Same-game similarity (the paper's is Dice)", "", *means)
         for measure, holds, target in (
             ("True rules found", True, "≥ 80%"),
             ("False rules", False, "≤ 1%"),
@@ -153,7 +181,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recordings", type=Path, nargs="?")
     parser.add_argument(
-        "--only", nargs="+", choices=("charades", "psyanim", "balls", "given", "own", "speed")
+        "--only",
+        nargs="+",
+        choices=("charades", "psyanim", "balls", "herders", "given", "own", "flocks", "speed"),
     )
     parser.add_argument("--seed", type=int, default=2008, help="for our own simulator's games")
     parser.add_argument("--json", action="store_true")
@@ -165,9 +195,11 @@ def main() -> None:
             "charades": lambda: charades(folder),
             "psyanim": lambda: psyanim(folder),
             "balls": lambda: balls(folder),
+            "herders": lambda: herders(folder),
             "given": lambda: games("Simulated, other simulator", data.given_games(folder)),
         }
     sections["own"] = lambda: games("Simulated, our simulator", data.own_games(arguments.seed))
+    sections["flocks"] = lambda: flocks(arguments.seed)
     sections["speed"] = speed
     if missing := set(arguments.only or ()) - set(sections):
         parser.error(f"{', '.join(sorted(missing))}: name the folder of recordings")

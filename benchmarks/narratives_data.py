@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -52,11 +53,22 @@ def psyanim(folder: Path) -> list[Recording]:
     ]
 
 
+def herding(folder: Path) -> list[Recording]:
+    """Two people herding four cows. The truth has times `t` and each one's target, or 0."""
+    return [
+        Recording(
+            read_trajectory(file),
+            pl.read_csv(file.with_suffix(".labels.csv")).to_dict(as_series=False),
+        )
+        for file in sorted((folder / "herding").glob("*[0-9].csv"))
+    ]
+
+
 def without_ball(folder: Path) -> list[Trajectory]:
     """Herding, pedestrians, animals and cells."""
-    herding = [read_trajectory(file) for file in sorted((folder / "herding").glob("*[0-9].csv"))]
     files = folder / "tracker-files"
-    return herding + [read_trajectory(files / name, how) for name, how in WITHOUT_BALL.items()]
+    tracked = [read_trajectory(files / name, how) for name, how in WITHOUT_BALL.items()]
+    return [recording.trajectory for recording in herding(folder)] + tracked
 
 
 def given_games(folder: Path) -> list[Recording]:
@@ -78,6 +90,15 @@ def own_games(seed: int) -> list[Recording]:
     return [
         Recording(*simulate_game(game, rng, rate=(5, 10, 25)[k % 3]))
         for k, game in enumerate(games)
+    ]
+
+
+def own_flocks(seed: int) -> list[Trajectory]:
+    """A dog, the first object, driving 3 to 24 sheep, at 1 to 25 Hz and up to 30 cm of noise."""
+    rng = np.random.default_rng(seed)
+    return [
+        simulate_game("drive", rng, duration=40, players=players, rate=rate, noise=noise)[0]
+        for players, rate, noise in product((4, 8, 15, 25), (1, 5, 25), (0.03, 0.3))
     ]
 
 

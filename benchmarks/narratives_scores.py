@@ -1,6 +1,7 @@
 """Scores of stories against the truth. Both are shaped like an entry of `narrate --json`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,29 @@ def net_approach(story: Entry, agent: str, weighted: bool = False) -> float:
             if r["agent"] == agent
         )
     )
+
+
+def approach_seconds(story: Entry) -> Floats:
+    """How long each object spent approaching, summed over its targets."""
+    seconds = np.zeros(len(story["objects"]))
+    for r in story["relations"]:
+        if r["relation"] == "approach":
+            seconds[story["objects"].index(r["agent"])] += r["end"] - r["start"]
+    return seconds
+
+
+def herding_f1(pairs: Pairs) -> float:
+    """F1, over labelled frames and both herders, of "this herder is approaching this cow"."""
+    right = total = 0
+    for (story, truth), herder in product(pairs, ("herder1", "herder2")):
+        times, true = np.array(truth["t"]), np.array(truth[f"{herder}_target"])
+        told = np.zeros_like(true)
+        for r in story["relations"]:
+            if (r["agent"], r["relation"], r["target"][:3]) == (herder, "approach", "cow"):
+                told[(times >= r["start"]) & (times < r["end"])] = int(r["target"][3:])
+        right += int(((told == true) & (true > 0)).sum())
+        total += int((told > 0).sum() + (true > 0).sum())
+    return 2 * right / max(total, 1)
 
 
 def _sampled(entry: Entry, objects: list[str], duration: float) -> Ints:

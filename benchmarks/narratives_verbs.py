@@ -33,11 +33,11 @@ SHRINKAGES, VERSIONS = (0.3, 1.0), (8, 2)
 """For each view, the ridge on its covariance, and how many versions of a clip it is fitted to."""
 SET_ASIDE = 165
 """Clips left out of the searches for the motifs, their model and how the views are joined."""
-AXES = 144
+AXES = (28, 144)
 TEMPERATURE = 2.5
 BORROWED_CLIPS = 6
 """A verb's mean in each regime is pulled towards its overall mean as if by this many clips."""
-FOLDS = 15
+FOLDS = 20
 CREDIT = (
     "Fitted by benchmarks/narratives_verbs.py to Triangle Charades clips: Roemmele, "
     "Archer-McClellan and Gordon 2014; BSD-2-Clause, (c) 2022 University of Southern California."
@@ -57,12 +57,12 @@ def measure(clips: list[Recording]) -> tuple[list[Floats], Ints]:
 def fit(measures: list[Floats], verbs: Ints, chosen: Bools) -> list[VerbModel]:
     """A model for each view, from the `chosen` clips."""
     return [
-        _fit(view[:, chosen], verbs[chosen], shrinkage)
-        for view, shrinkage in zip(measures, SHRINKAGES, strict=True)
+        _fit(view[:, chosen], verbs[chosen], shrinkage, count)
+        for view, shrinkage, count in zip(measures, SHRINKAGES, AXES, strict=True)
     ]
 
 
-def _fit(manners: Floats, verbs: Ints, shrinkage: float) -> VerbModel:
+def _fit(manners: Floats, verbs: Ints, shrinkage: float, count: int) -> VerbModel:
     """Shrunken linear discriminants, one for clips where both move and one where one does."""
     centre, spread = manners[0].mean(axis=0), manners[0].std(axis=0) + 1e-3
     scores = standardized(manners, centre, spread)
@@ -85,17 +85,26 @@ def _fit(manners: Floats, verbs: Ints, shrinkage: float) -> VerbModel:
         )
         intercepts = 0.8 * np.log(counts) - (means.T * slopes).sum(axis=0) / (2 * TEMPERATURE)
         weights.append(np.vstack([slopes / TEMPERATURE, intercepts]))
-    return VerbModel(
-        centre, spread, np.array(weights), _axes(scores, scores - overall[verbs], shrinkage)
-    )
+    axes = _axes(scores, overall, verbs, shrinkage, count)
+    return VerbModel(centre, spread, np.array(weights), axes)
 
 
-def _axes(scores: Floats, residuals: Floats, shrinkage: float) -> Floats:
-    """The main directions of `scores`, scaled so that clips of one verb vary alike along each."""
-    rows = np.concatenate(scores)
-    main = np.linalg.eigh(rows.T @ rows)[1][:, -AXES:]
-    within = np.cov((np.concatenate(residuals) @ main).T) + shrinkage * np.eye(AXES)
-    axes: Floats = main @ np.linalg.inv(np.linalg.cholesky(within)).T
+def _axes(scores: Floats, means: Floats, verbs: Ints, shrinkage: float, count: int) -> Floats:
+    """`count` directions, scaled so that clips of one verb vary about alike along each.
+
+    Fewer than there are verbs are Fisher's, the more telling ones a little longer. More are the
+    principal components, which also keep what the verbs' means do not tell apart.
+    """
+    within = np.cov(np.concatenate(scores - means[verbs]).T) + shrinkage * np.eye(means.shape[1])
+    if count < len(means):
+        between = means - means.mean(axis=0)
+        slopes = np.linalg.solve(within, between.T)
+        mixtures, squares, _ = np.linalg.svd(between @ slopes)
+        axes: Floats = slopes @ mixtures[:, :count] / squares[:count] ** 0.3
+    else:
+        rows = np.concatenate(scores)
+        main = np.linalg.eigh(rows.T @ rows)[1][:, -count:]
+        axes = main @ np.linalg.inv(np.linalg.cholesky(main.T @ within @ main)).T
     return axes
 
 

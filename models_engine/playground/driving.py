@@ -26,7 +26,7 @@ class Drive:
 
 def find_drive(motion: Motion, cast: Ints) -> Drive | None:
     """One who keeps behind a travelling flock, or else any who dart round a slow herd."""
-    if cast.size < 4:
+    if cast.size < 4 or len(motion.times) < motion.frames(4):
         return None
     frames = spaced(len(motion.times), min(1500, MOST_CELLS // cast.size**2 + 5))
     places, velocities = (v[frames][:, cast] for v in (motion.positions, motion.velocities))
@@ -36,13 +36,16 @@ def find_drive(motion: Motion, cast: Ints) -> Drive | None:
     velocities = np.nan_to_num(velocities)
     # [frame, agent, other]: how fast the other is moving straight away from the agent.
     retreat = np.nan_to_num((offsets * velocities[:, None]).sum(axis=3) / (apart + 1e-9))
-    drive = _behind_flock(apart, retreat, velocities) or _round_herd(
+    seconds = len(motion.times) * motion.step
+    drive = _behind_flock(apart, retreat, velocities, seconds) or _round_herd(
         apart, retreat, length(velocities), motion.paces[cast]
     )
     return drive and Drive(tuple(cast[list(drive.drivers)].tolist()), drive.reach)
 
 
-def _behind_flock(apart: Floats, retreat: Floats, velocities: Floats) -> Drive | None:
+def _behind_flock(
+    apart: Floats, retreat: Floats, velocities: Floats, seconds: float
+) -> Drive | None:
     """The last of a flock has it ahead too, but keeps as close and moves as the others do."""
     seen, speeds = np.isfinite(apart).any(axis=2), length(velocities)
     others = velocities.sum(axis=1, keepdims=True) - velocities
@@ -67,7 +70,8 @@ def _behind_flock(apart: Floats, retreat: Floats, velocities: Floats) -> Drive |
     aloof, astray, busy = (v / np.median(v) for v in (distance, straying, while_travelling(speeds)))
     outside = aloof * np.sqrt(np.maximum(astray, 0.7))
     candidates &= (outside > 2) & (busy > 0.8)
-    if not candidates.any():
+    # Players who scatter from a chaser also go one way, but not for long.
+    if not candidates.any() or travel.max(axis=1).mean() * seconds < 5 * np.median(distance):
         return None
     # Of two outsiders, such as a dog and a shepherd, the nearer and busier one is driving.
     merit = (np.minimum(outside, 4) * behind) ** 2 * busy * np.sqrt(astray) / aloof
@@ -78,6 +82,8 @@ def _behind_flock(apart: Floats, retreat: Floats, velocities: Floats) -> Drive |
 def _round_herd(apart: Floats, retreat: Floats, speeds: Floats, paces: Floats) -> Drive | None:
     """Those far quicker than most, from whom the slow ones move off when they come close."""
     quick = paces > 3 * quantile(paces, 0.4)
+    if not quick.any() or paces[quick].min() < 2 * paces[~quick].max():
+        return None
     close = (apart < CLOSE) & ~quick
     given = (close * retreat).sum(axis=(0, 2))
     drivers = np.flatnonzero(quick & (given > 0) & (close.any(axis=2).mean(axis=0) > 0.05))

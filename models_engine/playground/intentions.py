@@ -36,6 +36,8 @@ DISTANCE_DOUBT = 0.42
 """Log odds a look against a target, for each factor of e that it is beyond the nearest."""
 REMOTE_DOUBT = 0.23
 """The same, for each factor of e that it is beyond two beats' running."""
+CROWD, CROWD_DOUBT = (5, 15), 0.5
+"""As the others grow from 5 to 15, log odds a look against all but a lasting, two-sided chase."""
 LESSER_DOUBT, HABIT_BEATS = 1.0, 8
 """Log odds a look against a stray approach by whichever of a lone pair is not the chaser."""
 
@@ -75,6 +77,8 @@ def _chances(block: Block, motion: Motion, game: Game) -> tuple[Floats, Floats]:
     count, beats = block.objects.size, motion.step / motion.beat
     others = np.maximum(motion.present[block.frames].sum(axis=1) - 1, 1)
     approach, avoid = _log_odds(block, motion, others)
+    if game.role is None and others.max() > CROWD[0]:
+        _favour_lasting_chases(block, motion, others, approach, avoid)
     expect(game, block, approach, avoid)
     unpaired = np.isinf(block.distances)
     approach[unpaired] = avoid[unpaired] = IMPOSSIBLE
@@ -115,6 +119,20 @@ def _log_odds(block: Block, motion: Motion, others: Ints) -> tuple[Floats, Float
     approach = (block.toward + credit + fled) * weight + resting
     avoid = (block.away + credit + pursued) * weight + resting
     return approach, avoid
+
+
+def _favour_lasting_chases(
+    block: Block, motion: Motion, others: Ints, approach: Floats, avoid: Floats
+) -> None:
+    """In a crowd someone is always briefly behind someone. Shift the log odds in place."""
+    both = block.toward * block.moving + (block.away * block.moving).swapaxes(1, 2)
+    lasting = np.clip(2 * window_mean(both, motion.frames(6)) - 1, 0, 2)
+    # Two who both outrun the crowd are not doubted, however often they change places.
+    haste = np.clip(3 * motion.paces[block.objects] / (np.median(motion.paces) + 1e-9) - 3.5, 0, 1)
+    lasting = np.maximum(lasting, haste[:, None] * haste)
+    shift = np.interp(others, CROWD, [0, 1])[:, None, None] * (lasting - 1) * CROWD_DOUBT
+    approach += shift * block.moving
+    avoid += shift.swapaxes(1, 2) * block.moving
 
 
 def _lesser_aim(block: Block, reach: int) -> Floats:

@@ -18,7 +18,8 @@ from models_engine.playground.tracks import Track
 
 WEIGHTS_FILE = Path(__file__).with_name("verbs.npz")
 VERBS = 32
-VIEW_WEIGHTS = (0.7, 0.3)
+VIEW_WEIGHTS, AXES_WEIGHTS = (0.7, 0.3), (0.4, 0.6)
+"""How much each view counts towards the verb, and towards the direction."""
 SOLO = 0.9
 """The first measure of each view is above this when one of the two does nearly all the moving."""
 
@@ -56,7 +57,7 @@ def describe(models: Sequence[VerbModel], measures: Sequence[Floats]) -> Floats:
     """
     probabilities, directions = zip(*map(VerbModel.read, models, measures), strict=True)
     pooled = _normalized(np.average(np.log(np.array(probabilities) + 1e-30), 0, VIEW_WEIGHTS))
-    return np.column_stack([pooled, *directions])
+    return np.column_stack([pooled, *map(np.multiply, directions, np.sqrt(AXES_WEIGHTS))])
 
 
 def standardized(measures: Floats, centre: Floats, spread: Floats) -> Floats:

@@ -87,6 +87,19 @@ def test_pairs_are_compared_by_their_manner():
     assert Collection([*stories, played("tag")[0]]).groups() == [[0, 1], [2, 3], [4]]
 
 
+def test_recordings_without_a_game_are_not_all_alike():
+    times = np.arange(0, 60, 0.2)
+    steps = np.random.default_rng(0).normal(0, 0.02, (4, times.size, 2)) @ (1, 1j)
+    drifting = scene(*(steps.cumsum(axis=1) + 2 * 1j ** np.arange(4)[:, None]), times=times)
+    marching = scene(*(times + 1j * lane for lane in range(4)), times=times)
+    strolls = [played("walkers", seed, duration=90)[0] for seed in range(2)]
+    assert Collection([*strolls, narrate(drifting), narrate(marching)]).groups() == [
+        [0, 1],
+        [2],
+        [3],
+    ]
+
+
 def test_the_papers_method_pools_location_rules():
     rng = np.random.default_rng(0)
     games = [simulate_game("catch", rng, players=2, duration=60)[0] for _ in range(3)]

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from benchmarks.narratives_scores import relation_f1, role_change_f1
+from benchmarks.narratives_scores import approach_seconds, relation_f1, role_change_f1
 from models_engine.errors import InputError
 from models_engine.playground import CONTROLS, GAMES, analysis, narrate, simulate_game
 from models_engine.playground.trajectory import Trajectory
-from tests.engine.playground.scenes import played
+from tests.engine.playground.scenes import played, scene
 
+FLOCK = (0, 1 + 0.5j, 1.2 - 0.7j, 2.2, -0.2 + 1j)
 ROLES = {"tag": "pursuer", "smear": "quarry", "keepaway": "middle", "catch": "holder"}
 
 
@@ -39,6 +40,41 @@ def test_one_driving_many_is_the_main_pursuer(players):
     story, _ = played("drive", duration=40, players=players)
     assert (story.main_pursuer, story.role_changes) == (0, ())
     assert {r.agent for r in story.relations if r.sign > 0} == {0}
+
+
+@pytest.mark.parametrize(("rate", "noise"), [(1, 0.3), (10, 0.02), (25, 0.2)])
+def test_a_weaving_dog_drives_the_flock_and_the_shepherd_does_not(rate, noise):
+    times = np.arange(0, 60, 1 / rate)
+    sheep = [times + spot + 0.2j * np.sin(times + k) for k, spot in enumerate(FLOCK)]
+    dog, shepherd = times - 6 + 5j * np.sin(0.8 * times), times - 16
+    told = narrate(scene(dog, shepherd, *sheep, times=times, noise=noise)).to_dict()
+    seconds = approach_seconds(told)
+    assert (told["main_pursuer"], told["ball"], seconds[1:].max()) == ("A", None, 0)
+    assert seconds[0] > 40
+
+
+@pytest.mark.parametrize("gives_way", [True, False])
+def test_one_who_circles_a_herd_presses_those_who_give_way(gives_way):
+    times = np.arange(0, 40, 0.05)
+    herder, spots = 1.2 * np.exp(1.5j * times), 0.8 * 1j ** np.arange(4)
+    offsets = spots - herder[:, None]
+    pushes = offsets * np.exp(-4 * np.abs(offsets) ** 2)
+    herd = spots + (0.03 if gives_way else -0.01) * pushes.cumsum(axis=0)
+    story = narrate(scene(herder, *herd.T, times=times))
+    assert ("A drove the others" in story.to_dict()["summary"]) == gives_way
+    if gives_way:
+        assert {r.attitude for r in story.relations if r.sign > 0} == {
+            (0, k, 1) for k in (1, 2, 3, 4)
+        }
+
+
+def test_a_chase_stands_out_in_a_crowd():
+    crowd, _ = simulate_game("walkers", np.random.default_rng(1), duration=30, players=21)
+    paths = [7 + 6j + 5 * np.exp(0.25j * (crowd.times - lag)) for lag in (2, 0)]
+    positions = np.concatenate([scene(*paths, times=crowd.times).positions, crowd.positions], 1)
+    told = narrate(Trajectory(("x", "y", *crowd.objects), crowd.times, positions)).to_dict()
+    assert told["main_pursuer"] == "x"
+    assert approach_seconds(told)[0] > 25
 
 
 def test_the_last_of_a_flock_is_not_driving_it():

@@ -1,6 +1,7 @@
 """A story's sentences and its JSON forms."""
 
 import json
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -8,9 +9,9 @@ import pytest
 
 from models_engine.playground import GAMES, METHODS, Story, narrate, simulate_game
 from models_engine.playground.clauses import Stretch
-from models_engine.playground.phrases import span
+from models_engine.playground.phrases import distance, span
 from models_engine.playground.relations import Relation
-from tests.engine.playground.scenes import FOLLOWER, LEADER, played, scene
+from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, played, scene
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,12 @@ from tests.engine.playground.scenes import FOLLOWER, LEADER, played, scene
             [],
             "A chased B for 5 s while C moved away from A",
         ),
+        (
+            [(0, 1, sign, k, k + 1) for k, sign in enumerate([1, -1, 1, -1, 1, -1])],
+            [],
+            "A approached B 3 times and backed off 3 times",
+        ),
+        ([(0, 1, 1, k, k + 1) for k in (0, 2, 4)], [], "A approached B for 3 s"),
         ([], [0], ""),
     ],
 )
@@ -50,10 +57,47 @@ def test_lengths_of_time():
 def test_a_few_episodes_cover_the_recording(game, duration):
     told = played(game, duration=duration)[0].to_dict()
     episodes = told["narrative"]
-    assert 2 < len(episodes) <= 40
+    assert 2 < len(episodes) <= 20
     assert (episodes[0]["start"], episodes[-1]["end"]) == (0, told["duration"])
     assert all(a["start"] < a["end"] == b["start"] for a, b in pairwise(episodes))
     assert all(len(e["text"]) < 200 and e["text"].endswith(".") for e in episodes)
+
+
+def test_distances():
+    lengths = [(0.311, "m"), (1.81, "m"), (1234.5, "px"), (0.0349, "")]
+    assert [distance(*one) for one in lengths] == ["31 cm", "1.8 m", "1,200 px", "0.035 units"]
+
+
+def test_a_busy_game_is_told_by_who_caught_whom():
+    told = played("tag", duration=180)[0].to_dict()
+    changes = [(change["from"], change["to"]) for change in told["role_changes"]]
+    assert f"There were {len(changes)} catches" in told["summary"]
+    spell = max(told["role_spells"][:-1], key=lambda spell: spell["end"] - spell["start"])
+    (longest,) = [e for e in told["narrative"] if e["text"].startswith("In the longest chase")]
+    assert (longest["start"], longest["end"]) == (spell["start"], spell["end"])
+    for episode in told["narrative"]:
+        inside = [c for c in told["role_changes"] if episode["start"] < c["time"] <= episode["end"]]
+        for catch in re.findall(r"([A-D]) caught ([A-D])", episode["text"]):
+            assert catch in [(change["from"], change["to"]) for change in inside]
+    assert len({re.sub(r"\b[A-D]\b|[\d.]+", "", e["text"]) for e in told["narrative"]}) >= 6
+
+
+def test_nobody_is_caught_where_the_role_does_not_pass_on_contact():
+    told = played("whistle", 0, duration=90)[0].to_dict()
+    assert len(told["role_changes"]) > 4
+    assert not re.search("caught|catch", json.dumps([told["summary"], told["narrative"]]))
+
+
+@pytest.mark.parametrize(
+    ("paths", "text"),
+    [
+        ((np.exp(1.3j * TIMES), 0), "A circled B twice."),
+        ((TIMES, TIMES + 1j), "The two moved along together."),
+        ((0, 1), "Neither moved much."),
+    ],
+)
+def test_what_goes_on_without_approach_or_avoidance(paths, text):
+    assert [e["text"] for e in narrate(scene(*paths)).to_dict()["narrative"]] == [text]
 
 
 def test_names_change_the_sentences_only_and_stay_text():
