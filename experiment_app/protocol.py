@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from experiment_app.texts import DEFAULT_TEXTS, Question, parse_questions
+from experiment_app.texts import DEFAULT_TEXTS, Question, parse_questions, unknown_placeholders
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet, parse_stimuli
 
@@ -118,6 +118,9 @@ class Protocol(Section):
         complete = DEFAULT_TEXTS | texts
         if blank := [name for name, text in complete.items() if not text.strip()]:
             raise ValueError(f"{', '.join(blank)} must not be empty")
+        for name, text in texts.items():
+            if unfilled := unknown_placeholders(name, text):
+                raise ValueError(f"{name} has {unfilled[0]}, which would not be filled in")
         parse_questions(complete["questions"])
         return complete
 

@@ -16,6 +16,7 @@ ID_PATTERN = r"\A[\w.@+=-]{1,100}\Z"
 @dataclass(frozen=True)
 class Recruiter:
     label: str
+    setup: str
     advice: str
     id_parameter: str = ""
     session_parameter: str = ""
@@ -26,16 +27,19 @@ class Recruiter:
 RECRUITERS = {
     "open": Recruiter(
         "Open link",
-        "Send this link to anyone. Each finisher gets a code of their own, unless you set one.",
+        setup="The table may stay empty: each finisher then gets a code of their own.",
+        advice="Send this link to anyone.",
     ),
     "lab": Recruiter(
         "In the lab",
-        "Open this link on the lab's computer. The last page lets the next person start.",
+        setup="The table may stay empty. The last page lets the next person start.",
+        advice="Open this link on the lab's computer.",
     ),
     "prolific": Recruiter(
         "Prolific",
-        "Paste this as the study URL on Prolific, choose to record ids through URL parameters, "
-        "and give Prolific and this page the same completion codes.",
+        setup="Paste Prolific's completion codes, or leave them empty to have some made and enter "
+        "those on Prolific. The redirects follow from the codes.",
+        advice="Paste this as the study URL on Prolific, and record ids through URL parameters.",
         id_parameter="PROLIFIC_PID",
         session_parameter="SESSION_ID",
         link_query="PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}"
@@ -43,16 +47,16 @@ RECRUITERS = {
     ),
     "sona": Recruiter(
         "SONA",
-        "Paste this as the study URL in SONA, then paste SONA's client-side completion URL as "
-        "the redirect for “Completed”.",
+        setup="Paste SONA's client-side completion URL as the redirect for “Completed”.",
+        advice="Paste this as the study URL in SONA.",
         id_parameter="survey_code",
         link_query="survey_code=%SURVEY_CODE%",
         id_is_guessable=True,
     ),
     "connect": Recruiter(
         "CloudResearch Connect",
-        "Paste this as the project URL; Connect adds the participant's id. Then paste Connect's "
-        "completion code or redirect for “Completed”.",
+        setup="Paste Connect's completion code or redirect in the row for “Completed”.",
+        advice="Paste this as the project URL. Connect adds the participant's id.",
         id_parameter="participantId",
         session_parameter="assignmentId",
     ),

@@ -22,6 +22,12 @@ def to_html(markdown: str) -> str:
     return str(_markdown.render(markdown))
 
 
+def unknown_placeholders(name: str, text: str) -> list[str]:
+    """Such as a {minutes} that was translated along with the sentence around it."""
+    known = "{trials} {minutes} " + DEFAULT_TEXTS[name]
+    return [found for found in re.findall(r"\{\w+\}", text) if found not in known]
+
+
 @dataclass(frozen=True)
 class Question:
     text: str

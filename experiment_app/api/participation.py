@@ -17,10 +17,10 @@ from experiment_app.counterbalance import CELLS
 from experiment_app.models import Check, Participant, Study
 from experiment_app.operations.answering import Answer, Run, find_run, save_answers, save_check
 from experiment_app.operations.enrolment import Arrival, enrol, greet
-from experiment_app.operations.erasure import erase
+from experiment_app.operations.erasure import WITHDRAWAL, erase
 from experiment_app.operations.group_commit import commit
 from experiment_app.operations.script import describe_run
-from experiment_app.recruiters import ID_PATTERN
+from experiment_app.recruiters import ID_PATTERN, RECRUITERS
 from models_engine.comparison import RESPONSES
 
 MAX_MEASURE = 2**31 - 1
@@ -47,6 +47,7 @@ class ArrivalSerializer(serializers.Serializer[None]):
         r"\A[0-9a-f]{32}\Z", help_text="Random, and made by the browser, so that retries are safe."
     )
     pilot_key = serializers.CharField(max_length=100, allow_blank=True, default="")
+    recruiter = serializers.ChoiceField(list(RECRUITERS), allow_blank=True, default="")
     recruiter_id = serializers.RegexField(ID_PATTERN, allow_blank=True, default="")
     recruiter_session = serializers.RegexField(ID_PATTERN, allow_blank=True, default="")
 
@@ -149,7 +150,7 @@ class RunView(ParticipantView):
     )
     def delete(self, request: Request) -> Response:
         """Withdraw, and erase everything stored about the run."""
-        erase(Participant.objects.get(pk=self.run.participant_id), "A participant")
+        erase(Participant.objects.get(pk=self.run.participant_id), WITHDRAWAL)
         return Response({"erased": True})
 
 

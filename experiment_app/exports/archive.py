@@ -37,7 +37,7 @@ def archive_chunks(selection: Selection) -> Iterator[bytes]:
     if not answers.participants:
         raise InputError(
             f"{study.slug} has no {selection.source} participant who finished and is not "
-            "excluded, so there is nothing to archive."
+            "excluded, so there is nothing to archive. Try another source."
         )
     results = report(stimuli, answers, paper_predictions(stimuli), SEED)
     analysed = set(answers.ids.tolist())

@@ -22,7 +22,7 @@ def methods(selection: Selection, report: Report) -> str:
             sentences.append(procedures.popitem()[1])
         else:
             sentences += [f"Protocol version {n}: {text}" for n, text in procedures.items()]
-    return " ".join([*sentences, *_analysis(), report.verdict])
+    return " ".join([*sentences, *_analysis(), *([report.verdict] if report.supported else [])])
 
 
 def _people(selection: Selection, report: Report) -> list[str]:
@@ -53,7 +53,7 @@ def _people(selection: Selection, report: Report) -> list[str]:
     reasons = {
         "active": "did not finish",
         "failed_check": "failed the comprehension check",
-        "excluded": "finished but were excluded",
+        "excluded": "finished but did not meet the inclusion criteria",
     }
     lost = [f"{fates[fate]:,} {reason}" for fate, reason in reasons.items() if fates[fate]]
     sentences = [

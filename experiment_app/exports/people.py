@@ -152,8 +152,7 @@ def payments(study: Study) -> Table:
     """It does not say who is excluded, because that has no bearing on payment."""
     names = ("participant", "recruiter", "recruiter_id", "recruiter_session", "finished_at")
     columns = [COLUMNS[name] for name in (*names, "duration_s", "late")]
-    shared_code = study.exits.get("completed", {}).get("code")
-    readers = [*(READERS[c] for c in columns), lambda p: shared_code or p.completion_code]
+    readers = [*(READERS[c] for c in columns), lambda p: p.completion_code]
     people = to_be_paid(study)
     roster = Roster(study, list(people.values_list("pk", flat=True)))
     return Table("payments", [*columns, COMPLETION_CODE], partial(_rows, roster, people, readers))

@@ -130,17 +130,20 @@ def fit_table(fit: dict[str, Any]) -> TextTable:
                 paper_parameters(model),
                 *(_fitted(fit[model], name) for name in SYMBOLS),
                 number(fit[model]["held_out"], 2),
-                MISSING
-                if model == fit["best_model"]
-                else with_interval(
-                    fit[model]["held_out_difference"], fit[model]["held_out_interval"], 2
-                ),
+                _against_best(fit, model),
                 f"{fit['participant_counts'][model]:,} of {fit['participants']:,}",
             ]
             for model in MODELS
             if model in fit
         ],
     )
+
+
+def _against_best(fit: dict[str, Any], model: str) -> str:
+    if model == fit["best_model"]:
+        return MISSING
+    shown = with_interval(fit[model]["held_out_difference"], fit[model]["held_out_interval"], 2)
+    return f"{shown}, too small to count" if model in fit["tied_with"] else shown
 
 
 def response_table(fit: dict[str, Any]) -> TextTable:

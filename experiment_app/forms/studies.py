@@ -8,7 +8,7 @@ from experiment_app.forms import Form, JSONFileField, TitleForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.studies import BUILT_IN, default_protocol
 from experiment_app.protocol import Protocol, parse_protocol
-from experiment_app.recruiters import OUTCOMES, RECRUITERS
+from experiment_app.recruiters import OUTCOMES
 from models_engine.planning import MODELS, builtin_stimuli
 
 
@@ -33,6 +33,7 @@ class StatusForm(Form):
 class SimulateForm(Form):
     participants = forms.IntegerField(min_value=1, max_value=2000, initial=20, label="How many")
     model = forms.ChoiceField(choices=[(m, m) for m in MODELS], initial="L2", label="Driven by")
+    replace = forms.BooleanField(required=False, initial=True, label="Replace earlier ones")
 
 
 class SearchForm(Form):
@@ -56,18 +57,13 @@ class MemberForm(Form):
 
 
 class RecruitmentForm(Form):
-    recruiter = forms.ChoiceField(
-        label="Participants come from",
-        choices=[(name, recruiter.label) for name, recruiter in RECRUITERS.items()],
-    )
-
-    def __init__(self, study: Study, data: QueryDict | None) -> None:
+    def __init__(self, exits: dict[str, dict[str, str]], data: QueryDict | None) -> None:
         initial = {
             f"{outcome}_{part}": value
-            for outcome, way in study.exits.items()
+            for outcome, way in exits.items()
             for part, value in way.items()
         }
-        super().__init__(data, initial={"recruiter": study.recruiter, **initial})
+        super().__init__(data, initial=initial)
         for outcome, label in OUTCOMES.items():
             self.fields[f"{outcome}_code"] = forms.CharField(
                 required=False,

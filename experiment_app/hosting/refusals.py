@@ -5,7 +5,7 @@ import sys
 from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
-from django.views.defaults import server_error
+from django.views.defaults import page_not_found, server_error
 
 
 def refuse(request: HttpRequest, status: int, detail: str, retry_after: int = 0) -> HttpResponse:
@@ -21,6 +21,12 @@ def refuse(request: HttpRequest, status: int, detail: str, retry_after: int = 0)
 def unavailable(request: HttpRequest) -> HttpResponse:
     detail = "The site cannot use its database just now. Please try again in a moment."
     return refuse(request, 503, detail, retry_after=2)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"detail": "There is no such endpoint."}, status=404)
+    return page_not_found(request, exception)
 
 
 def failed(request: HttpRequest) -> HttpResponse:

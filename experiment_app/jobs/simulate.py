@@ -6,13 +6,16 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from experiment_app.jobs.queue import start_job
-from experiment_app.models import Job, Study
+from experiment_app.models import Job, Source, Study
+from experiment_app.operations.erasure import clear_source
 from experiment_app.operations.simulation import simulate, simulated_finishers
 from experiment_app.operations.teams import log
 from models_engine.progress import Progress
 
 
-def start(study: Study, user: User, participants: int, model: str) -> Job:
+def start(study: Study, user: User, participants: int, model: str, replace: bool = False) -> Job:
+    if replace and study.participants.filter(source=Source.SIMULATED).exists():
+        clear_source(study, Source.SIMULATED, user)
     log(study.team_id, user, f"added {participants} participants simulated from {model}")
     inputs = {
         "model": model,

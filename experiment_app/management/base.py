@@ -1,11 +1,13 @@
 """What the commands share: one clear message for bad input, and progress on standard error."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandError
+from tqdm import tqdm
 
 from models_engine.errors import InputError
 from models_engine.progress import Progress
@@ -38,12 +40,28 @@ class ChaselabCommand(BaseCommand):
             raise CommandError(f"{error.filename or 'Error'}: {error.strerror or error}.") from None
 
 
+def counter(description: str, unit: str = "it") -> "tqdm[NoReturn]":
+    """A bar that appears once the work has taken two seconds. A log gets occasional lines."""
+    in_terminal = sys.stderr.isatty()
+    return tqdm(
+        desc=description,
+        unit=unit,
+        unit_scale=unit == "B",
+        delay=2,
+        leave=False,
+        mininterval=0.5 if in_terminal else 5,
+        file=sys.stderr if in_terminal else _Lines(),
+    )
+
+
+class _Lines(io.StringIO):
+    def write(self, text: str) -> int:
+        return sys.stderr.write(f"{text.strip()}\n" if text.strip() else "")
+
+
 @contextmanager
 def progress_bar(description: str) -> Iterator[Progress]:
-    """A bar that appears once the work has taken two seconds."""
-    from tqdm import tqdm
-
-    with tqdm(desc=description, delay=2, leave=False, mininterval=0.5) as bar:
+    with counter(description) as bar:
 
         def report(done: int, total: int) -> None:
             bar.total = total

@@ -87,10 +87,12 @@ class Migration(migrations.Migration):
                         unique=True,
                     ),
                 ),
+                ("recruiter", models.CharField(blank=True, max_length=10)),
                 (
                     "completion_code",
                     models.CharField(
-                        default=experiment_app.models.participants.new_completion_code, max_length=8
+                        default=experiment_app.models.participants.new_completion_code,
+                        max_length=100,
                     ),
                 ),
                 ("cell", models.PositiveSmallIntegerField(null=True)),

@@ -52,7 +52,8 @@ class Participant(models.Model):
 
     token = models.CharField(max_length=32, unique=True, default=new_token)
     receipt = models.CharField(max_length=16, unique=True, default=new_receipt)
-    completion_code = models.CharField(max_length=8, default=new_completion_code)
+    recruiter = models.CharField(max_length=10, blank=True)  # the study's, when a live run began
+    completion_code = models.CharField(max_length=100, default=new_completion_code)  # as shown
 
     cell = models.PositiveSmallIntegerField(null=True)  # an index into CELLS; null if imported
     seed = models.BigIntegerField(null=True)

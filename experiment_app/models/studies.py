@@ -26,11 +26,15 @@ class Study(TeamOwned):
     # Protocols are JSON in text columns, because PostgreSQL's JSON type reorders keys.
     protocol_json = models.TextField()
     recruiter = models.CharField(max_length=10, default="open")
-    exits = models.JSONField(default=dict)  # outcome -> {"code": ..., "url": ...}
+    exits = models.JSONField(default=dict)  # recruiter -> outcome -> {"code": ..., "url": ...}
     pilot_key = models.CharField(max_length=16, default=new_key)
 
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.slug])
+
+    def way_out(self, recruiter: str, outcome: str) -> dict[str, str]:
+        """The code and redirect that are set for an outcome. Either may be empty."""
+        return dict(self.exits.get(recruiter, {}).get(outcome, {"code": "", "url": ""}))
 
     @property
     def protocol(self) -> Protocol:

@@ -112,13 +112,19 @@ def save_answers(run: Run, answers: Sequence[Answer]) -> int:
 
 
 def _finish(run: Run) -> None:
-    broken = broken_rules(run.participant_id, run.protocol)
-    participant = Participant.objects.filter(pk=run.participant_id)
-    participant.update(
-        status=Participant.Status.FINISHED, finished_at=timezone.now(), broken_rules=broken
+    person = Participant.objects.get(pk=run.participant_id)
+    person.status, person.finished_at = Participant.Status.FINISHED, timezone.now()
+    person.broken_rules = broken_rules(person.pk, run.protocol)
+    if not person.decision:
+        person.excluded = bool(person.broken_rules)
+    # The code is fixed now, so that the payment list shows what the person saw.
+    if person.recruiter and any(
+        (way := person.study.way_out(person.recruiter, "completed")).values()
+    ):
+        person.completion_code = way["code"]
+    person.save(
+        update_fields=["status", "finished_at", "broken_rules", "excluded", "completion_code"]
     )
-    if broken:
-        participant.filter(decision="").update(excluded=True)
 
 
 @transaction.atomic

@@ -32,6 +32,7 @@ class Arrival:
 
     token: str
     pilot_key: str = ""
+    recruiter: str = ""  # whose link it is; by default the study's present recruiter's
     recruiter_id: str = ""
     recruiter_session: str = ""
 
@@ -79,16 +80,18 @@ def find_returning(study: Study, arrival: Arrival) -> Participant | None:
         if participant.study_id != study.pk:
             raise Refused("unknown_run")
         return participant
-    recruiter = RECRUITERS[study.recruiter]
-    if source_for(study, arrival.pilot_key) == Source.PILOT or not recruiter.id_parameter:
+    if source_for(study, arrival.pilot_key) == Source.PILOT:
         return None
-    if not arrival.recruiter_id:
-        raise Refused("missing_id")
-    known = RecruiterId.objects.filter(
-        study=study, recruiter=study.recruiter, value=arrival.recruiter_id
-    ).first()
-    if known and recruiter.id_is_guessable:
+    name, known = arrival.recruiter or study.recruiter, None
+    if RECRUITERS[name].id_parameter:
+        if not arrival.recruiter_id:
+            raise Refused("missing_id")
+        ids = RecruiterId.objects.filter(study=study, recruiter=name)
+        known = ids.filter(value=arrival.recruiter_id).first()
+    if known and RECRUITERS[name].id_is_guessable:
         raise Refused("id_in_use")
+    if not known and name != study.recruiter:
+        raise Refused("closed")
     return known.participant if known else None
 
 
@@ -131,6 +134,7 @@ def enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
     version = study.versions.filter(digest=consented_to).first() or freeze(study)
     participant = take_place(version, source, taken, secrets.randbits(48))
     participant.token = arrival.token
+    participant.recruiter = study.recruiter if source == Source.LIVE else ""
     participant.save()
     if source == Source.LIVE and RECRUITERS[study.recruiter].id_parameter:
         RecruiterId.objects.create(

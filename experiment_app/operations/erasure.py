@@ -12,6 +12,8 @@ from experiment_app.operations.staging import staged
 from experiment_app.operations.teams import log
 from models_engine.errors import InputError
 
+WITHDRAWAL = "A withdrawal"  # the actor in the log when participants erase themselves
+
 
 def plain_receipt(typed: str) -> str:
     return re.sub(r"[^A-Z0-9]", "", typed.upper())

@@ -1,7 +1,7 @@
 """What the participant's browser is told to show. Clips arrive already flipped and coloured."""
 
 from dataclasses import asdict
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -68,16 +68,13 @@ def script(protocol: Protocol, cell_number: int, seed: int) -> dict[str, Any]:
     }
 
 
-def way_out(study: Study, outcome: str, recruiter_id: str) -> dict[str, str]:
-    """The code to show and the address to offer for an outcome. Either may be empty."""
-    configured = study.exits.get(outcome, {"code": "", "url": ""})
-    url = exit_url(study.recruiter, configured["code"], configured["url"], recruiter_id)
-    return {"code": configured["code"], "url": url}
-
-
-def completion(study: Study, participant: Participant, recruiter_id: str) -> dict[str, str]:
-    way = way_out(study, "completed", recruiter_id)
-    return way if any(way.values()) else {"code": participant.completion_code, "url": ""}
+def way_out(
+    study: Study, recruiter: str, outcome: str, recruiter_id: str, code: str | None = None
+) -> dict[str, str]:
+    """The code to show and the address to offer. Pilots have no recruiter, and so get neither."""
+    way = study.way_out(recruiter, outcome)
+    code = way["code"] if code is None else code
+    return {"code": code, "url": exit_url(recruiter, code, way["url"], recruiter_id)}
 
 
 def describe_run(participant: Participant) -> dict[str, Any]:
@@ -104,6 +101,7 @@ def _ending(participant: Participant) -> dict[str, str] | None:
         return None
     known = RecruiterId.objects.filter(participant=participant).first()
     recruiter_id = known.value if known else ""
+    leave = partial(way_out, participant.study, participant.recruiter, recruiter_id=recruiter_id)
     if participant.status == Participant.Status.FINISHED:
-        return {"page": "debrief", **completion(participant.study, participant, recruiter_id)}
-    return {"page": "failed_check", **way_out(participant.study, "failed_check", recruiter_id)}
+        return {"page": "debrief", **leave("completed", code=participant.completion_code)}
+    return {"page": "failed_check", **leave("failed_check")}

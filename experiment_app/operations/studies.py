@@ -90,7 +90,11 @@ def set_status(study: Study, status: Study.Status, actor: User | str) -> None:
 def set_recruitment(
     study: Study, recruiter: str, exits: dict[str, dict[str, str]], actor: User | str
 ) -> None:
-    """Choose the recruiter, and a code and redirect for each outcome."""
+    """Choose the recruiter, and its code and redirect for each outcome.
+
+    Other recruiters' are kept, because people leave by the way that they came.
+    """
+    lock(study)
     exits = {outcome: {"code": "", "url": ""} | exits.get(outcome, {}) for outcome in OUTCOMES}
     completed = exits["completed"]
     if recruiter == "prolific":
@@ -110,14 +114,18 @@ def set_recruitment(
                 f"“{OUTCOMES[outcome]}” needs its own code and redirect. With those of "
                 "“Completed”, people could claim payment without taking part."
             )
-    study.recruiter, study.exits = recruiter, exits
+    study.recruiter, study.exits = recruiter, study.exits | {recruiter: exits}
     study.save(update_fields=["recruiter", "exits"])
     log(study.team_id, actor, f"changed recruitment ({RECRUITERS[recruiter].label})")
+
+
+def is_deletable(study: Study) -> bool:
+    return not study.participants.filter(source=Source.LIVE).exists()
 
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
     lock(study)
-    if study.participants.filter(source=Source.LIVE).exists():
+    if not is_deletable(study):
         raise InputError("A study with live participants cannot be deleted. Close it instead.")
     study.team.delete()

@@ -66,7 +66,8 @@ def rename(owned: TeamOwned, title: str, actor: User) -> None:
 def set_role(team_id: int, username: str, role: Role | None, actor: User) -> None:
     """Add, change or (with no role) remove a member."""
     Team.objects.select_for_update().get(pk=team_id)
-    user = User.objects.filter(username=username).first()
+    alike = User.objects.filter(username__iexact=username)
+    user = alike.first() if len(alike) == 1 else alike.filter(username=username).first()
     if user is None:
         raise InputError(f"There is no account named “{username}”. An administrator can add one.")
     if role:

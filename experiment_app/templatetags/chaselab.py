@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from experiment_app.models import Role, Source, Study
-from experiment_app.operations.provenance import holds_simulated
+from experiment_app.operations.provenance import holds_simulated, simulated_notice
 from models_engine.planning import Stimulus
 
 register = template.Library()
@@ -45,6 +45,9 @@ def is_owner(request: HttpRequest) -> bool:
 @register.filter
 def simulated_in(source: str, study: Study) -> bool:
     return holds_simulated(study, source)
+
+
+register.simple_tag(simulated_notice)
 
 
 @register.simple_tag

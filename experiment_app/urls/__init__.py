@@ -9,6 +9,7 @@ from experiment_app.hosting.health import health
 from experiment_app.urls import data, lab, participation, recordings, results, studies
 from experiment_app.views import accounts
 
+handler404 = "experiment_app.hosting.refusals.not_found"
 handler500 = "experiment_app.hosting.refusals.failed"
 
 urlpatterns = [

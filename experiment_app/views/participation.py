@@ -15,7 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 from experiment_app.access import SignedInRequest, needs
 from experiment_app.counterbalance import CELLS
 from experiment_app.models import Role, Study
-from experiment_app.operations.erasure import erase, find_by_receipt
+from experiment_app.operations.erasure import WITHDRAWAL, erase, find_by_receipt
 from experiment_app.operations.script import script, way_out, wording
 from experiment_app.recruiters import ID_PATTERN, RECRUITERS
 
@@ -34,7 +34,8 @@ def preview(request: SignedInRequest, study: Study) -> HttpResponse:
 
 
 def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) -> HttpResponse:
-    recruiter = RECRUITERS[study.recruiter]
+    name = _recruiter_of_link(request, study)
+    recruiter = RECRUITERS[name]
     recruiter_id = _id_in_link(request, recruiter.id_parameter)
     pilot_key = request.GET.get("pilot", "")[:100]
     page = {
@@ -43,12 +44,13 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
         "wording": wording(study.protocol),
         "arrival": {
             "pilot_key": pilot_key,
+            "recruiter": name,
             "recruiter_id": recruiter_id,
             "recruiter_session": _id_in_link(request, recruiter.session_parameter),
         },
         "shared_computer": study.recruiter == "lab" or bool(pilot_key),
         "exits": {
-            outcome: way_out(study, outcome, recruiter_id)
+            outcome: way_out(study, "" if pilot_key or preview else name, outcome, recruiter_id)
             for outcome in ("no_consent", "incompatible", "withdrawn")
         },
         "erase_url": reverse("withdraw", args=[study.slug]),
@@ -56,6 +58,13 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
     }
     context = {"page": page, "wording": page["wording"]}
     return render(request, "participant/runner.html", context)
+
+
+def _recruiter_of_link(request: HttpRequest, study: Study) -> str:
+    """People whom an earlier recruiter sent may still come back by its link."""
+    names = [study.recruiter, *study.exits]
+    named = (name for name in names if _id_in_link(request, RECRUITERS[name].id_parameter))
+    return next(named, study.recruiter)
 
 
 def _id_in_link(request: HttpRequest, parameter: str) -> str:
@@ -74,8 +83,8 @@ def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {"wording": wording(study.protocol)}
     if request.method == "POST":
         if participant := find_by_receipt(study, request.POST.get("receipt", "")):
-            erase(participant, "A participant")
-        context |= {"erased": bool(participant), "unknown": not participant}
+            erase(participant, WITHDRAWAL)
+        context |= {"erased": participant and participant.token, "unknown": not participant}
     status = 404 if context.get("unknown") else 200
     return render(request, "participant/withdraw.html", context, status=status)
 

@@ -12,7 +12,7 @@ from experiment_app.forms import reporting_to
 from experiment_app.forms.protocol import ProcedureForm, StimuliForm, TextsForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.predictions import paper_predictions
-from experiment_app.operations.studies import edit_protocol
+from experiment_app.operations.studies import edit_protocol, is_deletable
 from experiment_app.operations.teams import log, rename
 from experiment_app.views.waiting import wait_for_predictions
 from models_engine.planning import MODELS, builtin_stimuli
@@ -36,7 +36,12 @@ def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
             rename(study, form.cleaned_data["title"], request.user)
             return _saved(request, study)
     versions = study.versions.defer("protocol_json").annotate(people=Count("participants"))
-    context = {"study": study, "form": form, "versions": versions.order_by("-number")}
+    context = {
+        "study": study,
+        "form": form,
+        "versions": versions.order_by("-number"),
+        "deletable": is_deletable(study),
+    }
     return render(request, "dashboard/procedure.html", context)
 
 

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
 from experiment_app.access import SignedInRequest, needs
@@ -19,15 +19,22 @@ PAGE_SIZE = 200
 
 @needs(Role.EDITOR)
 def recruitment(request: SignedInRequest, study: Study) -> HttpResponse:
-    form = RecruitmentForm(study, request.POST or None)
+    """One recruiter's settings. Saving them makes it the study's recruiter."""
+    chosen = request.GET.get("recruiter", study.recruiter)
+    if chosen not in RECRUITERS:
+        raise Http404
+    form = RecruitmentForm(study.exits.get(chosen, {}), request.POST or None)
     if form.is_valid():
         with reporting_to(form):
-            set_recruitment(study, form.cleaned_data["recruiter"], form.exits(), request.user)
+            set_recruitment(study, chosen, form.exits(), request.user)
             messages.success(request, "Saved.")
             return redirect(request.path)
     context = {
         "study": study,
         "form": form,
+        "recruiters": RECRUITERS,
+        "chosen": chosen,
+        "shown": RECRUITERS[chosen],
         "recruiter": RECRUITERS[study.recruiter],
         "link": recruitment_link(request, study),
     }
@@ -37,10 +44,8 @@ def recruitment(request: SignedInRequest, study: Study) -> HttpResponse:
 @needs(Role.EDITOR)
 def payments(request: SignedInRequest, study: Study) -> HttpResponse:
     page = Paginator(to_be_paid(study), PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {
-        "study": study,
-        "page": page,
-        "shared_code": study.exits.get("completed", {}),
-        "recruiter_ids": [p.recruiter_id.value for p in page if hasattr(p, "recruiter_id")],
-    }
-    return render(request, "dashboard/payments.html", context)
+    ids: dict[str, list[str]] = {}
+    for person in page:
+        if hasattr(person, "recruiter_id"):
+            ids.setdefault(RECRUITERS[person.recruiter].label, []).append(person.recruiter_id.value)
+    return render(request, "dashboard/payments.html", {"study": study, "page": page, "ids": ids})

@@ -102,7 +102,12 @@ def test_it_identifies_no_one_and_is_the_same_each_time(study, owner, unpack, tm
     people = [Visitor(study, recruiter_id=f"prolific{n}").finished().row for n in range(3)]
     decide(people[0], True, "my cousin", owner)
     text = "".join(unpack(study).values())
-    private = ["prolific", "my cousin", study.pilot_key, study.exits["completed"]["code"]]
+    private = [
+        "prolific",
+        "my cousin",
+        study.pilot_key,
+        study.way_out("prolific", "completed")["code"],
+    ]
     private += [each for p in people for each in (p.label, p.token, p.receipt, p.completion_code)]
     assert [each for each in private if each in text] == []
     assert not re.search(r"\d{4}-\d\d-\d\d", text)

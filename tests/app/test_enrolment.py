@@ -163,3 +163,26 @@ def test_a_missing_id_or_a_foreign_token_changes_nothing(study, owner, client):
     elsewhere.study = study
     assert elsewhere.join().json()["reason"] == "unknown_run"
     assert everything_stored() == before
+
+
+def test_people_leave_by_the_way_they_came_after_a_change_of_recruiter(study, owner, client):
+    set_recruitment(study, "prolific", {"completed": {"code": "FIRST"}}, owner)
+    done = Visitor(study, recruiter_id="p1").finished()
+    Visitor(study, recruiter_id="p2").enrolled()
+    set_recruitment(study, "prolific", {"completed": {"code": "SECOND"}}, owner)
+    set_recruitment(study, "sona", {"completed": {"url": SONA_URL}}, owner)
+
+    def by_link(query):
+        return Visitor(study, **client.get(f"/s/{study.slug}/?{query}").context["page"]["arrival"])
+
+    assert by_link("PROLIFIC_PID=p2").finished().run["ending"]["url"].endswith("?cc=SECOND")
+    assert by_link("PROLIFIC_PID=p3").join().json()["reason"] == "closed"
+    assert by_link("survey_code=99").finished().run["ending"]["url"] == f"{SONA_URL}&survey_code=99"
+    assert done.run["ending"]["code"] == "FIRST"
+    assert [person.completion_code for person in to_be_paid(study)] == ["FIRST", "SECOND", ""]
+
+
+def test_a_pilot_never_sees_the_live_completion_code(study, owner):
+    set_recruitment(study, "prolific", {"completed": {"code": "LIVE"}}, owner)
+    ending = Visitor(study, pilot_key=study.pilot_key).finished().run["ending"]
+    assert (ending["code"] != "LIVE", ending["url"]) == (True, "")

@@ -60,3 +60,14 @@ def test_the_dashboard_button_leads_to_simulated_results(study, owner_client, ru
 def test_bad_arguments_get_a_message(study, slug, options, message):
     with pytest.raises(CommandError, match=message):
         call_command("simulate", slug, **{"participants": 4, **options})
+
+
+def test_a_mix_of_models_is_named_and_the_button_replaces_it(study, owner_client, run_jobs):
+    simulate(study, 2, "L2")
+    simulate(study, 3, "H2")
+    page = owner_client.get(f"/studies/{study.slug}/?source=simulated")
+    assert "pooled: 3 simulated from H2, 2 simulated from L2" in page.text
+    form = {"participants": 4, "model": "L1", "replace": "on"}
+    owner_client.post(f"/studies/{study.slug}/simulate/", form)
+    run_jobs()
+    assert Counter(study.participants.values_list("origin", flat=True)) == {"simulated from L1": 4}

@@ -165,3 +165,8 @@ def test_a_page_asks_no_more_queries_as_it_fills(study, owner, owner_client, tab
 
     set_recruitment(study, "prolific", {}, owner)
     assert queries() == queries() == queries()
+
+
+def test_a_translated_placeholder_is_refused(study):
+    with pytest.raises(InputError, match=r"consent has \{minuten\}"):
+        study.protocol.changed(texts={"consent": "{trials} Clips, {minuten} Minuten"})

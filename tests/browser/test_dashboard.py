@@ -37,9 +37,9 @@ def test_from_pilot_to_payment(owner_page, new_page, owner):
     page.get_by_label("Target N").fill("1")
     press(page, "Save")
     open_tab(page, "Recruitment")
-    page.get_by_label("Participants come from").select_option("Prolific")
+    page.get_by_role("link", name="Prolific").click()
     page.get_by_label("Completed: code").fill("C1ABC")
-    press(page, "Save")
+    press(page, "Save and switch")
     link = page.get_by_role("textbox", name="Study link").input_value()
     press(page, "Open study")
     expect(page.locator(".heading .badge")).to_have_text("Open")
@@ -53,7 +53,7 @@ def test_from_pilot_to_payment(owner_page, new_page, owner):
     too_late.goto(f"/s/launch/{as_prolific_fills_it('6a1b07')}")
     expect(too_late.get_by_role("heading")).to_have_text("This study has enough participants")
     open_tab(page, "Payments")
-    expect(page.get_by_label("Recruiter ids")).to_have_value("5f8e05")
+    expect(page.get_by_label("Prolific ids")).to_have_value("5f8e05")
 
 
 @pytest.mark.parametrize("width", [1280, 390])

@@ -211,10 +211,11 @@ def test_withdrawing_during_the_study_erases_it(page, owner, check_page):
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_a_receipt_erases_the_data_later(new_page, page, owner, check_page):
+def test_a_receipt_erases_the_data_later(page, owner, check_page):
     take_part(page, open_study(owner, **FAST))
     receipt, link = page.inner_text(".receipt .token"), page.inner_text(".receipt a")
-    later = new_page()
+    later = page.context.new_page()
+    later.bring_to_front()
     for typed, left in [("AAAA-AAAA", 1), (receipt.lower(), 0)]:
         later.goto(link)
         later.get_by_label("Receipt").fill(typed)
@@ -222,8 +223,7 @@ def test_a_receipt_erases_the_data_later(new_page, page, owner, check_page):
             press(later, "Erase my data")
         check_page(later)
         assert Participant.objects.count() == left
-    page.reload()
-    expect(page.get_by_role("heading")).to_have_text("We cannot find your session")
+    assert page.evaluate("localStorage.length") == 0
 
 
 def test_a_translated_study_stores_the_same_answers(page, owner):

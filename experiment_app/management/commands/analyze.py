@@ -8,6 +8,7 @@ from experiment_app.jobs import fit as fit_job
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.models import Source
 from experiment_app.operations.predictions import paper_predictions
+from experiment_app.operations.provenance import simulated_notice
 from experiment_app.operations.results import Filters, analysis, people_by_source
 from experiment_app.operations.stored_fits import latest_fit
 
@@ -52,17 +53,20 @@ class Command(ChaselabCommand):
                     else f"--source {source}"
                 )
                 self.stderr.write(f"Source {source} has answers from {count:,}; try {advice}.")
-        text = json.dumps(result, indent=1) if options["json"] else "\n".join(_lines(result))
+        notice = simulated_notice(study, filters.source)
+        text = (
+            json.dumps(result, indent=1) if options["json"] else "\n".join(_lines(result, notice))
+        )
         self.stdout.write(text)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: dict[str, Any], notice: str) -> Iterator[str]:
     yield (
         f"{result['study']}, source {result['source']}. Participants: {result['participants']:,}. "
         f"Judgments: {result['judgments']:,}."
     )
     if result["simulated"]:
-        yield "SIMULATED DATA: a model gave these answers. They are no evidence about people."
+        yield f"SIMULATED DATA. {notice} They are no evidence about people."
     yield from ("", result["verdict"])
     if not result["participants"]:
         return

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from experiment_app.exports.downloads import ARCHIVE, TABLES, WORKBOOK, Download
-from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
+from experiment_app.management.base import ChaselabCommand, counter, find_study, progress_bar
 from experiment_app.models import Source
 from experiment_app.operations.predictions import paper_predictions
 from experiment_app.operations.provenance import holds_simulated
@@ -69,7 +67,7 @@ class Command(ChaselabCommand):
 
 
 def with_progress(chunks: Iterable[bytes]) -> Iterable[bytes]:
-    with tqdm(desc="Writing", unit="B", unit_scale=True, delay=2, leave=False) as bar:
+    with counter("Writing", unit="B") as bar:
         for chunk in chunks:
             bar.update(len(chunk))
             yield chunk

@@ -37,7 +37,7 @@
  * @property {string} slug
  * @property {string} digest
  * @property {Wording} wording
- * @property {{pilot_key: string, recruiter_id: string, recruiter_session: string}} arrival
+ * @property {{pilot_key: string, recruiter: string, recruiter_id: string, recruiter_session: string}} arrival
  * @property {boolean} shared_computer
  * @property {Record<string, WayOut>} exits
  * @property {string} erase_url
