@@ -157,7 +157,7 @@ class Collection:
                 by_kind[test.kind].append(test.scaled(_conversion(other, story)))
         pooled = [test for test in map(pool, by_kind.values()) if test.found]
         located = location_rules(change for other in others for change in other.transitions)
-        return [describe_rule(test, story.role, story.unit) for test in pooled] + [
+        return [describe_rule(test, story.role, story.unit, pooled=True) for test in pooled] + [
             _describe_location(rule) for rule in located[:MOST_LOCATION_RULES]
         ]
 

@@ -78,7 +78,7 @@ def rule_text(kind: str, role: Role | None) -> str:
     return "The players keep to their own places."
 
 
-def rule_evidence(test: RuleTest, unit: str) -> str:
+def rule_evidence(test: RuleTest, unit: str, pooled: bool) -> str:
     """The figures behind a rule, in a sentence."""
     observed, expected = distance(test.observed, unit), distance(test.expected, unit)
     claim = {
@@ -90,4 +90,5 @@ def rule_evidence(test: RuleTest, unit: str) -> str:
     )
     if test.p_value is None:
         return f"{claim}; the paper's threshold is {expected}."
-    return f"{claim}; chance gives {expected} (permutation test, p = {test.p_value:.2g})."
+    method = "combined permutation tests" if pooled else "permutation test"
+    return f"{claim}; chance gives {expected} ({method}, p = {test.p_value:.2g})."

@@ -133,7 +133,9 @@ class Story:
         return [f"#{name}" if name.isdigit() else name for name in chosen]
 
 
-def describe_rule(test: RuleTest, role: Role | None, unit: str) -> dict[str, Any]:
+def describe_rule(
+    test: RuleTest, role: Role | None, unit: str, pooled: bool = False
+) -> dict[str, Any]:
     """A found rule as it appears in `narrate --json`."""
     return {
         "kind": test.kind,
@@ -142,7 +144,7 @@ def describe_rule(test: RuleTest, role: Role | None, unit: str) -> dict[str, Any
         "support": test.support,
         "observed": test.observed,
         "expected": test.expected,
-        "evidence": rule_evidence(test, unit),
+        "evidence": rule_evidence(test, unit, pooled),
     }
 
 
