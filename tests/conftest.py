@@ -8,6 +8,7 @@ from django.test import Client
 from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 
+from experiment_app.models import Team
 from tests.people import open_study
 
 
@@ -20,6 +21,13 @@ def require():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {tool}.")
 
     return check
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Without the built-in studies, so that every test starts empty, whichever runs first."""
+    with django_db_blocker.unblock():
+        Team.objects.all().delete()
 
 
 @pytest.fixture

@@ -120,6 +120,8 @@ def _load(archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
                 yield json.loads(line)
 
     with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # a migration that adds a key leaves it immediate
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for name in kept:  # a migration may have added rows that the backup has too
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")
         for name, table in kept.items():
