@@ -143,7 +143,7 @@ def _against_best(fit: dict[str, Any], model: str) -> str:
     if model == fit["best_model"]:
         return MISSING
     shown = with_interval(fit[model]["held_out_difference"], fit[model]["held_out_interval"], 2)
-    return f"{shown}, too small to count" if model in fit["tied_with"] else shown
+    return f"{shown}, counts as a tie" if model in fit["tied_with"] else shown
 
 
 def response_table(fit: dict[str, Any]) -> TextTable:
