@@ -41,12 +41,13 @@ def test_offline_for_five_trials_then_a_reload_then_back_online(page, owner):
     page.context.set_offline(True)
     answer_trials(page, study, range(1, 6))
     expect(page.get_by_role("status")).to_contain_text("kept on this device")
-    page.reload()
-    answer_trials(page, study, [6])
     assert stored_positions() == []
-    with page.expect_response("**/trials/6"):
-        page.context.set_offline(False)
-    assert stored_positions() == [1, 2, 3, 4, 5, 6]
+    assert page.reload().from_service_worker
+    answer_trials(page, study, [6])
+    page.context.set_offline(False)
+    with page.expect_response("**/trials/7"):
+        answer_trials(page, study, [7])
+    assert stored_positions() == [1, 2, 3, 4, 5, 6, 7]
     expect(page.locator("#connection")).to_be_empty()
 
 
