@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from experiment_app.texts import DEFAULT_TEXTS, Question, parse_questions, unknown_placeholders
 from models_engine.errors import InputError
+from models_engine.json_files import decode_json
 from models_engine.planning import StimulusSet, parse_stimuli
 
 MAX_TEXT_LENGTH = 20_000
@@ -170,9 +171,9 @@ class Protocol(Section):
 def parse_protocol(data: dict[str, Any] | bytes, source: str = "") -> Protocol:
     """Validate a protocol given as data or as the bytes of its file, naming every problem."""
     try:
-        if isinstance(data, bytes):
-            return Protocol.model_validate_json(data.decode("utf-8-sig", errors="replace"))
-        return Protocol.model_validate(data)
+        return Protocol.model_validate(
+            decode_json(data, source) if isinstance(data, bytes) else data
+        )
     except ValidationError as error:
         problems = [
             f"{'.'.join(map(str, problem['loc'])) or 'protocol'}: "

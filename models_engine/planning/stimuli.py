@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from models_engine.errors import InputError
+from models_engine.json_files import decode_json
 from models_engine.planning.maze import FREE, WALL, Position, illegal_steps
 from models_engine.planning.maze import Maze as Maze
 
@@ -129,19 +130,7 @@ def read_stimuli(content: bytes | str, source: str = "") -> StimulusSet:
     """Read and check the content of a JSON file, such as an upload."""
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"The file is over {MAX_FILE_BYTES // 10**6} MB; split it.", source=source)
-    try:
-        data = json.loads(content, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        problem = f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}."
-    except UnicodeDecodeError:
-        problem = "The file is not UTF-8 text; save it as JSON in UTF-8."
-    except RecursionError:
-        problem = "The JSON is nested too deeply to be a stimulus set."
-    except ValueError as error:
-        problem = str(error)
-    else:
-        return parse_stimuli(data, source)
-    raise InputError(problem, source=source)
+    return parse_stimuli(decode_json(content, source), source)
 
 
 def parse_stimuli(data: object, source: str = "") -> StimulusSet:
@@ -170,14 +159,6 @@ def parse_stimuli(data: object, source: str = "") -> StimulusSet:
     if problems:
         raise InputError(*problems, source=source)
     return StimulusSet(tuple(stimulus for stimulus in stimuli if stimulus))
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result = dict(pairs)
-    if len(result) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"The key {_shown(key)} appears twice in one object; rename one.")
-    return result
 
 
 def _shown(value: object) -> str:

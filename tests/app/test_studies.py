@@ -170,3 +170,12 @@ def test_a_page_asks_no_more_queries_as_it_fills(study, owner, owner_client, tab
 def test_a_translated_placeholder_is_refused(study):
     with pytest.raises(InputError, match=r"consent has \{minuten\}"):
         study.protocol.changed(texts={"consent": "{trials} Clips, {minuten} Minuten"})
+
+
+def test_a_protocol_in_another_encoding_is_never_garbled(study):
+    text = study.protocol.changed(texts={"agree": "Einverständnis"}).to_json()
+    assert parse_protocol(text.encode("utf-16")).texts["agree"] == "Einverständnis"
+    with pytest.raises(InputError, match="save it as JSON in UTF-8"):
+        parse_protocol(text.encode("cp1252", errors="ignore"))
+    with pytest.raises(InputError, match=r"texts\.agree"):
+        parse_protocol(text.replace("Einverständnis", r"\ud800").encode())
