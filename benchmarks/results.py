@@ -15,9 +15,8 @@ from statistics import median
 from typing import Any
 
 from benchmarks.servers import Installation, Program, installation_on
-from benchmarks.visitors import Researcher, report
+from benchmarks.visitors import STUDY, Researcher, report
 
-STUDY = "social-goals"
 PAGE = f"/studies/{STUDY}/results/?source=simulated"
 LOADS, NEWCOMERS = 7, 4
 LIMITS = {"page_s": 1.5, "cold_fit_s": 90, "refit_s": 8}

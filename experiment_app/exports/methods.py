@@ -6,6 +6,7 @@ from experiment_app.models import Participant, Source
 from experiment_app.operations.exclusion import CHOPPY_GAP_MS
 from experiment_app.operations.provenance import holds_simulated
 from experiment_app.operations.selection import Selection
+from experiment_app.operations.studies import ORIGINAL
 from experiment_app.protocol import Protocol
 from models_engine import __version__
 from models_engine.comparison import Report
@@ -70,7 +71,7 @@ def _people(selection: Selection, report: Report) -> list[str]:
 
 def _stimuli(stimuli: StimulusSet) -> list[str]:
     sentences = [f"The stimuli were {_counted(len(stimuli), 'clip')} of two agents in a maze."]
-    built_in = {(each.maze.rows, each.a, each.b) for each in builtin_stimuli("social-goals")}
+    built_in = {(each.maze.rows, each.a, each.b) for each in builtin_stimuli(ORIGINAL)}
     if shared := sum((each.maze.rows, each.a, each.b) in built_in for each in stimuli):
         sentences.append(
             f"{'They' if shared == len(stimuli) else f'Of these, {shared}'} are a reconstruction "

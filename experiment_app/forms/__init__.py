@@ -11,8 +11,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from models_engine.errors import InputError
-
-MAX_JSON_FILE_MB = 20
+from models_engine.planning.stimuli import MAX_FILE_BYTES
 
 
 class Renderer(TemplatesSetting):
@@ -37,8 +36,8 @@ class JSONFileField(forms.FileField):
 
     def validate(self, value: "UploadedFile[bytes] | None") -> None:
         super().validate(value)
-        if value and (value.size or 0) > MAX_JSON_FILE_MB * 10**6:
-            raise forms.ValidationError(f"The file is larger than {MAX_JSON_FILE_MB} MB.")
+        if value and (value.size or 0) > MAX_FILE_BYTES:
+            raise forms.ValidationError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.")
 
 
 @contextmanager

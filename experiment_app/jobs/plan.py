@@ -11,11 +11,10 @@ from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Study
 from experiment_app.operations.grids import cached_grid
 from experiment_app.operations.predictions import cache_key, cached
+from experiment_app.operations.studies import ORIGINAL, is_reconstruction
 from models_engine.comparison import ResponseModel, power
 from models_engine.planning import StimulusSet, builtin_stimuli, parse_stimuli
 from models_engine.progress import Progress
-
-ORIGINAL = "social-goals"
 
 
 def plans(study: Study) -> QuerySet[Job]:
@@ -75,6 +74,6 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
 
 def _sets(inputs: dict[str, Any]) -> dict[str, StimulusSet]:
     sets = {"study": parse_stimuli(inputs["stimuli"])}
-    if inputs["stimuli_digest"] != builtin_stimuli(ORIGINAL).digest:
+    if not is_reconstruction(inputs["stimuli_digest"]):
         sets["original"] = builtin_stimuli(ORIGINAL)
     return sets

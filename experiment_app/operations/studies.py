@@ -11,7 +11,13 @@ from experiment_app.recruiters import OUTCOMES, RECRUITERS
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet, builtin_stimuli
 
-BUILT_IN = {"social-goals": "Social goals", "first-or-second-order": "First or second order?"}
+ORIGINAL = "social-goals"
+BUILT_IN = {ORIGINAL: "Social goals", "first-or-second-order": "First or second order?"}
+
+
+def is_reconstruction(stimuli_digest: str) -> bool:
+    """Whether these are the stimuli rebuilt from the paper's text."""
+    return stimuli_digest == builtin_stimuli(ORIGINAL).digest
 
 
 def default_protocol(stimuli: StimulusSet) -> Protocol:

@@ -12,10 +12,10 @@ from experiment_app.forms import reporting_to
 from experiment_app.forms.protocol import ProcedureForm, StimuliForm, TextsForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.predictions import paper_predictions
-from experiment_app.operations.studies import edit_protocol, is_deletable
+from experiment_app.operations.studies import edit_protocol, is_deletable, is_reconstruction
 from experiment_app.operations.teams import log, rename
 from experiment_app.views.waiting import wait_for_predictions
-from models_engine.planning import MODELS, builtin_stimuli
+from models_engine.planning import MODELS
 
 GALLERY_PAGE = 60
 
@@ -73,7 +73,7 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
         "study": study,
         "form": form,
         "page": page,
-        "reconstruction": stimulus_set.digest == builtin_stimuli("social-goals").digest,
+        "reconstruction": is_reconstruction(stimulus_set.digest),
         "cards": [
             (stimulus, {model: predictions[model][n].tolist() for model in MODELS})
             for n, stimulus in page

@@ -14,15 +14,14 @@ from experiment_app.figures.layout import lay_out
 from experiment_app.forms import reporting_to_page
 from experiment_app.forms.studies import SimulateForm
 from experiment_app.jobs import fit as fit_job
-from experiment_app.jobs.plan import ORIGINAL
 from experiment_app.models import Role, Study
 from experiment_app.operations.results import Filters, analysis, people_by_source
 from experiment_app.operations.selection import Selection
 from experiment_app.operations.stored_fits import fit_jobs, latest_fit
+from experiment_app.operations.studies import is_reconstruction
 from experiment_app.views.waiting import wait_for_predictions
 from models_engine.comparison.agreement import SEPARATING_GAP
 from models_engine.errors import InputError
-from models_engine.planning import builtin_stimuli
 
 PEOPLE_A_PAGE = 100
 
@@ -56,7 +55,7 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
         "job": job,
         "most_drawn": comparison.MOST_SEPARATING,
         "separating_gap": SEPARATING_GAP,
-        "reconstruction": stimuli.digest == builtin_stimuli(ORIGINAL).digest,
+        "reconstruction": is_reconstruction(stimuli.digest),
         "separating_figure": comparison.separating_figure(result, stamp),
         "context_figure": comparison.context_figure(result, stamp),
         "mean_figures": cells.mean_figures(result, layout, stamp),

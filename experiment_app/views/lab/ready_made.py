@@ -12,7 +12,7 @@ from experiment_app.forms.lab import DesignForm
 from experiment_app.jobs import design
 from experiment_app.models import Job
 from experiment_app.operations.lab import create_set
-from experiment_app.operations.studies import BUILT_IN
+from experiment_app.operations.studies import BUILT_IN, ORIGINAL
 from experiment_app.views.lab.editor import editor_page
 from experiment_app.views.lab.gallery import gallery
 from models_engine.planning import StimulusSet, builtin_stimuli
@@ -24,7 +24,7 @@ def built_in(request: SignedInRequest, name: str) -> HttpResponse:
     if name not in BUILT_IN:
         raise Http404
     stimuli = builtin_stimuli(name)
-    return _show(request, BUILT_IN[name], stimuli, reconstruction=name == "social-goals")
+    return _show(request, BUILT_IN[name], stimuli, reconstruction=name == ORIGINAL)
 
 
 def search(request: SignedInRequest) -> HttpResponse:

@@ -16,7 +16,7 @@ from experiment_app.forms.protocol import StimuliForm
 from experiment_app.jobs import predict as predict_job
 from experiment_app.models import LabSet, Role
 from experiment_app.operations import lab
-from experiment_app.operations.studies import BUILT_IN
+from experiment_app.operations.studies import BUILT_IN, ORIGINAL
 from experiment_app.operations.teams import log, visible_to
 from experiment_app.views.lab.gallery import gallery
 from experiment_app.views.teams import team_page
@@ -30,7 +30,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     context = {
         "sets": sets.order_by("-created_at"),
         "built_in": [(name, title, len(builtin_stimuli(name))) for name, title in BUILT_IN.items()],
-        "example": next(s for s in builtin_stimuli("social-goals") if s.id == OPENING_EXAMPLE),
+        "example": next(s for s in builtin_stimuli(ORIGINAL) if s.id == OPENING_EXAMPLE),
     }
     return render(request, "lab/home.html", context)
 
