@@ -1,7 +1,7 @@
 """Read CSV, TSV, TXT and XLSX as people save them, keeping each row's number in the file."""
 
 from models_engine.file_limits import MAX_BYTES
-from models_engine.tables.table import ROW, Table, is_number, open_table
+from models_engine.tables.table import ROW, Table, is_number, open_table, open_tables
 from models_engine.tables.wording import MAX_PROBLEMS, key, listed, quoted
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "key",
     "listed",
     "open_table",
+    "open_tables",
     "quoted",
 ]

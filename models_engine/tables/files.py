@@ -43,6 +43,7 @@ class Grid:
     head: list[list[str]]
     body: Callable[[int, int], pl.LazyFrame]
     separator: str = ""
+    sheet: str = ""
 
 
 def read_grids(path: Path) -> Iterator[Grid]:
@@ -134,7 +135,8 @@ def _sheets(data: bytes) -> Iterator[Grid]:
                 cells = sheet.to_polars()
                 cells.columns = [str(index) for index in range(cells.width)]
                 head = cells.head(HEAD_ROWS).fill_null("").rows()
-                yield Grid([[cell.strip() for cell in row] for row in head], partial(_cut, cells))
+                rows = [[cell.strip() for cell in row] for row in head]
+                yield Grid(rows, partial(_cut, cells), sheet=name)
     except InputError:
         raise
     except (

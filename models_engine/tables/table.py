@@ -27,12 +27,21 @@ def is_number(cell: str) -> bool:
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns, whose data start after `skip` rows of the grid."""
+    """Named columns, whose data start after `skip` rows of the grid.
+
+    `other_sheets` names the workbook's visible sheets that hold something, but no such table.
+    """
 
     grid: Grid
     names: tuple[str, ...]
     skip: int
     recognised: bool
+    other_sheets: tuple[str, ...] = ()
+
+    @property
+    def sheet(self) -> str:
+        """The name of the table's sheet; empty in a text file."""
+        return self.grid.sheet
 
     @property
     def above(self) -> list[list[str]]:
@@ -127,22 +136,34 @@ class Table:
 
 
 def open_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table:
-    """The table under the first row that `is_header` accepts, on any sheet, with any separator.
+    """The first of `open_tables`."""
+    return open_tables(path, is_header)[0]
+
+
+def open_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Table]:
+    """The table under the first row that `is_header` accepts: one for each such visible sheet.
 
     Failing that, the likeliest table is returned with `recognised` false, so that the caller can
     say which columns it has and lacks.
     """
-    guesses = []
+    tables, guesses = [], []
     for grid in read_grids(path):
         if any(len(row) > MAX_COLUMNS for row in grid.head):
             if grid.separator == " ":
                 continue
             raise InputError(f"The table has more than the limit of {MAX_COLUMNS:,} columns.")
-        for index, row in enumerate(grid.head):
-            if is_header(row):
-                return _table(grid, index, recognised=True)
-        if any(map(any, grid.head)):
+        index = next((at for at, row in enumerate(grid.head) if is_header(row)), None)
+        if index is not None:
+            tables.append(_table(grid, index, recognised=True))
+            if not grid.sheet:
+                break
+        elif any(map(any, grid.head)):
             guesses.append(grid)
+    if tables:
+        # A sheet with a header and no rows is a template, and holds nothing to lose.
+        filled = [table for table in tables if table.sample] or tables[:1]
+        others = tuple(grid.sheet for grid in guesses if grid.sheet)
+        return [replace(table, other_sheets=others) for table in filled]
     if not guesses:
         raise InputError("The file is empty, or holds no table.")
     grid = max(guesses, key=_fit)
@@ -152,7 +173,7 @@ def open_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table:
         for at, row in enumerate(grid.head)
         if _filled(row) >= width or sum(map(is_number, row)) * 2 > width
     )
-    return _table(grid, index, recognised=False)
+    return [_table(grid, index, recognised=False)]
 
 
 def _filled(row: list[str]) -> int:

@@ -1,5 +1,6 @@
 """Read what trackers write into a `Trajectory`. docs/tracker-files.md describes each format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES, MAX_OBJECTS, MAX_PRESENT
 from models_engine.playground.readers.options import (
     FORMATS,
+    SUFFIXES,
     TIME_UNITS,
+    UP_AXES,
     Choice,
     ChoiceNeeded,
     Layout,
@@ -22,11 +25,15 @@ __all__ = [
     "MAX_BYTES",
     "MAX_OBJECTS",
     "MAX_PRESENT",
+    "SUFFIXES",
     "TIME_UNITS",
+    "UP_AXES",
     "Layout",
     "ReadOptions",
     "Reading",
+    "read_joined",
     "read_trajectory",
+    "try_joining",
     "try_reading",
 ]
 
@@ -51,35 +58,67 @@ def read_trajectory(
     path: str | Path, options: ReadOptions = _AUTOMATIC, name: str | None = None
 ) -> Trajectory:
     """Read one recording, or raise `InputError`. `name` stands for the file in messages."""
-    return _read(path, options, name, Layout())
+    return read_joined([path], options, [name] if name else None)
 
 
 def try_reading(
     path: str | Path, options: ReadOptions = _AUTOMATIC, name: str | None = None
 ) -> Reading:
     """As `read_trajectory`, but bad input is returned with the columns that were found."""
+    return try_joining([path], options, [name] if name else None)
+
+
+def read_joined(
+    paths: Sequence[str | Path],
+    options: ReadOptions = _AUTOMATIC,
+    names: Sequence[str] | None = None,
+) -> Trajectory:
+    """Read files that share a clock, such as one for each animal, as one recording.
+
+    `names` stand for the files in messages, and name the animals that the files do not.
+    """
+    return _read(paths, options, names, Layout())
+
+
+def try_joining(
+    paths: Sequence[str | Path],
+    options: ReadOptions = _AUTOMATIC,
+    names: Sequence[str] | None = None,
+) -> Reading:
+    """As `read_joined`, but bad input is returned with the layout of the last file opened."""
     layout = Layout()
     try:
-        return Reading(layout, trajectory=_read(path, options, name, layout))
+        return Reading(layout, trajectory=_read(paths, options, names, layout))
     except InputError as error:
         return Reading(layout, error=error.with_traceback(None))
 
 
-def _read(path: str | Path, options: ReadOptions, name: str | None, layout: Layout) -> Trajectory:
+def _read(
+    paths: Sequence[str | Path], options: ReadOptions, names: Sequence[str] | None, layout: Layout
+) -> Trajectory:
     # These load polars, which web processes do without and which must not precede a fork.
+    from models_engine.playground.readers.joining import join
     from models_engine.playground.readers.plan import make_plan
-    from models_engine.playground.readers.timeline import align
+    from models_engine.playground.readers.timeline import Tracking, align
     from models_engine.playground.readers.tracks import TrackReader
 
-    notes: list[str] = []
+    names = list(names or map(str, paths))
+    if not paths:
+        raise InputError("Give at least one file.")
+    files = []
     try:
         # Absurd values may overflow on the way; the checks on the result refuse them.
         with np.errstate(over="ignore", invalid="ignore"):
-            plan = make_plan(Path(path), options, layout)
-            tracks, instants = TrackReader(plan, options.fps, options.clip, layout, notes).read()
-            times, positions = align(tracks, instants, notes)
-        objects = tuple(track.name for track in tracks)
-        return Trajectory(objects, times, positions, plan.unit, tuple(notes))
+            for path, source in zip(paths, names, strict=True):  # noqa: B007
+                plan = make_plan(Path(path), options, layout)
+                reader = TrackReader(plan, options.fps, options.clip, layout, [])
+                tracks, instants = reader.read()
+                files.append(Tracking(tracks, instants, reader.start, plan.unit, reader.notes))
+            source = ", ".join(names)
+            whole = join(files, names) if len(files) > 1 else files[0]
+            times, positions = align(whole.tracks, whole.instants, whole.notes)
+        objects = tuple(track.name for track in whole.tracks)
+        return Trajectory(objects, times, positions, whole.unit, tuple(whole.notes))
     except InputError as error:
-        error.source = name or str(path)
+        error.source = source
         raise

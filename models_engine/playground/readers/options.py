@@ -17,9 +17,19 @@ FORMATS = {
 }
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "d": 86400.0}
 TIME_UNITS = (*SECONDS_IN, "frames")
+UP_AXES = ("z", "y")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".h5", ".hdf5", ".npz")
 
 Choice = Literal[
-    "fps", "format", "time_column", "time_unit", "id_column", "x_column", "y_column", "clip"
+    "fps",
+    "format",
+    "time_column",
+    "time_unit",
+    "id_column",
+    "x_column",
+    "y_column",
+    "clip",
+    "up_axis",
 ]
 
 
@@ -52,11 +62,12 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.fps is not None and not 1e-6 <= self.fps <= 1e6:
             raise InputError(f"The frame rate must be from 0.000001 to 1000000, not {self.fps:g}.")
-        for field, allowed in (("format", FORMATS), ("time_unit", TIME_UNITS)):
+        closed = {"format": tuple(FORMATS), "time_unit": TIME_UNITS}
+        for field, allowed in closed.items():
             value = (getattr(self, field) or "").strip().lower()
             if value and value not in allowed:
                 raise InputError(
-                    f'"{value}" is not a {field.replace("_", " ")}. '
+                    f'"{value}" is not a known {field.replace("_", " ")}. '
                     f"Choose from {', '.join(allowed)}."
                 )
             object.__setattr__(self, field, value or None)
@@ -79,3 +90,4 @@ class Layout:
     id_column: str | None = None
     x_column: str | None = None
     y_column: str | None = None
+    up_axis: str | None = None

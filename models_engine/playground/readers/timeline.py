@@ -23,6 +23,17 @@ class Track:
     xy: Floats
 
 
+@dataclass(frozen=True)
+class Tracking:
+    """What one file holds. Times are seconds since `start` on the file's own clock."""
+
+    tracks: list[Track]
+    instants: Floats
+    start: float
+    unit: str
+    notes: list[str]
+
+
 def usual_step(times: Floats) -> float:
     return float(np.median(np.diff(times))) if times.size > 1 else 0.0
 

@@ -31,6 +31,7 @@ class TrackReader:
     clip: str | None
     layout: Layout
     notes: list[str]
+    start: float = 0.0
 
     def read(self) -> tuple[list[Track], Floats]:
         """The objects' tracks, and every distinct time in the file, in seconds from the first."""
@@ -40,7 +41,9 @@ class TrackReader:
         rows = self._in_order(self._parts_side_by_side(rows))
         rows = self._without_collisions(rows, names)
         codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
-        times = np.round((times - times.min()) * self._scale(rows, codes, times), 9)
+        scale = self._scale(rows, codes, times)
+        self.start = float(times.min()) * scale
+        times = np.round((times - times.min()) * scale, 9)
         if not np.isfinite(times).all():
             raise InputError("The times are too large. Check the time unit and the frame rate.")
 
