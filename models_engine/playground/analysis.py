@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from models_engine.errors import InputError
+from models_engine.playground.activity import find_inactivity
 from models_engine.playground.arrays import NOBODY, length, runs
 from models_engine.playground.beliefs import Beliefs
 from models_engine.playground.game import Game
@@ -14,6 +15,7 @@ from models_engine.playground.narrative import Narrator
 from models_engine.playground.paper.locations import centimetres_a_spacing, threshold_rules
 from models_engine.playground.paper.states import chasers, infer_states
 from models_engine.playground.paper.transitions import bigrams, transitions
+from models_engine.playground.pursuits import find_pursuits
 from models_engine.playground.relations import Relation, main_pursuer
 from models_engine.playground.roles import find_game, swap_on_contact
 from models_engine.playground.rules import CONTACT_SWAP, FIXED_STATIONS, RuleTest, try_rules
@@ -55,6 +57,9 @@ def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> S
     )
     relations, beliefs = infer_relations(motion, game, _between(progress, 40, 95))
     story = _story("default", trajectory, motion, game, relations, beliefs, tests)
+    story = replace(
+        story, tested_against_chance=True, pursuit_tests=find_pursuits(motion, game.players)
+    )
     plot = plot_of(motion, game, relations, tests)
     return replace(story, plot=plot, verbs=() if any(plot) else verbs_of(trajectory, motion))
 
@@ -105,6 +110,7 @@ def _story(
         episodes=narrator.episodes(),
         warnings=tracker_warnings(motion),
         beliefs=beliefs,
+        states=find_inactivity(motion),
     )
 
 

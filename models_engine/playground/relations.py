@@ -38,6 +38,16 @@ class Relation:
         return self.agent, self.target, self.sign
 
 
+@dataclass(frozen=True)
+class ChanceLevel:
+    """The seconds that `agent` seems to approach and to avoid `target` by coincidence."""
+
+    agent: int
+    target: int
+    approach_seconds: float
+    avoid_seconds: float
+
+
 def time_held(
     relations: Iterable[Relation], start: float = 0.0, end: float = np.inf
 ) -> dict[Attitude, float]:

@@ -1,15 +1,17 @@
 """What the analysis of one recording found, and its two JSON forms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
+from models_engine.playground.activity import Inactivity
 from models_engine.playground.beliefs import Beliefs
 from models_engine.playground.game import Role
 from models_engine.playground.narrative import Episode
 from models_engine.playground.paper.transitions import Transition
 from models_engine.playground.phrases import rule_evidence, rule_text, state_text
-from models_engine.playground.relations import RELATION_NAMES, Relation
+from models_engine.playground.pursuits import Bout, PursuitTest
+from models_engine.playground.relations import RELATION_NAMES, ChanceLevel, Relation
 from models_engine.playground.rules import RuleTest
 
 
@@ -58,6 +60,10 @@ class Story:
     verbs: tuple[float, ...] = ()
     bigrams: tuple[int, ...] = ()
     transitions: tuple[Transition, ...] = ()
+    tested_against_chance: bool = False
+    pursuit_tests: tuple[PursuitTest, ...] = ()
+    chance_levels: tuple[ChanceLevel, ...] = ()
+    states: tuple[Inactivity, ...] = ()
 
     def to_dict(self, names: Mapping[str, str] | None = None) -> dict[str, Any]:
         """One entry of `narrate --json`. Sentences use `names`; every other field keeps the ids."""
@@ -89,6 +95,11 @@ class Story:
                     "confidence": relation.confidence,
                 }
                 for relation in self.relations
+            ],
+            "pursuits": [_describe_pursuit(test, ids) for test in self.pursuit_tests if test.found],
+            "states": [
+                {"object": ids[s.index], "state": s.state, "start": s.start, "end": s.end}
+                for s in self.states
             ],
             "role_spells": [
                 {"holder": ids[spell.holder], "start": spell.start, "end": spell.end}
@@ -122,7 +133,11 @@ class Story:
         """The story that `to_stored` was called on."""
         values = {key: _as_tuples(value) for key, value in stored.items()}
         for key, record in _RECORDS.items():
-            values[key] = tuple(record(*row) for row in values[key])
+            values[key] = tuple(record(*row) for row in values.get(key, ()))
+        values["pursuit_tests"] = tuple(
+            replace(test, bouts=tuple(Bout(*row) for row in test.bouts))
+            for test in values["pursuit_tests"]
+        )
         values["beliefs"] = Beliefs(*values["beliefs"])
         values["role"] = values["role"] and Role(values["role"])
         return cls(**values)
@@ -148,7 +163,23 @@ def describe_rule(
     }
 
 
+def _describe_pursuit(test: PursuitTest, ids: tuple[str, ...]) -> dict[str, Any]:
+    return {
+        "agent": ids[test.agent],
+        "target": ids[test.target],
+        "kind": test.kind,
+        "seconds": test.seconds,
+        "bouts": len(test.bouts),
+        "chance_seconds": test.chance_seconds,
+        "p_value": test.p_value,
+        "intervals": [asdict(bout) for bout in test.bouts],
+    }
+
+
 _RECORDS = {
+    "pursuit_tests": PursuitTest,
+    "chance_levels": ChanceLevel,
+    "states": Inactivity,
     "role_spells": RoleSpell,
     "role_changes": RoleChange,
     "relations": Relation,
