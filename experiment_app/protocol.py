@@ -1,14 +1,34 @@
-"""A protocol: all that another lab needs in order to run the same study."""
+"""A protocol: all that another lab needs in order to run the same study.
+
+A protocol is the JSON that was stored, and its hash is the hash of that JSON, so no later code can
+change either. A new or edited protocol spells out every setting and text. One that was stored
+before a setting or text existed is read with a fallback for it, which is no part of the hash.
+"""
 
 import hashlib
 import json
 import math
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
-from experiment_app.texts import DEFAULT_TEXTS, Question, parse_questions, unknown_placeholders
+from experiment_app.texts import (
+    DEFAULT_TEXTS,
+    FIRST_RELEASE_TEXTS,
+    Question,
+    parse_questions,
+    text_problem,
+)
 from models_engine.errors import InputError
 from models_engine.json_files import decode_json
 from models_engine.planning import StimulusSet, parse_stimuli
@@ -16,6 +36,10 @@ from models_engine.planning import StimulusSet, parse_stimuli
 MAX_TEXT_LENGTH = 20_000
 READING_MINUTES = 3
 ANSWERING_SECONDS = 4
+
+# Every setting added since the first release, with the value that leaves a study as it was.
+# A text needs no entry: its fallback is its default wording.
+FALLBACKS: dict[str, dict[str, Any]] = {"procedure": {}, "exclusion": {"automation": False}}
 
 
 class Section(BaseModel):
@@ -78,7 +102,7 @@ class Procedure(Section):
 
 
 class ExclusionRules(Section):
-    """Each rule is off when None. None of them looks at agreement with a model."""
+    """Each rule is off when None or False. None of them looks at agreement with a model."""
 
     max_failed_attention: int | None = Field(
         default=0, ge=0, le=10, title="More failed attention checks than"
@@ -100,6 +124,21 @@ class ExclusionRules(Section):
         title="Median response time below (ms)",
         description="Counted from the end of the first full play.",
     )
+    automation: bool = Field(
+        default=True,
+        title="Evidence of automation",
+        description="The browser says that a program controls it, or answers arrive faster than "
+        "the clips can play. While this is on, the consent page says that both are recorded.",
+    )
+
+
+@dataclass(frozen=True)
+class _Checks:
+    """Which checks a protocol is spared, so that stricter ones never lock out what exists."""
+
+    stored: bool = False
+    earlier_release: bool = False
+    accepted_texts: dict[str, str] = field(default_factory=dict)
 
 
 class Protocol(Section):
@@ -110,25 +149,26 @@ class Protocol(Section):
         DEFAULT_TEXTS
     )
     stimuli: dict[str, Any]
+    _json: str = PrivateAttr("")  # as stored; empty for a protocol that is being made
 
     @field_validator("texts")
     @classmethod
-    def _complete_texts(cls, texts: dict[str, str]) -> dict[str, str]:
-        if unknown := sorted(texts.keys() - DEFAULT_TEXTS.keys()):
-            raise ValueError(f"there is no text named {', '.join(unknown)}")
-        complete = DEFAULT_TEXTS | texts
-        if blank := [name for name, text in complete.items() if not text.strip()]:
-            raise ValueError(f"{', '.join(blank)} must not be empty")
-        for name, text in texts.items():
-            if unfilled := unknown_placeholders(name, text):
-                raise ValueError(f"{name} has {unfilled[0]}, which would not be filled in")
-        parse_questions(complete["questions"])
-        return complete
+    def _complete_texts(cls, texts: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        checks = info.context or _Checks()
+        found = {
+            name: text_problem(name, text, checks.earlier_release)
+            for name, text in texts.items()
+            if not checks.stored and text != checks.accepted_texts.get(name)
+        }
+        if problems := [f"{name} {problem}" for name, problem in found.items() if problem]:
+            raise ValueError(" ".join(problems))
+        return DEFAULT_TEXTS | texts
 
     @field_validator("stimuli")
     @classmethod
-    def _normalise_stimuli(cls, stimuli: dict[str, Any]) -> dict[str, Any]:
-        return parse_stimuli(stimuli).to_dict()
+    def _normalise_stimuli(cls, stimuli: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        checks = info.context or _Checks()
+        return stimuli if checks.stored else parse_stimuli(stimuli).to_dict()
 
     @cached_property
     def stimulus_set(self) -> StimulusSet:
@@ -137,7 +177,12 @@ class Protocol(Section):
     @cached_property
     def questions(self) -> tuple[Question, ...]:
         asked = self.procedure.comprehension_check
-        return parse_questions(self.texts["questions"]) if asked else ()
+        return parse_questions(self.filled("questions")) if asked else ()
+
+    def filled(self, name: str) -> str:
+        """A text with the placeholders that any text may use filled in."""
+        text = self.texts[name].replace("{trials}", str(self.trial_count))
+        return text.replace("{minutes}", str(self.minutes))
 
     @property
     def trial_count(self) -> int:
@@ -158,22 +203,60 @@ class Protocol(Section):
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(self.to_dict(), sort_keys=True).encode()).hexdigest()
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=1)
+        return self._json or self.model_dump_json(indent=1)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What is stored and hashed. `model_dump` has the fallbacks as well."""
+        return dict(json.loads(self.to_json()))
 
     def changed(self, **sections: Any) -> "Protocol":
-        """A validated copy with some sections replaced."""
-        return parse_protocol(self.model_dump() | sections)
+        """A validated copy with some sections replaced. Texts that stay are not checked again."""
+        return _validated(self.model_dump() | sections, _Checks(accepted_texts=self.texts))
+
+
+def stored_protocol(stored: str) -> Protocol:
+    """Open a protocol from the database. It passed the checks of its day, and gets no others."""
+    content = json.loads(stored)
+    content |= {section: added | content[section] for section, added in FALLBACKS.items()}
+    protocol = _validated(content, _Checks(stored=True))
+    protocol._json = stored
+    return protocol
 
 
 def parse_protocol(data: dict[str, Any] | bytes, source: str = "") -> Protocol:
-    """Validate a protocol given as data or as the bytes of its file, naming every problem."""
+    """Validate a protocol given as data or as the bytes of its file, naming every problem.
+
+    A file that an earlier release wrote keeps its content, and so its hash. Any other gets today's
+    defaults for what it leaves out.
+    """
+    content = decode_json(data, source) if isinstance(data, bytes) else data
+    if not (isinstance(content, dict) and _is_from_earlier_release(content)):
+        return _validated(content, _Checks(), source)
+    protocol = _validated(content, _Checks(earlier_release=True), source)
+    given = protocol.model_dump(exclude_unset=True) | {"texts": content["texts"]}
+    return stored_protocol(json.dumps(given, indent=1, ensure_ascii=False))
+
+
+def _is_from_earlier_release(content: dict[str, Any]) -> bool:
+    """Whether it has all that the first release stored, and lacks something added since."""
+    today = {
+        "procedure": set(Procedure.model_fields),
+        "exclusion": set(ExclusionRules.model_fields),
+        "texts": set(DEFAULT_TEXTS),
+    }
+    if not all(isinstance(content.get(section), dict) for section in today):
+        return False
+    added = {**FALLBACKS, "texts": today["texts"] - FIRST_RELEASE_TEXTS}
+    missing = {section: names - set(content[section]) for section, names in today.items()}
+    return any(missing.values()) and all(missing[each] <= set(added[each]) for each in today)
+
+
+def _validated(content: object, checks: _Checks, source: str = "") -> Protocol:
     try:
-        return Protocol.model_validate(
-            decode_json(data, source) if isinstance(data, bytes) else data
-        )
+        return Protocol.model_validate(content, context=checks)
     except ValidationError as error:
         problems = [
             f"{'.'.join(map(str, problem['loc'])) or 'protocol'}: "

@@ -13,6 +13,7 @@ _defaults = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding
 PAGES: dict[str, str] = {name: text.strip() for name, text in _defaults["pages"].items()}
 LABELS: dict[str, str] = _defaults["labels"]
 DEFAULT_TEXTS = PAGES | LABELS
+FIRST_RELEASE_TEXTS = frozenset(_defaults["first_release"].split())
 
 # "js-default" escapes HTML and refuses script links. Images would load from third parties.
 _markdown = MarkdownIt("js-default").disable("image")
@@ -22,10 +23,24 @@ def to_html(markdown: str) -> str:
     return str(_markdown.render(markdown))
 
 
-def unknown_placeholders(name: str, text: str) -> list[str]:
-    """Such as a {minutes} that was translated along with the sentence around it."""
+def text_problem(name: str, text: str, earlier_release: bool = False) -> str:
+    """Why a text cannot be used, worded to follow its name, or "" if it can."""
+    if name not in DEFAULT_TEXTS:
+        return "is not the name of a text."
+    if not text.strip():
+        return "must not be empty."
     known = "{trials} {minutes} " + DEFAULT_TEXTS[name]
-    return [found for found in re.findall(r"\{\w+\}", text) if found not in known]
+    # Such as a {minutes} that was translated along with the sentence around it.
+    if unknown := [found for found in re.findall(r"\{\w+\}", text) if found not in known]:
+        return f"has {unknown[0]}, which would not be filled in."
+    if name == "attention" and "{answer}" not in text and not earlier_release:
+        return "must contain {answer}, which becomes the answer that each check asks for."
+    if name == "questions":
+        try:
+            parse_questions(text)
+        except InputError as error:
+            return f"cannot be read: {error}"
+    return ""
 
 
 @dataclass(frozen=True)

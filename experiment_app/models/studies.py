@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from experiment_app.models.teams import TeamOwned
-from experiment_app.protocol import Protocol, parse_protocol
+from experiment_app.protocol import Protocol, stored_protocol
 
 
 def new_key() -> str:
@@ -63,6 +63,4 @@ class Version(models.Model):
         return _parse(self.protocol_json)
 
 
-@lru_cache(maxsize=64)
-def _parse(protocol_json: str) -> Protocol:
-    return parse_protocol(protocol_json.encode())
+_parse = lru_cache(maxsize=64)(stored_protocol)

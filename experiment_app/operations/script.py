@@ -21,17 +21,12 @@ _page_html = lru_cache(maxsize=1024)(to_html)
 
 def wording(protocol: Protocol) -> dict[str, Any]:
     """The protocol's texts, filled in: pages as safe HTML, labels as plain text."""
-
-    def filled(name: str) -> str:
-        text = protocol.texts[name].replace("{trials}", str(protocol.trial_count))
-        return text.replace("{minutes}", str(protocol.minutes))
-
     language = protocol.procedure.language
     return {
         "language": language,
         "direction": "rtl" if language.split("-")[0].lower() in settings.LANGUAGES_BIDI else "ltr",
-        "pages": {name: _page_html(filled(name)) for name in PAGES if name != "questions"},
-        "labels": {name: filled(name) for name in LABELS},
+        "pages": {name: _page_html(protocol.filled(name)) for name in PAGES if name != "questions"},
+        "labels": {name: protocol.filled(name) for name in LABELS},
     }
 
 
