@@ -11,7 +11,7 @@ from typing import Any
 from experiment_app.management.base import ChaselabCommand, progress_bar
 from models_engine.errors import InputError
 from models_engine.playground import METHODS, Story, narrate
-from models_engine.playground.readers import FORMATS, TIME_UNITS, ReadOptions, try_reading
+from models_engine.playground.readers import FORMATS, TIME_UNITS, UP_AXES, ReadOptions, try_reading
 from models_engine.progress import Progress, silent
 
 MOST_PROCESSES = 4  # each holds a whole recording in memory
@@ -30,6 +30,7 @@ class NarratingCommand(ChaselabCommand):
         add("--time-unit", type=str.lower, choices=TIME_UNITS)
         add("--unit", help="the unit of positions, such as m, cm or px")
         add("--clip", metavar="NAME", help="which recording, in a file that holds several")
+        add("--up-axis", type=str.lower, choices=UP_AXES, help="in a file with three dimensions")
         for column in ("time", "id", "x", "y"):
             add(f"--{column}-column", metavar="NAME")
 
