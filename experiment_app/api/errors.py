@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
-        return Response({"detail": str(error), "problems": error.problems}, status=400)
+        return Response({"detail": str(error), "problems": error.shown}, status=400)
     if isinstance(error, Refused):
         return Response({"detail": "You cannot take part.", "reason": error.reason}, status=409)
     if isinstance(error, OperationalError | InterfaceError):
