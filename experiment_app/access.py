@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -54,3 +55,17 @@ def needs(
         return never_cache(checked)
 
     return decorate
+
+
+def locked_for_editing(view: View) -> View:
+    """Below `needs`: nobody changes the object between a form's reading it and its saving."""
+
+    @wraps(view)
+    def locked(request: SignedInRequest, owned: TeamOwned, **kwargs: Any) -> HttpResponseBase:
+        if request.method != "POST":
+            return view(request, owned, **kwargs)
+        with transaction.atomic():
+            rows = type(owned)._default_manager.select_for_update(no_key=True)
+            return view(request, get_object_or_404(rows, pk=owned.pk), **kwargs)
+
+    return locked

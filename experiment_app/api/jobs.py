@@ -13,19 +13,23 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from experiment_app.access import require_role
-from experiment_app.jobs.queue import cancel_job, share_done
+from experiment_app.jobs.queue import cancel_job, is_waiting, share_done
 from experiment_app.models import Job, Role
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
     progress = serializers.SerializerMethodField()
+    waiting = serializers.SerializerMethodField()
 
     class Meta:
         model = Job
-        fields = ["id", "kind", "status", "progress", "error"]
+        fields = ["id", "kind", "status", "waiting", "progress", "error"]
 
     def get_progress(self, job: Job) -> float:
         return share_done(job)
+
+    def get_waiting(self, job: Job) -> bool:
+        return is_waiting(job)
 
 
 @extend_schema(responses={200: JobSerializer})

@@ -25,14 +25,14 @@ from experiment_app.backups.tables import (
 )
 from experiment_app.hosting.database import describe_database, schema_lock
 from experiment_app.jobs.queue import requeue_running_jobs
-from experiment_app.models import LogEntry, Prediction, Study, Team, Version
+from experiment_app.models import LogEntry, Prediction, Study, Team, UsedSlug, Version
 from experiment_app.operations.studies import BUILT_IN
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
 
 # What a new installation fills by itself. A row in any other table is somebody's data.
 SELF_FILLED = {
-    *(model._meta.db_table for model in (LogEntry, Prediction, Study, Team, Version)),
+    *(model._meta.db_table for model in (LogEntry, Prediction, Study, Team, UsedSlug, Version)),
     "auth_permission",
     "django_content_type",
     "axes_accessattempt",

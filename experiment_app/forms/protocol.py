@@ -6,6 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from experiment_app.forms import Form, JSONFileField
+from experiment_app.forms.editing import EditForm
 from experiment_app.models import Study
 from experiment_app.protocol import MAX_TEXT_LENGTH, ExclusionRules, Procedure, Section
 from experiment_app.texts import LABELS, PAGES
@@ -45,7 +46,7 @@ def fields_of(section: type[Section]) -> dict[str, forms.Field]:
     return fields
 
 
-class ProcedureForm(Form):
+class ProcedureForm(EditForm):
     title = forms.CharField(max_length=200, help_text="For you; participants do not see it.")
 
     def __init__(self, study: Study, data: QueryDict | None) -> None:
@@ -73,7 +74,7 @@ class MarkdownField(forms.CharField):
         return str(super().to_python(value)).replace("\r\n", "\n")
 
 
-class TextsForm(Form):
+class TextsForm(EditForm):
     def __init__(self, data: QueryDict | None, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         for name, default in PAGES.items():

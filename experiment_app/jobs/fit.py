@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from experiment_app.jobs.grid_tasks import grid_tasks, run_grid_task
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Study
+from experiment_app.operations.erasure import record_use
 from experiment_app.operations.grids import cached_grid
 from experiment_app.operations.results import SEED, Filters, load_roll_and_judgments
 from experiment_app.operations.selection import Selection
@@ -26,7 +27,7 @@ def start(study: Study, filters: Filters, user: User) -> Job:
     inputs = _inputs(selection, filters)
     running = fit_jobs(selection).filter(status=Job.Status.RUNNING, inputs=inputs).first()
     tasks = grid_tasks(selection.protocol.stimulus_set)
-    return running or start_job("fit", user, inputs, tasks, study.team_id, uses_answers=True)
+    return running or start_job("fit", user, inputs, tasks, study.team_id)
 
 
 def run_here(study: Study, filters: Filters, progress: Progress) -> None:
@@ -34,10 +35,7 @@ def run_here(study: Study, filters: Filters, progress: Progress) -> None:
     selection = filters.select(study)
     if selection.participants.exists():
         cached_grid(selection.protocol.stimulus_set, progress)
-    # The job exists before any answer is read, so an erasure meanwhile deletes it.
-    job = Job.objects.create(
-        kind="fit", team_id=study.team_id, inputs=_inputs(selection, filters), uses_answers=True
-    )
+    job = Job.objects.create(kind="fit", team_id=study.team_id, inputs=_inputs(selection, filters))
     running = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
     try:
         if not running.update(status=Job.Status.DONE, result=finish(job, [], progress)):
@@ -54,6 +52,7 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
     selection = _selection(job)
     stimuli = _stimuli(selection)
     roll, judgments = load_roll_and_judgments(selection)
+    record_use(job, [pk for pk, _, _ in roll])
     grid = cached_grid(stimuli, progress) if roll else Grid(len(stimuli), {})
     result = fit(grid, judgments, job.inputs["seed"]).to_dict()
     labels = {pk: label for pk, label, _ in roll}

@@ -36,7 +36,7 @@ def start(study: Study, user: User, upload: "UploadedFile[bytes]") -> Job:
                 source=name,
             )
     content = base64.b64encode(packed + packer.flush()).decode()
-    return start_job("importing", user, {"file": name}, [content], study.team_id, uses_answers=True)
+    return start_job("importing", user, {"file": name}, [content], study.team_id)
 
 
 def latest(study: Study) -> Job | None:

@@ -7,6 +7,9 @@ A kind of job is a module of this package with
 
 `work` is needed only if the job has pieces. Each call must end well within the worker's time limit.
 It may run twice, since a killed worker's task is handed out again.
+
+Each team has only a few pieces in the queue at once, and the next joins the back when one ends. So
+teams take turns, however much work one of them has waiting.
 """
 
 import logging
@@ -17,16 +20,18 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import Avg, F
+from django.db.models import Avg, Exists, F, OuterRef, Q
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
 from experiment_app.models import Job, JobPiece
+from experiment_app.operations.teams import lock_team
 from models_engine.errors import InputError
 from models_engine.progress import Progress
 
 MAX_ATTEMPTS = 4
 MAX_RUNNING_JOBS = 500
+QUEUED_PIECES_PER_TEAM = 4
 logger = logging.getLogger(__name__)
 
 
@@ -41,20 +46,16 @@ def start_job(
     inputs: dict[str, Any],
     pieces: Sequence[Any] = (),
     team_id: int | None = None,
-    uses_answers: bool = False,
 ) -> Job:
     if user.jobs.filter(status=Job.Status.RUNNING).count() >= MAX_RUNNING_JOBS:
         raise InputError(f"You have {MAX_RUNNING_JOBS} jobs waiting. Let some finish first.")
-    job = Job.objects.create(
-        kind=kind, user=user, inputs=inputs, team_id=team_id, uses_answers=uses_answers
-    )
-    stored = JobPiece.objects.bulk_create(
+    job = Job.objects.create(kind=kind, user=user, inputs=inputs, team_id=team_id)
+    JobPiece.objects.bulk_create(
         JobPiece(job=job, number=number, inputs=piece)
         for number, piece in enumerate([*pieces, None])
     )
     # The queue is a table, so the job and its tasks are committed together.
-    for piece in stored[:-1] or stored:
-        async_task(run_piece, piece.pk)
+    _queue_next_pieces(job)
     return job
 
 
@@ -62,10 +63,8 @@ def start_job(
 def requeue_running_jobs() -> None:
     """Replace the queue by the tasks that unfinished jobs still need, signed with today's key."""
     OrmQ.objects.all().delete()
-    for job in Job.objects.filter(status=Job.Status.RUNNING).only("pk").order_by("created_at"):
-        waiting = list(job.pieces.filter(done=False).order_by("number").values_list("pk"))
-        for (piece_id,) in waiting[:-1] or waiting:
-            async_task(run_piece, piece_id)
+    JobPiece.objects.update(queued=False)
+    _queue_for_every_team()
 
 
 def cancel_job(job: Job) -> None:
@@ -78,19 +77,25 @@ def share_done(job: Job) -> float:
     return float(job.pieces.aggregate(share=Avg("progress"))["share"] or 0)
 
 
+def is_waiting(job: Job) -> bool:
+    """Whether no worker has begun it yet."""
+    return job.status == Job.Status.RUNNING and not job.pieces.filter(attempts__gt=0).exists()
+
+
 def run_piece(piece_id: int) -> None:
     """The one task that workers run."""
     waiting = JobPiece.objects.filter(pk=piece_id, done=False, job__status=Job.Status.RUNNING)
     waiting.update(attempts=F("attempts") + 1)
     piece = waiting.select_related("job").first()
     if piece is None:
+        _queue_for_every_team()  # its job was deleted, and others may have waited behind it
         return
     try:
         if piece.attempts > MAX_ATTEMPTS:
             raise InputError("The work ran out of time or memory. Try a smaller input.")
         _run(piece)
     except Cancelled:
-        pass
+        _queue_next_pieces(piece.job)
     except InputError as error:
         _end(piece.job, status=Job.Status.FAILED, error=str(error))
     except (OperationalError, InterfaceError):
@@ -113,12 +118,32 @@ def _run(piece: JobPiece) -> None:
         return
     output = kind.work(job, piece.inputs, _reporter(piece))
     with transaction.atomic():
-        # The lock makes exactly one of two workers see that the last piece is done.
-        if not Job.objects.select_for_update().filter(pk=job.pk).first():
-            return
-        first = earlier.filter(pk=piece.pk, done=False).update(output=output, progress=1, done=True)
-        if first and not earlier.filter(done=False).exists():
-            async_task(run_piece, final.pk)
+        lock_team(job.team_id)
+        earlier.filter(pk=piece.pk, done=False).update(output=output, progress=1, done=True)
+        _queue_next_pieces(job)
+
+
+def _queue_for_every_team() -> None:
+    running = Job.objects.filter(status=Job.Status.RUNNING).only("team", "user")
+    for job in {job.team_id or ("user", job.user_id): job for job in running}.values():
+        _queue_next_pieces(job)
+
+
+@transaction.atomic
+def _queue_next_pieces(job: Job) -> None:
+    """Top up the share of the queue that this job's team has or, without a team, its user."""
+    lock_team(job.team_id)
+    team = Q(job__team=job.team_id) if job.team_id else Q(job__team=None, job__user=job.user_id)
+    left = JobPiece.objects.filter(team, job__status=Job.Status.RUNNING, done=False)
+    room = max(0, QUEUED_PIECES_PER_TEAM - left.filter(queued=True).count())
+    same_job = JobPiece.objects.filter(job=OuterRef("job"))
+    is_final = ~Exists(same_job.filter(number__gt=OuterRef("number")))
+    has_work_left = Exists(same_job.filter(number__lt=OuterRef("number"), done=False))
+    ready = left.filter(~is_final | ~has_work_left, queued=False)
+    # By number first, so that the team's own jobs take turns too.
+    for piece_id in ready.order_by("number", "pk").values_list("pk", flat=True)[:room]:
+        if JobPiece.objects.filter(pk=piece_id, queued=False).update(queued=True):
+            async_task(run_piece, piece_id)
 
 
 def _reporter(piece: JobPiece) -> Progress:
@@ -138,5 +163,7 @@ def _reporter(piece: JobPiece) -> Progress:
 
 @transaction.atomic
 def _end(job: Job, **outcome: Any) -> None:
+    lock_team(job.team_id)
     Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING).update(**outcome)
     job.pieces.all().delete()
+    _queue_next_pieces(job)

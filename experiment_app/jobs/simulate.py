@@ -4,29 +4,41 @@ import secrets
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
-from experiment_app.jobs.queue import start_job
+from experiment_app.jobs.queue import cancel_job, start_job
 from experiment_app.models import Job, Source, Study
 from experiment_app.operations.erasure import clear_source
-from experiment_app.operations.simulation import simulate, simulated_finishers
+from experiment_app.operations.predictions import paper_predictions
+from experiment_app.operations.simulation import batch_size, simulate
 from experiment_app.operations.teams import log
 from models_engine.progress import Progress
 
 
 def start(study: Study, user: User, participants: int, model: str, replace: bool = False) -> Job:
-    if replace and study.participants.filter(source=Source.SIMULATED).exists():
-        clear_source(study, Source.SIMULATED, user)
+    if replace:
+        for earlier in study.team.jobs.filter(kind="simulate", status=Job.Status.RUNNING):
+            cancel_job(earlier)
+        if study.participants.filter(source=Source.SIMULATED).exists():
+            clear_source(study, Source.SIMULATED, user)
+    inputs = {"model": model, "seed": secrets.randbits(32), "participants": participants}
+    job = start_job("simulate", user, inputs, team_id=study.team_id)
     log(study.team_id, user, f"added {participants} participants simulated from {model}")
-    inputs = {
-        "model": model,
-        "seed": secrets.randbits(32),
-        "until": simulated_finishers(study) + participants,  # a total, so a repeat adds no more
-    }
-    return start_job("simulate", user, inputs, team_id=study.team_id)
+    return job
 
 
-def finish(job: Job, outputs: list[Any], progress: Progress) -> None:
-    study = Study.objects.get(team=job.team_id)
-    missing = job.inputs["until"] - simulated_finishers(study)
-    if missing > 0:
-        simulate(study, missing, job.inputs["model"], seed=job.inputs["seed"], progress=progress)
+def finish(job: Job, outputs: list[Any], progress: Progress) -> int:
+    """The job's `result` counts those added so far, so a second try adds only the rest."""
+    study, wanted = Study.objects.get(team=job.team_id), job.inputs["participants"]
+    paper_predictions(study.protocol.stimulus_set)  # solve before any lock is held
+    running = Job.objects.select_for_update().filter(pk=job.pk, status=Job.Status.RUNNING)
+    while True:
+        with transaction.atomic():
+            present = running.first()
+            added: int = (present.result or 0) if present else wanted
+            count = min(wanted - added, batch_size(study))
+            if count <= 0:
+                return added
+            simulate(study, count, job.inputs["model"], seed=job.inputs["seed"])
+            running.update(result=added + count)
+        progress(added + count, wanted)

@@ -5,7 +5,8 @@ from experiment_app.models.lab import LabSet, LabStimulus
 from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
 from experiment_app.models.recordings import Analysis, Collection, FileChunk, Recording, ResultChunk
 from experiment_app.models.studies import Study, Version
-from experiment_app.models.teams import LogEntry, Membership, Role, Team
+from experiment_app.models.submissions import Submission
+from experiment_app.models.teams import LogEntry, Membership, Role, Team, UsedSlug
 from experiment_app.models.tokens import ApiToken
 
 __all__ = [
@@ -28,7 +29,9 @@ __all__ = [
     "Role",
     "Source",
     "Study",
+    "Submission",
     "Team",
     "Trial",
+    "UsedSlug",
     "Version",
 ]

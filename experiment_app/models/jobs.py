@@ -28,7 +28,8 @@ class Job(models.Model):
     # A job belongs to a team or, when it has none, to the person who started it.
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="jobs")
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="jobs")
-    uses_answers = models.BooleanField(default=False)  # so erasing a participant deletes it
+    # Those whose answers or ids the result holds. Erasing any of them deletes the job.
+    participants = models.ManyToManyField("Participant", related_name="jobs")
     inputs = models.JSONField()
     engine_version = models.CharField(max_length=20, default=engine_version)
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.RUNNING)
@@ -46,6 +47,7 @@ class JobPiece(models.Model):
     output = models.JSONField(null=True)
     progress = models.FloatField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
+    queued = models.BooleanField(default=False)
     done = models.BooleanField(default=False)
 
     class Meta:

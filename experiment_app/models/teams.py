@@ -32,6 +32,16 @@ class TeamOwned(models.Model):
         raise NotImplementedError
 
 
+class UsedSlug(models.Model):
+    """An address that was once given out, so that a stale page can never reach something new."""
+
+    model = models.CharField(max_length=20)
+    slug = models.SlugField(max_length=60)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "slug"], name="one_use_a_slug")]
+
+
 class Membership(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
@@ -45,4 +55,6 @@ class LogEntry(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="log")
     actor = models.CharField(max_length=150)  # a name, so that the entry outlives the account
     action = models.TextField()
+    # Whom it was about. `action` never names them, so an erasure leaves nothing to rewrite.
+    participant = models.ForeignKey("Participant", models.SET_NULL, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)

@@ -1,15 +1,16 @@
 """Erasing participants for good."""
 
 import re
+from collections.abc import Collection
 
 from django.contrib.auth.models import User
-from django.db import connection, transaction
-from django.db.models import QuerySet, Value
-from django.db.models.functions import Replace
+from django.db import transaction
+from django.db.models import QuerySet
 
-from experiment_app.models import Job, LogEntry, Participant, Source, Study
+from experiment_app.models import Job, Participant, Source, Study
 from experiment_app.operations.staging import staged
-from experiment_app.operations.teams import log
+from experiment_app.operations.teams import lock_team, log
+from experiment_app.operations.write_ahead_log import empty_write_ahead_log
 from models_engine.errors import InputError
 
 WITHDRAWAL = "A withdrawal"  # the actor in the log when participants erase themselves
@@ -27,9 +28,6 @@ def erase(participant: Participant, actor: User | str) -> None:
     """Delete a person's answers and recruiter id, and every stored result that used them."""
     study = participant.study
     with transaction.atomic():
-        LogEntry.objects.filter(
-            team=study.team_id, action__endswith=f" {participant.label}"
-        ).update(action=Replace("action", Value(f" {participant.label}"), Value(" (erased)")))
         _delete(study, study.participants.filter(pk=participant.pk))
         log(study.team_id, actor, f"erased a {participant.source} participant")
     empty_write_ahead_log()
@@ -45,18 +43,21 @@ def clear_source(study: Study, source: Source, actor: User) -> None:
     empty_write_ahead_log()
 
 
+@transaction.atomic
+def record_use(job: Job, participant_ids: Collection[int]) -> None:
+    """Say whose answers or ids a job has read, before it stores anything that rests on them.
+
+    This is the one rule for what an erasure invalidates: the jobs that used the erased person.
+    """
+    lock_team(job.team_id)
+    present = Participant.objects.filter(study__team=job.team_id).values_list("pk", flat=True)
+    if set(participant_ids) - set(present) or not Job.objects.filter(pk=job.pk).exists():
+        raise InputError("A participant was erased meanwhile. Start this again.")
+    job.participants.add(*participant_ids)
+
+
 def _delete(study: Study, participants: QuerySet[Participant]) -> None:
+    lock_team(study.team_id)
+    Job.objects.filter(pk__in=participants.values("jobs")).delete()
     staged(study).filter(label__in=participants.values("label")).delete()  # an import's copies
     participants.delete()
-    Job.objects.filter(team=study.team_id, uses_answers=True).delete()
-
-
-def empty_write_ahead_log() -> None:
-    """SQLite's log keeps old copies of pages. Waiting for readers would hold up saves, so if one
-    is busy the copies stay until the log is next overwritten."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        patience = 1000 * connection.settings_dict["OPTIONS"]["timeout"]
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA busy_timeout=100")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            cursor.execute(f"PRAGMA busy_timeout={patience}")

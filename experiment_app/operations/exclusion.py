@@ -48,4 +48,4 @@ def decide(participant: Participant, excluded: bool, reason: str, actor: User) -
     participant.excluded, participant.decision = excluded, reason
     participant.save(update_fields=["excluded", "decision"])
     verb = "excluded" if excluded else "reinstated"
-    log(participant.study.team_id, actor, f"{verb} {participant.label}")
+    log(participant.study.team_id, actor, f"{verb} a participant", about=participant)

@@ -18,8 +18,8 @@ from django.utils import timezone
 
 from experiment_app.models import Analysis, Collection, Job, Recording, Team
 from experiment_app.operations.chunks import delete_chunks, read_part, write_file
-from experiment_app.operations.erasure import empty_write_ahead_log
 from experiment_app.operations.teams import create_team, free_slug, log
+from experiment_app.operations.write_ahead_log import empty_write_ahead_log
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES
 from models_engine.playground import Story

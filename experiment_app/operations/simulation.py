@@ -20,9 +20,9 @@ MAX_DROPOUT = 0.95
 TRIALS_A_TRANSACTION = 1200  # few enough that a real participant's save hardly waits
 
 
-def simulated_finishers(study: Study) -> int:
-    people = study.participants.filter(source=Source.SIMULATED)
-    return people.filter(status=Participant.Status.FINISHED).count()
+def batch_size(study: Study) -> int:
+    """How many people one transaction adds."""
+    return max(1, TRIALS_A_TRANSACTION // study.protocol.trial_count)
 
 
 def simulate(
@@ -43,10 +43,9 @@ def simulate(
     paper_predictions(study.protocol.stimulus_set)  # solve before any lock is held
     # With the count in the seed, a second run adds new people rather than copies of the first.
     rng = np.random.default_rng([seed, _last_number(study)])
-    batch = max(1, TRIALS_A_TRANSACTION // study.protocol.trial_count)
     started = finished = 0
     while finished < participants:
-        arrivals = min(batch, participants - finished)
+        arrivals = min(batch_size(study), participants - finished)
         finished += _run_batch(study, arrivals, model, dropout, rng)
         started += arrivals
         progress(finished, participants)

@@ -1,5 +1,6 @@
 """Roles, membership and the log."""
 
+from itertools import chain, count
 from typing import TypeVar
 
 from django.contrib.auth.models import User
@@ -7,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
-from experiment_app.models import LogEntry, Membership, Role, Team
+from experiment_app.models import LogEntry, Membership, Participant, Role, Team, UsedSlug
 from experiment_app.models.teams import TeamOwned
 from models_engine.errors import InputError
 
@@ -22,11 +23,22 @@ def create_team(owner: User | None) -> Team:
 
 
 def free_slug(model: type[TeamOwned], title: str) -> str:
-    stem = slugify(title)[:50].strip("-") or model.__name__.lower()
-    similar = model._default_manager.filter(slug__startswith=stem)
+    """Reserve an address that nothing of this kind has ever had."""
+    kind = model.__name__.lower()
+    stem = slugify(title)[:50].strip("-") or kind
+    similar = UsedSlug.objects.filter(model=kind, slug__startswith=stem)
     taken = set(similar.values_list("slug", flat=True))
-    candidates = [stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 2))]
-    return next(slug for slug in candidates if slug not in taken)
+    candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(
+        slug
+        for slug in candidates
+        if slug not in taken and UsedSlug.objects.get_or_create(model=kind, slug=slug)[1]
+    )
+
+
+def lock_team(team_id: int | None) -> None:
+    """Make other transactions that lock this team wait."""
+    Team.objects.select_for_update(no_key=True).filter(pk=team_id).first()
 
 
 def ownerless_teams() -> QuerySet[Team]:
@@ -49,9 +61,9 @@ def visible_to(user: User, model: type[Owned]) -> QuerySet[Owned]:
     return model._default_manager.filter(visible)
 
 
-def log(team_id: int, actor: User | str, action: str) -> None:
-    """Record what someone did. `action` must hold nothing that identifies a participant."""
-    LogEntry.objects.create(team_id=team_id, actor=str(actor), action=action)
+def log(team_id: int, actor: User | str, action: str, about: Participant | None = None) -> None:
+    """Record what someone did. `action` must not name a participant: pass them as `about`."""
+    LogEntry.objects.create(team_id=team_id, actor=str(actor), action=action, participant=about)
 
 
 @transaction.atomic
@@ -65,7 +77,7 @@ def rename(owned: TeamOwned, title: str, actor: User) -> None:
 @transaction.atomic
 def set_role(team_id: int, username: str, role: Role | None, actor: User) -> None:
     """Add, change or (with no role) remove a member."""
-    Team.objects.select_for_update().get(pk=team_id)
+    lock_team(team_id)
     alike = User.objects.filter(username__iexact=username)
     user = alike.first() if len(alike) == 1 else alike.filter(username=username).first()
     if user is None:

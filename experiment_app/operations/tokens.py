@@ -21,6 +21,10 @@ def issue_token(user: User, name: str) -> str:
     return secret
 
 
+def token_of(user: User, secret: str) -> ApiToken | None:
+    return user.api_tokens.filter(digest=_digest(secret)).first()
+
+
 def token_holder(secret: str) -> User | None:
     tokens = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
     token = tokens.select_related("user").first()

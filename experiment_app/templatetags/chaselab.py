@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from experiment_app.forms.editing import seen_input
 from experiment_app.models import Role, Source, Study
 from experiment_app.operations.provenance import holds_simulated, simulated_notice
 from models_engine.planning import Stimulus
@@ -48,6 +49,12 @@ def simulated_in(source: str, study: Study) -> bool:
 
 
 register.simple_tag(simulated_notice)
+
+
+@register.simple_tag
+def seen(**values: object) -> SafeString:
+    """Inside a form, records the stored values that the page showed. See forms/editing.py."""
+    return seen_input(values)
 
 
 @register.simple_tag

@@ -10,6 +10,7 @@ one_study = [
     path("copy/", studies.copy, name="study-copy"),
     path("delete/", studies.delete, name="study-delete"),
     path("simulate/", studies.simulate, name="simulate"),
+    path("simulate/<uuid:job_id>/", studies.simulating, name="simulating"),
     path("preview/", participation.preview, name="preview"),
     path("procedure/", protocol.procedure, name="procedure"),
     path("texts/", protocol.texts, name="texts"),

@@ -7,8 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
-from experiment_app.access import SignedInRequest, needs
+from experiment_app.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.forms import reporting_to
+from experiment_app.forms.editing import changed_since_shown
 from experiment_app.forms.protocol import ProcedureForm, StimuliForm, TextsForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.predictions import paper_predictions
@@ -28,6 +29,7 @@ def _saved(request: SignedInRequest, study: Study) -> HttpResponse:
 
 
 @needs(Role.VIEWER)
+@locked_for_editing
 def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
     form = ProcedureForm(study, request.POST or None)
     if form.is_valid():
@@ -46,6 +48,7 @@ def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
 
 
 @needs(Role.VIEWER)
+@locked_for_editing
 def texts(request: SignedInRequest, study: Study) -> HttpResponse:
     form = TextsForm(request.POST or None, initial=study.protocol.texts)
     if form.is_valid():
@@ -56,9 +59,16 @@ def texts(request: SignedInRequest, study: Study) -> HttpResponse:
 
 
 @needs(Role.VIEWER)
+@locked_for_editing
 def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
     posted = request.method == "POST"
     form = StimuliForm(request.POST, request.FILES) if posted else StimuliForm()
+    if changed_since_shown(request.POST, stimuli=study.protocol.stimuli):
+        form.add_error(
+            None,
+            "Since you opened this page, the stimuli were changed to those below. Nothing was "
+            "saved. Choose your file again to replace them.",
+        )
     if form.is_valid():
         with reporting_to(form):
             edit_protocol(study, request.user, stimuli=form.stimuli().to_dict())

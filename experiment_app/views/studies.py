@@ -1,20 +1,24 @@
 """The list of studies, and the actions on a study as a whole."""
 
+from uuid import UUID
+
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from experiment_app.access import SignedInRequest, needs
+from experiment_app.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.forms import reporting_to, reporting_to_page
+from experiment_app.forms.editing import changed_since_shown
 from experiment_app.forms.studies import NewStudyForm, SimulateForm, StatusForm
 from experiment_app.jobs import simulate as simulate_job
 from experiment_app.models import Participant, Role, Source, Study
 from experiment_app.operations.studies import create_study, delete_study, set_status
 from experiment_app.operations.teams import visible_to
 from experiment_app.views.waiting import wait_for
+from models_engine.errors import InputError
 
 
 def home(request: SignedInRequest) -> HttpResponse:
@@ -45,9 +49,15 @@ def copy(request: SignedInRequest, study: Study) -> HttpResponse:
 
 @needs(Role.EDITOR)
 @require_POST
+@locked_for_editing
 def change_status(request: SignedInRequest, study: Study) -> HttpResponse:
     with reporting_to_page(request):
-        set_status(study, Study.Status(StatusForm(request.POST).values()["status"]), request.user)
+        status = Study.Status(StatusForm(request.POST).values()["status"])
+        if status != study.status and changed_since_shown(request.POST, status=study.status):
+            raise InputError(
+                f"The study’s status changed after you opened that page. It stays {study.status}."
+            )
+        set_status(study, status, request.user)
     return redirect(study)
 
 
@@ -66,6 +76,12 @@ def delete(request: SignedInRequest, study: Study) -> HttpResponse:
 def simulate(request: SignedInRequest, study: Study) -> HttpResponse:
     with reporting_to_page(request):
         job = simulate_job.start(study, request.user, **SimulateForm(request.POST).values())
-        then = f"{reverse('results', args=[study.slug])}?source={Source.SIMULATED}"
-        return wait_for(request, study, job, "Simulated participants are answering", then)
+        return redirect("simulating", study.slug, job.pk)
     return redirect(study)
+
+
+@needs(Role.VIEWER)
+def simulating(request: SignedInRequest, study: Study, job_id: UUID) -> HttpResponse:
+    job = get_object_or_404(study.team.jobs, kind="simulate", pk=job_id)
+    then = f"{reverse('results', args=[study.slug])}?source={Source.SIMULATED}"
+    return wait_for(request, study, job, "Simulated participants are answering", then)

@@ -5,8 +5,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from experiment_app.access import SignedInRequest, View, needs
-from experiment_app.forms import TitleForm, reporting_to, reporting_to_page
+from experiment_app.access import SignedInRequest, View, locked_for_editing, needs
+from experiment_app.forms import reporting_to, reporting_to_page
+from experiment_app.forms.editing import RenameForm
 from experiment_app.forms.studies import MemberForm
 from experiment_app.models import Role, Study
 from experiment_app.models.teams import TeamOwned
@@ -25,7 +26,8 @@ def team_page(
             set_role(owned.team_id, actor=request.user, **form.cleaned_data)
             return redirect(request.path if role_of(request.user, owned.team_id) else "home")
     members = owned.team.memberships.select_related("user").order_by("-role", "user__username")
-    log = Paginator(owned.team.log.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    entries = owned.team.log.select_related("participant").order_by("-pk")
+    log = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, template, {"form": form, "members": members, "log": log, **context})
 
 
@@ -37,9 +39,11 @@ def study_team(request: SignedInRequest, study: Study) -> HttpResponse:
 def renaming(model: type[TeamOwned]) -> View:
     @needs(Role.EDITOR, model=model)
     @require_POST
+    @locked_for_editing
     def view(request: SignedInRequest, owned: TeamOwned) -> HttpResponse:
+        form = RenameForm(request.POST, initial={"title": owned.title})
         with reporting_to_page(request):
-            rename(owned, TitleForm(request.POST).values()["title"], request.user)
+            rename(owned, form.values()["title"], request.user)
         return redirect(owned)
 
     return view

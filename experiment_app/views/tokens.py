@@ -12,25 +12,36 @@ from experiment_app.forms import reporting_to
 from experiment_app.forms.data import TokenForm
 from experiment_app.models import Study
 from experiment_app.operations.teams import visible_to
-from experiment_app.operations.tokens import issue_token
+from experiment_app.operations.tokens import issue_token, token_of
 from experiment_app.views.links import absolute
+
+NEW_TOKEN = "new_token"
 
 
 @never_cache
 def tokens(request: SignedInRequest) -> HttpResponse:
-    """A new token is shown without a redirect, which would need it stored somewhere."""
-    form, secret = TokenForm(request.POST or None), None
+    """A new token crosses the redirect in a cookie, so that the server never stores it."""
+    form = TokenForm(request.POST or None)
     if form.is_valid():
         with reporting_to(form):
-            form, secret = TokenForm(), issue_token(request.user, form.cleaned_data["name"])
+            secret = issue_token(request.user, form.cleaned_data["name"])
+            created = redirect("api-tokens")
+            secure = request.is_secure()
+            created.set_cookie(
+                NEW_TOKEN, secret, 60, path=request.path, secure=secure, httponly=True
+            )
+            return created
+    secret = request.COOKIES.get(NEW_TOKEN, "")
     example = visible_to(request.user, Study).values_list("slug", flat=True).last() or "STUDY"
     context = {
         "form": form,
-        "secret": secret,
+        "secret": secret if token_of(request.user, secret) else None,
         "tokens": request.user.api_tokens.order_by("-pk"),
         "address": absolute(request, reverse("api-table", args=[example, "judgments"])),
     }
-    return render(request, "dashboard/tokens.html", context)
+    page = render(request, "dashboard/tokens.html", context)
+    page.delete_cookie(NEW_TOKEN, request.path)
+    return page
 
 
 @require_POST

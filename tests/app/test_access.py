@@ -45,7 +45,7 @@ NEEDS = {
         Who.VIEWER: {
             "get": """study preview procedure texts stimuli protocol version-protocol participants
                 participant team results fit plan data download api-study api-results api-table
-                job""",
+                job simulating""",
             "post": "participants",
         },
         Who.EDITOR: {

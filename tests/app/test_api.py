@@ -26,7 +26,7 @@ def api(owner):
 
 
 def test_a_token_is_shown_once_stored_hashed_and_revocable(study, owner, owner_client):
-    page = owner_client.post("/account/api/", {"name": "laptop"}).text
+    page = owner_client.post("/account/api/", {"name": "laptop"}, follow=True).text
     [token] = re.findall(r"chaselab_\w+", page)
     assert token not in owner_client.get("/account/api/").text
     assert token.removeprefix("chaselab_") not in str(everything_stored())

@@ -27,7 +27,7 @@ def test_nothing_of_an_erased_person_remains(study, owner, owner_client, client,
     run_jobs()
     owner_client.post(f"{base}/results/fit/")
     run_jobs()
-    assert Job.objects.get(uses_answers=True).status == "done"
+    assert Job.objects.get(kind="fit").status == "done"
 
     def traces():
         places = [str(everything_stored())]
@@ -53,5 +53,5 @@ def test_nothing_of_an_erased_person_remains(study, owner, owner_client, client,
         owner_client.post(f"{base}/participants/{found.context['people'][0].pk}/erase/")
     assert traces() == []
     assert (Trial.objects.count(), Check.objects.count()) == (12, 0)
-    assert not Job.objects.filter(uses_answers=True).exists()
+    assert not Job.objects.filter(kind="fit").exists()
     assert owner_client.get(f"/api/v1/studies/{study.slug}/results").json()["participants"] == 3

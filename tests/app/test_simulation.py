@@ -43,7 +43,8 @@ def test_simulated_people_pass_attention_checks(owner):
 
 
 def test_the_dashboard_button_leads_to_simulated_results(study, owner_client, run_jobs):
-    page = owner_client.post(f"/studies/{study.slug}/simulate/", {"participants": 5, "model": "H2"})
+    asked = {"participants": 5, "model": "H2"}
+    page = owner_client.post(f"/studies/{study.slug}/simulate/", asked, follow=True)
     run_jobs()
     assert page.context["then"].endswith("/results/?source=simulated")
     assert Counter(study.participants.values_list("origin", flat=True)) == {"simulated from H2": 5}
