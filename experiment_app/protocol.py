@@ -25,13 +25,14 @@ from pydantic import (
 from experiment_app.texts import (
     DEFAULT_TEXTS,
     FIRST_RELEASE_TEXTS,
+    PAGES,
     Question,
     parse_questions,
     text_problem,
 )
 from models_engine.errors import InputError
 from models_engine.json_files import decode_json
-from models_engine.planning import StimulusSet, parse_stimuli
+from models_engine.planning import StimulusSet, builtin_stimuli, parse_stimuli
 
 MAX_TEXT_LENGTH = 20_000
 READING_MINUTES = 3
@@ -175,9 +176,32 @@ class Protocol(Section):
         return parse_stimuli(self.stimuli)
 
     @cached_property
+    def clips(self) -> tuple[object, ...]:
+        """The stimuli without their labels, which no participant sees: factors and maze names."""
+        return _clips(self.stimulus_set)
+
+    @property
+    def is_reconstruction(self) -> bool:
+        """Whether these are the stimuli rebuilt from the paper's text."""
+        return self.clips == _clips(builtin_stimuli("social-goals"))
+
+    @cached_property
     def questions(self) -> tuple[Question, ...]:
         asked = self.procedure.comprehension_check
         return parse_questions(self.filled("questions")) if asked else ()
+
+    @cached_property
+    def pages(self) -> dict[str, str]:
+        """Each page's Markdown, filled in.
+
+        The consent page names the evidence of automation exactly when it is recorded, whoever wrote
+        the rest of that page.
+        """
+        pages = {name: self.filled(name) for name in PAGES if name != "questions"}
+        notice = pages.pop("automation_notice")
+        if self.exclusion.automation:
+            pages["consent"] += f"\n\n{notice}"
+        return pages
 
     def filled(self, name: str) -> str:
         """A text with the placeholders that any text may use filled in."""
@@ -189,11 +213,18 @@ class Protocol(Section):
         return 2 * len(self.stimuli["stimuli"])
 
     @cached_property
+    def clip_seconds(self) -> tuple[float, ...]:
+        """For each stimulus, the time that it takes to play once."""
+        timing = self.procedure
+        return tuple(
+            (timing.lead_in_ms + stimulus.steps * timing.step_ms) / 1000
+            for stimulus in self.stimulus_set
+        )
+
+    @cached_property
     def playing_seconds(self) -> float:
         """The time that it takes to play every trial once."""
-        steps = 2 * sum(len(stimulus.a) - 1 for stimulus in self.stimulus_set.stimuli)
-        timing = self.procedure
-        return (steps * timing.step_ms + self.trial_count * timing.lead_in_ms) / 1000
+        return 2 * math.fsum(self.clip_seconds)
 
     @property
     def minutes(self) -> int:
@@ -215,6 +246,10 @@ class Protocol(Section):
     def changed(self, **sections: Any) -> "Protocol":
         """A validated copy with some sections replaced. Texts that stay are not checked again."""
         return _validated(self.model_dump() | sections, _Checks(accepted_texts=self.texts))
+
+
+def _clips(stimuli: StimulusSet) -> tuple[object, ...]:
+    return tuple((each.id, each.maze.rows, each.a, each.b) for each in stimuli)
 
 
 def stored_protocol(stored: str) -> Protocol:

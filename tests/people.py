@@ -30,9 +30,11 @@ SMALL_SET = {
 }
 
 
-def open_study(owner, stimuli=None, title="Small", **procedure):
-    """An open study, by default of four trials in a tiny maze."""
-    protocol = default_protocol(stimuli or parse_stimuli(SMALL_SET)).changed(procedure=procedure)
+def open_study(owner, stimuli=None, title="Small", automation=False, **procedure):
+    """An open study, by default of four trials in a tiny maze, that lets scripts take part."""
+    protocol = default_protocol(stimuli or parse_stimuli(SMALL_SET)).changed(
+        procedure=procedure, exclusion={"automation": automation}
+    )
     study = create_study(title, protocol, owner)
     set_status(study, Study.Status.OPEN, owner)
     return study

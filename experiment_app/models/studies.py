@@ -41,6 +41,18 @@ class Study(TeamOwned):
         """What the next participant gets."""
         return _parse(self.protocol_json)
 
+    @property
+    def stimuli_digest(self) -> str:
+        """What `Version.stimuli_digest` is, or will be, for the present protocol."""
+        protocol = self.protocol
+        frozen = self.versions.filter(digest=protocol.digest)
+        for digest in frozen.values_list("stimuli_digest", flat=True):
+            return digest
+        for version in self.versions.order_by("-number").iterator(chunk_size=1):
+            if version.protocol.clips == protocol.clips:
+                return version.stimuli_digest
+        return protocol.stimulus_set.digest
+
 
 class Version(models.Model):
     """A protocol as participants met it. It never changes."""
@@ -48,6 +60,7 @@ class Version(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
+    # Of the stimuli as this study first froze them. Versions that differ only in labels share it.
     stimuli_digest = models.CharField(max_length=64)
     protocol_json = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)

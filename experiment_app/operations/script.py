@@ -10,9 +10,10 @@ from django.conf import settings
 from experiment_app.counterbalance import CELLS, attention_checks, trial_order
 from experiment_app.models import Participant, RecruiterId, Study
 from experiment_app.operations.answering import COMPREHENSION_TRIES
+from experiment_app.operations.exclusion import CHOPPY_GAP_MS
 from experiment_app.protocol import Protocol
 from experiment_app.recruiters import exit_url
-from experiment_app.texts import LABELS, PAGES, to_html
+from experiment_app.texts import LABELS, to_html
 from models_engine.planning import Stimulus, load_stimuli
 
 EXAMPLE, PRACTICE = load_stimuli(Path(__file__).parents[1] / "examples.json").stimuli
@@ -25,7 +26,7 @@ def wording(protocol: Protocol) -> dict[str, Any]:
     return {
         "language": language,
         "direction": "rtl" if language.split("-")[0].lower() in settings.LANGUAGES_BIDI else "ltr",
-        "pages": {name: _page_html(protocol.filled(name)) for name in PAGES if name != "questions"},
+        "pages": {name: _page_html(text) for name, text in protocol.pages.items()},
         "labels": {name: protocol.filled(name) for name in LABELS},
     }
 
@@ -46,6 +47,8 @@ def script(protocol: Protocol, cell_number: int, seed: int) -> dict[str, Any]:
         "procedure": procedure.model_dump(
             include={"step_ms", "lead_in_ms", "max_replays", "midway_break"}
         ),
+        "reports_webdriver": protocol.exclusion.automation,
+        "choppy": _choppy_rule(protocol),
         "options": cell.options,
         "questions": [asdict(question) for question in protocol.questions],
         "tries": COMPREHENSION_TRIES,
@@ -61,6 +64,12 @@ def script(protocol: Protocol, cell_number: int, seed: int) -> dict[str, Any]:
         ],
         "mazes": list(mazes),
     }
+
+
+def _choppy_rule(protocol: Protocol) -> dict[str, int] | None:
+    """The rule that the playback check tries to spare people from breaking, if there is one."""
+    percent = protocol.exclusion.max_choppy_percent
+    return None if percent is None else {"gap_ms": CHOPPY_GAP_MS, "max_percent": percent}
 
 
 def way_out(

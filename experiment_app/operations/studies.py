@@ -59,7 +59,7 @@ def freeze(study: Study) -> Version:
     return study.versions.filter(digest=protocol.digest).first() or study.versions.create(
         number=study.versions.count() + 1,
         digest=protocol.digest,
-        stimuli_digest=protocol.stimulus_set.digest,
+        stimuli_digest=study.stimuli_digest,
         protocol_json=study.protocol_json,
     )
 
