@@ -1,6 +1,8 @@
 """The `chaselab` command."""
 
+import io
 import os
+import sqlite3
 import sys
 from importlib import import_module
 
@@ -35,10 +37,21 @@ Look after an installation
 
 
 def main() -> None:
+    print_in_utf8()
     try:
         run_command()
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def print_in_utf8() -> None:
+    """Give redirected output the same bytes on every system.
+
+    Windows would use a legacy encoding that has no α or β, and would double a CSV's line ends.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
 
 
 def run_command() -> None:
@@ -51,8 +64,23 @@ def run_command() -> None:
         module = import_module(f"experiment_app.management.commands.{command}")
         module.Command().run_from_argv(sys.argv)
     else:
-        os.environ["DJANGO_SETTINGS_MODULE"] = "experiment_app.settings"
+        run_on_database()
+
+
+def run_on_database() -> None:
+    """Run one of our commands or Django's. An unusable database ends it with one message."""
+    from django.db import DatabaseError, connection
+
+    from experiment_app.data_folder import require_writable
+    from experiment_app.hosting.database import describe_database
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "experiment_app.settings"
+    try:
         execute_from_command_line(sys.argv)
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        require_writable(connection.settings_dict)
+        cause = str(error).partition("\n")[0]
+        sys.exit(f"Cannot use {describe_database(connection.settings_dict)}: {cause}.")
 
 
 if __name__ == "__main__":

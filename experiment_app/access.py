@@ -10,7 +10,7 @@ from django.db import transaction
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.views.decorators.cache import never_cache
+from django.utils.cache import add_never_cache_headers
 
 from experiment_app.models import Role, Study
 from experiment_app.models.teams import TeamOwned
@@ -24,6 +24,18 @@ class SignedInRequest(HttpRequest):
 
     user: User
     role: Role
+
+
+def never_cache_signed_in(get_response: View) -> View:
+    """Middleware: after signing out, the Back button shows nothing of that account."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if not response.has_header("Cache-Control") and request.user.is_authenticated:
+            add_never_cache_headers(response)
+        return response
+
+    return middleware
 
 
 def require_role(user: User, team_id: int, needed: Role) -> Role:
@@ -52,7 +64,7 @@ def needs(
             request.role = require_role(request.user, owned.team_id, needed)
             return view(request, owned, **kwargs)
 
-        return never_cache(checked)
+        return checked
 
     return decorate
 

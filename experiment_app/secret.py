@@ -2,12 +2,12 @@
 
 import os
 import secrets
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from experiment_app.data_folder import exit_unwritable
 from experiment_app.hosting.database import SQLITE, locked_postgresql
 
 
@@ -17,10 +17,9 @@ def stored_secret(database: dict[str, Any]) -> str:
         return _secret_in_postgresql(database)
     folder = Path(database["NAME"]).parent
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return _secret_in_folder(folder)
     except OSError as error:
-        sys.exit(f"CHASELAB_DATA: cannot write to {folder}: {error.strerror}.")
+        exit_unwritable(folder, error.strerror)
 
 
 def _secret_in_folder(folder: Path) -> str:

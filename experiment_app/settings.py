@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import environ
 
+from experiment_app.data_folder import make_data_folder
 from experiment_app.hosting.database import configure_database
 from experiment_app.secret import stored_secret
 from models_engine import __version__
@@ -21,6 +22,7 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "static").is_dir() else PACKAGE_DIR.p
 
 DATA_DIR = Path(env.str("CHASELAB_DATA", "") or "chaselab-data").expanduser().resolve()
 DATABASES = {"default": configure_database(env.str("DATABASE_URL", ""), DATA_DIR)}
+make_data_folder(DATABASES["default"])
 SECRET_KEY = env.str("CHASELAB_SECRET_KEY", "") or stored_secret(DATABASES["default"])
 
 DEBUG = env.bool("CHASELAB_DEBUG", False)
@@ -74,6 +76,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "experiment_app.access.never_cache_signed_in",
     "experiment_app.hosting.limits.limit_strangers",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

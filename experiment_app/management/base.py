@@ -74,6 +74,7 @@ def find_study(slug: str) -> "Study":
     # Imported here because the commands that only read files run without Django's set-up.
     from django.conf import settings
     from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
 
     from experiment_app.models import Study
 
@@ -82,6 +83,9 @@ def find_study(slug: str) -> "Study":
             f"There are no studies in {settings.DATA_DIR}. Set CHASELAB_DATA to the folder that "
             "holds them, or run `chaselab migrate` to start one here."
         )
+    migrations = MigrationExecutor(connection)
+    if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+        raise InputError("The database is from an earlier version. Run `chaselab migrate` first.")
     if study := Study.objects.filter(slug=slug).first():
         return study
     known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True))

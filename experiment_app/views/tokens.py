@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from experiment_app.access import SignedInRequest
@@ -18,7 +17,6 @@ from experiment_app.views.links import absolute
 NEW_TOKEN = "new_token"
 
 
-@never_cache
 def tokens(request: SignedInRequest) -> HttpResponse:
     """A new token crosses the redirect in a cookie, so that the server never stores it."""
     form = TokenForm(request.POST or None)

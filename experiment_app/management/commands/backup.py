@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from experiment_app.backups.writing import back_up
-from experiment_app.hosting.startup import explaining_database_errors
 from experiment_app.management.base import ChaselabCommand, progress_bar
 
 
@@ -19,7 +18,7 @@ class Command(ChaselabCommand):
         super().run_from_argv(argv)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with explaining_database_errors(), progress_bar("Backing up") as progress:
+        with progress_bar("Backing up") as progress:
             manifest = back_up(options["file"], progress)
         self.stdout.write(
             f"Wrote {options['file']} ({manifest.rows:,} rows). "

@@ -5,6 +5,7 @@ from django.core.management.commands import migrate
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from experiment_app.data_folder import require_writable
 from experiment_app.hosting.database import schema_lock
 from experiment_app.jobs.queue import requeue_running_jobs
 from experiment_app.models import Study
@@ -15,6 +16,7 @@ class Command(migrate.Command):
     help = "Create or upgrade the database. A new one gets the built-in studies."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        require_writable(connection.settings_dict)  # or a server would start, and lose every save
         with schema_lock(connection.settings_dict):
             before = MigrationRecorder(connection).applied_migrations().keys()
             super().handle(*args, **options)

@@ -6,7 +6,6 @@ from django.db import connection
 
 from experiment_app.backups.restoring import restore
 from experiment_app.hosting.database import describe_database
-from experiment_app.hosting.startup import explaining_database_errors
 from experiment_app.management.base import ChaselabCommand, progress_bar
 
 
@@ -17,7 +16,7 @@ class Command(ChaselabCommand):
         parser.add_argument("file", type=Path, help="made by `chaselab backup`")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with explaining_database_errors(), progress_bar("Restoring") as progress:
+        with progress_bar("Restoring") as progress:
             manifest = restore(options["file"], progress)
         self.stdout.write(
             f"Restored the backup of {manifest.created_at} ({manifest.rows:,} rows) "
