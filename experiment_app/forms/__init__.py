@@ -46,7 +46,7 @@ def reporting_to(form: forms.BaseForm) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        for problem in error.problems:
+        for problem in error.shown:
             form.add_error(None, f"{error.source}: {problem}" if error.source else problem)
 
 

@@ -24,7 +24,7 @@ MAX_FACTORS = 20
 MAX_NAME_LENGTH = 64
 MAX_FILE_BYTES = 20_000_000
 
-_NAME_RULE = f"printable text of 1 to {MAX_NAME_LENGTH} characters, with no space at either end"
+NAME_RULE = f"printable text of 1 to {MAX_NAME_LENGTH} characters, with no space at either end"
 
 
 @dataclass(frozen=True)
@@ -49,25 +49,29 @@ class Stimulus:
 
     def problems(self) -> list[str]:
         """A sentence for each way in which the paths break the rules."""
+        return [f"Stimulus {self.id!r}: {problem}" for problem in self.path_problems()]
+
+    def path_problems(self, names: tuple[str, str] = ("agent a", "agent b")) -> list[str]:
+        """The same without the id, and with the agents called by other names."""
         found = [
-            f"agent {agent} {fault.reason} ({f'step {fault.step}' if fault.step else 'start'})."
-            for agent, path in zip(AGENTS, (self.a, self.b), strict=True)
+            f"{name} {fault.reason} ({f'step {fault.step}' if fault.step else 'start'})."
+            for name, path in zip(names, (self.a, self.b), strict=True)
             for fault in illegal_steps(self.maze, path)
         ]
+        if min(len(self.a), len(self.b)) < 2:
+            return [*found, "each path needs a start and at least one step."]
         if len(self.a) != len(self.b):
             found.append(
-                f"path a has {len(self.a)} positions and path b has {len(self.b)}; "
-                "they must be the same length."
+                f"{names[0]} stops after step {len(self.a) - 1} and {names[1]} after step "
+                f"{len(self.b) - 1}; their paths must be the same length."
             )
-        if min(len(self.a), len(self.b)) < 2:
-            found.append("each path needs a start and at least one step.")
-        elif (
+        if (
             self.maze.is_free(*self.a[0])
             and self.maze.is_free(*self.b[0])
             and self.b[0] not in self.maze.region(self.a[0])
         ):
             found.append("the agents cannot reach each other; open a gap in the wall between them.")
-        return [f"Stimulus {self.id!r}: {problem}" for problem in found]
+        return found
 
 
 @dataclass(frozen=True)
@@ -134,7 +138,7 @@ def read_stimuli(content: bytes | str, source: str = "") -> StimulusSet:
 
 
 def parse_stimuli(data: object, source: str = "") -> StimulusSet:
-    """Check the JSON form of a set, and name every problem in one InputError."""
+    """Check the JSON form of a set, and collect every problem in one InputError."""
     top = data if isinstance(data, dict) else {}
     drawings, entries = top.get("mazes"), top.get("stimuli")
     problems = []
@@ -150,7 +154,7 @@ def parse_stimuli(data: object, source: str = "") -> StimulusSet:
         _parse_stimulus(number, entry, mazes, problems)
         for number, entry in enumerate(top["stimuli"], start=1)
     ]
-    ids = [_as_name(entry.get("id")) for entry in top["stimuli"] if isinstance(entry, dict)]
+    ids = [as_name(entry.get("id")) for entry in top["stimuli"] if isinstance(entry, dict)]
     problems += [
         f"{count} stimuli have the id {name!r}; give each its own."
         for name, count in Counter(ids).items()
@@ -166,7 +170,7 @@ def _shown(value: object) -> str:
     return text if len(text) <= MAX_NAME_LENGTH + 2 else text[:MAX_NAME_LENGTH] + "…"
 
 
-def _as_name(value: object) -> str:
+def as_name(value: object) -> str:
     """An id, name or factor level as text (numbers are welcome), or "" if it cannot be one."""
     text = str(value) if isinstance(value, str | int | float) else ""
     return (
@@ -176,8 +180,8 @@ def _as_name(value: object) -> str:
 
 def _parse_maze(name: str, rows: object, problems: list[str]) -> Maze | None:
     label = f"Maze {_shown(name)}"
-    if not _as_name(name):
-        problems.append(f"{label}: its name must be {_NAME_RULE}.")
+    if not as_name(name):
+        problems.append(f"{label}: its name must be {NAME_RULE}.")
     if not (isinstance(rows, list) and any(rows) and all(isinstance(row, str) for row in rows)):
         problems.append(f'{label}: it must be a list of rows of text, such as ["..#", "..."].')
         return None
@@ -212,10 +216,10 @@ def _parse_stimulus(
         problems.append(f'Stimulus number {number} must be an object with "id", "maze", "a", "b".')
         return None
     found = []
-    if not (name := _as_name(entry.get("id"))):
+    if not (name := as_name(entry.get("id"))):
         name = f"number {number}"
-        found.append(f'"id" must be {_NAME_RULE}.')
-    maze_name = _as_name(entry.get("maze"))
+        found.append(f'"id" must be {NAME_RULE}.')
+    maze_name = as_name(entry.get("maze"))
     if maze_name not in mazes:
         found.append(f'its "maze", {_shown(entry.get("maze"))}, is not a name under "mazes".')
     factors = _parse_factors(entry.get("factors") or {}, found)
@@ -234,11 +238,11 @@ def _parse_factors(factors: object, problems: list[str]) -> dict[str, str]:
         problems.append(f'"factors" must be an object with at most {MAX_FACTORS} entries.')
         return {}
     problems += [
-        f"the name and level of factor {_shown(name)} must each be {_NAME_RULE}."
+        f"the name and level of factor {_shown(name)} must each be {NAME_RULE}."
         for name, level in factors.items()
-        if not (_as_name(name) and _as_name(level))
+        if not (as_name(name) and as_name(level))
     ]
-    return {_as_name(name): _as_name(level) for name, level in factors.items()}
+    return {as_name(name): as_name(level) for name, level in factors.items()}
 
 
 def _parse_path(agent: str, path: object, problems: list[str]) -> tuple[Position, ...] | None:

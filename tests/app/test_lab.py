@@ -59,7 +59,7 @@ def test_a_drawn_stimulus_is_exported_as_it_was_saved(owner_client):
     ("change", "cause"),
     [
         ({"a": [[0, 0], [1, 1]]}, "inside the wall"),
-        ({"a": [[0, 0]]}, "same length"),
+        ({"a": [[0, 0], [0, 1], [0, 2]]}, "same length"),
         ({"id": ""}, "printable text"),
         ({"factors": {"gap": ""}}, "gap"),
         ({"rows": ["..", "."]}, "same length"),

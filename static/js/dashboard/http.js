@@ -4,7 +4,7 @@ import { find } from "../dom.js";
 
 /**
  * Send JSON or form data, and read JSON. A refusal throws an Error with the server's message,
- * and the status as its cause.
+ * and the status as its cause. If no whole reply arrives, the Error has no cause.
  * @param {string} method
  * @param {string} url
  * @param {unknown} [body]
@@ -23,11 +23,21 @@ export async function request(method, url, body, signal, key) {
       ...(isForm ? {} : { "Content-Type": "application/json" }),
     },
     body: isForm ? body : JSON.stringify(body),
-  });
-  const data = await response.json().catch(() => null);
+  }).catch(noReply);
+  if (response.ok) return response.status === 204 ? null : response.json().catch(noReply);
+  const refusal = await response.json().catch(() => null);
   const cause = response.status;
-  if (!response.ok) throw new Error(data?.detail ?? `The server answered ${cause}.`, { cause });
-  return data;
+  throw new Error(refusal?.detail ?? `The server answered with error ${cause}.`, { cause });
+}
+
+/**
+ * Replace the browser's own words, such as "Failed to fetch".
+ * @param {Error} error
+ * @returns {never}
+ */
+function noReply(error) {
+  if (error.name === "AbortError") throw error;
+  throw new Error("There was no reply from the server. Check your connection.");
 }
 
 /**
