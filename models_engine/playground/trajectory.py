@@ -27,6 +27,8 @@ class Trajectory:
     `times` has shape (T,): seconds from the first sample, strictly increasing, possibly irregular.
     `positions` has shape (T, N, 2), in `unit`; both coordinates are NaN where an object is missing.
     `notes` are sentences for the user on how the file was read.
+    `start` is the first sample's time in the file, in seconds, which is what a scorer of the same
+    video counts from. It is 0 where the file gives dates or times of day.
     """
 
     objects: tuple[str, ...]
@@ -34,6 +36,7 @@ class Trajectory:
     positions: NDArray[np.floating]
     unit: str = ""
     notes: tuple[str, ...] = ()
+    start: float = 0.0
 
     def __post_init__(self) -> None:
         objects = tuple(self.objects)
@@ -56,13 +59,14 @@ class Trajectory:
                 f"Positions have shape {positions.shape}, but these times and objects need "
                 f"{expected}."
             )
-        if np.isinf(positions).any():
-            raise InputError("Positions must be finite. Mark a missing point with NaN.")
+        if not np.isfinite(positions).all():
+            if np.isinf(positions).any():
+                raise InputError("Positions must be finite. Mark a missing point with NaN.")
+            half_missing = np.isnan(positions[..., 0]) != np.isnan(positions[..., 1])
+            if half_missing.any():
+                positions = positions.copy()
+                positions[half_missing] = np.nan
 
-        half_missing = np.isnan(positions[..., 0]) != np.isnan(positions[..., 1])
-        if half_missing.any():
-            positions = positions.copy()
-            positions[half_missing] = np.nan
         object.__setattr__(self, "objects", objects)
         object.__setattr__(self, "times", times - times[0])
         object.__setattr__(self, "positions", positions)

@@ -118,7 +118,8 @@ def _read(
             whole = join(files, names) if len(files) > 1 else files[0]
             times, positions = align(whole.tracks, whole.instants, whole.notes)
         objects = tuple(track.name for track in whole.tracks)
-        return Trajectory(objects, times, positions, whole.unit, tuple(whole.notes))
+        start = 0.0 if layout.time_unit == "clock" or whole.start > 1e8 else whole.start
+        return Trajectory(objects, times, positions, whole.unit, tuple(whole.notes), start)
     except InputError as error:
         error.source = source
         raise

@@ -46,7 +46,8 @@ class ReadOptions:
     """Corrections to what the reader would work out. None or "" leaves a field to the reader.
 
     `fps` applies only where times count frames. `unit` labels the positions and rescales nothing.
-    `clip` picks one recording from a file that holds several.
+    `clip` picks one recording from a file that holds several. `up_axis` says which axis of a
+    3D recording is height; the other two are the ground plane.
     """
 
     fps: float | None = None
@@ -58,11 +59,12 @@ class ReadOptions:
     time_unit: str | None = None
     unit: str | None = None
     clip: str | None = None
+    up_axis: str | None = None
 
     def __post_init__(self) -> None:
         if self.fps is not None and not 1e-6 <= self.fps <= 1e6:
             raise InputError(f"The frame rate must be from 0.000001 to 1000000, not {self.fps:g}.")
-        closed = {"format": tuple(FORMATS), "time_unit": TIME_UNITS}
+        closed = {"format": tuple(FORMATS), "time_unit": TIME_UNITS, "up_axis": UP_AXES}
         for field, allowed in closed.items():
             value = (getattr(self, field) or "").strip().lower()
             if value and value not in allowed:
