@@ -8,6 +8,8 @@
  *
  * @typedef {object} Outbox
  * @property {(token: string, path: string, body: unknown) => void} add the first for a path stands
+ * @property {(token: string, path: string, body: unknown) => void} note keep something with a
+ *   run's answers, in place of an earlier note; it is never sent
  * @property {(token: string, path: string) => any} find the body given in any tab, sent or not
  * @property {() => Promise<void>} flush resolves once nothing is waiting
  * @property {(token: string) => void} forget
@@ -69,6 +71,8 @@ export function createOutbox(store, persist, onErased) {
       store.set(keyOf({ token, path }), { token, path, body, order, sent: false });
       flush();
     },
+    note: (token, path, body) =>
+      store.set(keyOf({ token, path }), { token, path, body, order: 0, sent: true }),
     find: (token, path) => store.get(keyOf({ token, path }))?.body,
     forget,
   };
