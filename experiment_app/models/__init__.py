@@ -3,7 +3,14 @@
 from experiment_app.models.jobs import Job, JobPiece, Prediction
 from experiment_app.models.lab import LabSet, LabStimulus
 from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
-from experiment_app.models.recordings import Analysis, Collection, FileChunk, Recording, ResultChunk
+from experiment_app.models.recordings import (
+    Analysis,
+    Collection,
+    FileChunk,
+    Recording,
+    ResultChunk,
+    Scoring,
+)
 from experiment_app.models.studies import Study, Version
 from experiment_app.models.submissions import Submission
 from experiment_app.models.teams import LogEntry, Membership, Role, Team, UsedSlug
@@ -27,6 +34,7 @@ __all__ = [
     "RecruiterId",
     "ResultChunk",
     "Role",
+    "Scoring",
     "Source",
     "Study",
     "Submission",

@@ -18,23 +18,28 @@ class Collection(TeamOwned):
         PAPER = "paper", "The paper’s method"
 
     method = models.CharField(max_length=10, choices=Method.choices, default=Method.DEFAULT)
+    chase = models.JSONField(null=True)  # the fields of the lab's ChaseDefinition
+    # The group that the others are compared with. If empty, the engine picks it.
+    reference_group = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
 
     def get_absolute_url(self) -> str:
         return reverse("collection", args=[self.slug])
 
 
 class Recording(models.Model):
-    """One file, or one game that the simulator plays afresh from `sample`."""
+    """One file, several that are joined, or a game that the simulator plays from `sample`."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="recordings")
     name = models.CharField(max_length=255)
     size = models.PositiveIntegerField(default=0)
+    joined = models.JSONField(default=list)  # the [name, size] of each file, if there are several
     # False while its chunks are being written or deleted. Nothing shows it then.
     whole = models.BooleanField(default=False)
     sample = models.JSONField(null=True)  # {"game", "seed"}
     options = models.JSONField(default=dict)  # fields of ReadOptions
     names = models.JSONField(default=dict)  # an object's id → what the researcher calls it
-    label = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    label = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)  # which game or activity
+    group = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)  # such as a treatment
     created_at = models.DateTimeField(default=timezone.now)
 
     def get_absolute_url(self) -> str:
@@ -43,6 +48,11 @@ class Recording(models.Model):
     @property
     def simulated(self) -> bool:
         return self.sample is not None
+
+    @property
+    def files(self) -> list[tuple[str, int]]:
+        """The name and size of each file, in the order of their chunks."""
+        return [(name, size) for name, size in self.joined] or [(self.name, self.size)]
 
 
 class Analysis(models.Model):
@@ -64,6 +74,7 @@ class Analysis(models.Model):
     needs = models.CharField(max_length=20, blank=True)  # the option that the reader asks for
     error = models.TextField(blank=True)
     told = models.BooleanField(default=False)
+    outdated = models.BooleanField(default=False)  # told by release 0.1, with no test of chance
 
     class Meta:
         verbose_name_plural = "analyses"
@@ -89,6 +100,24 @@ class Analysis(models.Model):
     @property
     def problem(self) -> str:
         return self.error or (self.job.error if self.job else "")
+
+
+class Scoring(models.Model):
+    """The bouts that a person scored on one video: an observation imported from BORIS."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="scorings")
+    recording = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="scoring")
+    name = models.CharField(max_length=200)
+    media = models.CharField(max_length=200, blank=True)
+    bouts = models.JSONField()  # [subject, behaviour, start, end]
+    bout_count = models.PositiveIntegerField()
+    # Seconds into the video at which the tracks start. If null, the tracker's clock says.
+    start = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "name"], name="one_scoring_a_name")
+        ]
 
 
 class FileChunk(models.Model):
