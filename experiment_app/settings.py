@@ -173,10 +173,15 @@ SPECTACULAR_SETTINGS = {
 Q_CLUSTER = {
     "name": "chaselab",
     "orm": "default",
-    # jobs/worker.py sets the real limits. django-q2 warns unless retry exceeds timeout.
-    "timeout": 600,
-    "retry": 610,
-    "log_level": "WARNING",
+    "workers": 1,
+    "queue_limit": 1,  # so that a busy host leaves tasks to the others
+    # A task that has not ended is offered again after `retry` seconds, in case its worker died.
+    # Each task brings its own, longer time limit; see jobs/queue.py.
+    "retry": 10,
+    "timeout": 10,
+    "save_limit": -1,  # results are kept with their jobs
+    "scheduler": False,
+    "log_level": "CRITICAL",  # jobs log their own failures
 }
 
 LOGGING = {

@@ -1,27 +1,23 @@
-"""Child processes that are restarted when they die, and that never outlive their parent."""
+"""What child processes run first, so that they never outlive their parent."""
 
-import logging
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import django
-
-logger = logging.getLogger(__name__)
+import psutil
+from django.utils.module_loading import import_string
 
 
 def exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
+    parent = psutil.Process(os.getppid())
 
     def watch() -> None:
-        parent.join()
+        while parent.is_running() and os.getppid() == parent.pid:
+            time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -53,37 +49,9 @@ def load_site() -> Any:
     return application
 
 
-def run_worker() -> None:
+def run_in_django(function: str) -> None:
+    """What a child runs first, if the module of that dotted name needs the models."""
     exit_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    if sys.platform != "win32":
-        os.nice(10)  # participants' saves come first
     django.setup()
-    from experiment_app.jobs.worker import work
-
-    work()
-
-
-@contextmanager
-def background_worker() -> Iterator[None]:
-    """Keep one job worker alive. Stopping it loses nothing: its task is handed out again."""
-    stopping = threading.Event()
-
-    def supervise() -> None:
-        while not stopping.is_set():
-            process = multiprocessing.get_context("spawn").Process(target=run_worker)
-            process.start()
-            while not stopping.wait(0.2) and process.is_alive():
-                pass
-            process.kill()
-            process.join()
-            if not stopping.wait(1):
-                logger.error("The job worker ended (code %s). Starting another.", process.exitcode)
-
-    supervisor = threading.Thread(target=supervise)
-    supervisor.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        supervisor.join()
+    import_string(function)()

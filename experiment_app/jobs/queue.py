@@ -5,8 +5,8 @@ A kind of job is a module of this package with
     work(job, piece_inputs, progress) -> JSON     for each piece, in any order, on any worker
     finish(job, outputs, progress) -> JSON        once every piece is done; this is the result
 
-`work` is needed only if the job has pieces. Each call must end well within the worker's time limit.
-It may run twice, since a killed worker's task is handed out again.
+`work` is needed only if the job has pieces. Each call must end well within the time limit, and
+report progress every few seconds. It may run twice: a silent worker's task is handed out again.
 
 Each team has only a few pieces in the queue at once, and the next joins the back when one ends. So
 teams take turns, however much work one of them has waiting.
@@ -15,12 +15,14 @@ teams take turns, however much work one of them has waiting.
 import logging
 import time
 from collections.abc import Sequence
+from datetime import timedelta
 from importlib import import_module
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Avg, Exists, F, OuterRef, Q
+from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
@@ -29,7 +31,9 @@ from experiment_app.operations.teams import lock_team
 from models_engine.errors import InputError
 from models_engine.progress import Progress
 
+TIME_LIMIT_SECONDS = 600
 MAX_ATTEMPTS = 4
+PRESUMED_DEAD_AFTER = timedelta(seconds=20)
 MAX_RUNNING_JOBS = 500
 QUEUED_PIECES_PER_TEAM = 4
 logger = logging.getLogger(__name__)
@@ -37,6 +41,10 @@ logger = logging.getLogger(__name__)
 
 class Cancelled(Exception):
     """The job was cancelled or deleted while a piece of it ran."""
+
+
+class StillRunning(Exception):
+    """Another worker has this piece. Failing leaves the task in the queue, in case it dies."""
 
 
 @transaction.atomic
@@ -85,11 +93,14 @@ def is_waiting(job: Job) -> bool:
 def run_piece(piece_id: int) -> None:
     """The one task that workers run."""
     waiting = JobPiece.objects.filter(pk=piece_id, done=False, job__status=Job.Status.RUNNING)
-    waiting.update(attempts=F("attempts") + 1)
+    unattended = waiting.exclude(reported_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
+    taken = unattended.update(attempts=F("attempts") + 1, reported_at=timezone.now())
     piece = waiting.select_related("job").first()
     if piece is None:
-        _queue_for_every_team()  # its job was deleted, and others may have waited behind it
+        _queue_for_every_team()  # if its job was deleted, others may have waited behind it
         return
+    if not taken:
+        raise StillRunning
     try:
         if piece.attempts > MAX_ATTEMPTS:
             raise InputError("The work ran out of time or memory. Try a smaller input.")
@@ -143,7 +154,7 @@ def _queue_next_pieces(job: Job) -> None:
     # By number first, so that the team's own jobs take turns too.
     for piece_id in ready.order_by("number", "pk").values_list("pk", flat=True)[:room]:
         if JobPiece.objects.filter(pk=piece_id, queued=False).update(queued=True):
-            async_task(run_piece, piece_id)
+            async_task(run_piece, piece_id, timeout=TIME_LIMIT_SECONDS)
 
 
 def _reporter(piece: JobPiece) -> Progress:
@@ -155,7 +166,7 @@ def _reporter(piece: JobPiece) -> Progress:
             return
         reported_at = time.monotonic()
         running = JobPiece.objects.filter(pk=piece.pk, job__status=Job.Status.RUNNING)
-        if not running.update(progress=done / max(total, 1)):
+        if not running.update(progress=done / max(total, 1), reported_at=timezone.now()):
             raise Cancelled
 
     return report

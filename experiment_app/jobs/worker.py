@@ -1,84 +1,68 @@
-"""The background worker: one process that takes tasks from django-q2's queue, one at a time.
+"""Starting and stopping django-q2's cluster, which runs the tasks of `queue.py`."""
 
-It stands in for django-q2's cluster, which reserves tasks that it has not started and hands a
-killed worker's task out again only after the longest time that a task may take. Here a task is
-held for a few seconds at a time, for as long as its worker lives.
-"""
-
-import logging
+import multiprocessing
 import os
-import threading
-import time
+import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from typing import Any
 
-from django.db import Error, InterfaceError, OperationalError, connection
-from django.utils import timezone
-from django_q.brokers.orm import ORM
-from django_q.models import OrmQ
-from django_q.signing import BadSignature, SignedPackage
+import psutil
+from django_q.cluster import Sentinel
+from django_q.queues import Queue
+from django_q.signals import post_spawn
+from django_q.tasks import async_task
 
-from experiment_app.jobs.queue import requeue_running_jobs
+from experiment_app.hosting.processes import exit_with_parent, run_in_django
+from experiment_app.jobs.queue import TIME_LIMIT_SECONDS, requeue_running_jobs
 from experiment_app.operations.predictions import paper_predictions
 from experiment_app.operations.studies import BUILT_IN
 from models_engine.planning import builtin_stimuli
 
-LEASE_SECONDS = 10
-TIME_LIMIT_SECONDS = 600
-logger = logging.getLogger(__name__)
-
-
-class LeasedQueue(ORM):  # type: ignore[misc]
-    def timeout(self, task: object = None) -> datetime:
-        return timezone.now() + timedelta(seconds=LEASE_SECONDS)
-
-
-def work() -> None:
-    queue = LeasedQueue()
-    cold = list(BUILT_IN)
-    while True:
-        try:
-            if not run_next(queue) and cold:  # so that a newcomer's first click is quick
-                paper_predictions(builtin_stimuli(cold.pop(0)))
-        except (OperationalError, InterfaceError):
-            logger.exception("The job worker is waiting.")
-            connection.close()
-            time.sleep(1)
-
-
-def run_next(queue: LeasedQueue) -> bool:
-    """Run a task if one is waiting, and say whether one was."""
-    taken = queue.dequeue()
-    for task_id, payload in taken or []:
-        try:
-            task = SignedPackage.loads(payload)
-        except BadSignature:
-            logger.warning("A task was signed with another key. Queueing the jobs afresh.")
-            requeue_running_jobs()
-            continue
-        with _holding(queue, task_id):
-            task["func"](*task["args"])
-        queue.acknowledge(task_id)
-    return taken is not None
-
 
 @contextmanager
-def _holding(queue: LeasedQueue, task_id: int) -> Iterator[None]:
-    done = threading.Event()
-    deadline = time.monotonic() + TIME_LIMIT_SECONDS
-
-    def renew() -> None:
-        while not done.wait(LEASE_SECONDS / 4):
-            if time.monotonic() > deadline:
-                logger.error("A task ran for more than %s s.", TIME_LIMIT_SECONDS)
-                os._exit(1)  # nothing gentler interrupts compiled code
-            with suppress(Error):
-                OrmQ.objects.filter(pk=task_id).update(lock=queue.timeout())
-            connection.close()
-
-    threading.Thread(target=renew, daemon=True).start()
+def background_worker() -> Iterator[multiprocessing.process.BaseProcess]:
+    """Stopping it loses nothing, because a task stays in the queue until it has ended."""
+    requeue_running_jobs()  # their tasks may be signed with another key, or name older code
+    for name in BUILT_IN:  # so that a newcomer's first click is quick
+        async_task(solve_built_in, name, timeout=TIME_LIMIT_SECONDS)
+    spawning = multiprocessing.get_context("spawn")
+    cluster = spawning.Process(target=run_in_django, args=[f"{__name__}.run_cluster"])
+    cluster.start()
     try:
-        yield
+        yield cluster
     finally:
-        done.set()
+        with suppress(psutil.NoSuchProcess):
+            children = psutil.Process(cluster.pid).children(recursive=True)
+            cluster.kill()
+            for child in children:
+                child.kill()
+        cluster.join()
+
+
+def solve_built_in(name: str) -> None:
+    paper_predictions(builtin_stimuli(name))
+
+
+def run_cluster() -> None:
+    if sys.platform != "win32":
+        # django-q2 forks. Locks made for spawning would be reported as leaks at every stop.
+        multiprocessing.set_start_method("fork", force=True)
+        os.register_at_fork(after_in_child=exit_with_parent)
+        post_spawn.connect(_give_way_to_saves)
+    _Sentinel(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4())
+
+
+def _give_way_to_saves(**signal: Any) -> None:
+    os.nice(10)
+
+
+class _Sentinel(Sentinel):  # type: ignore[misc]
+    def reincarnate(self, process: multiprocessing.Process) -> None:
+        """A worker that is killed while idle keeps the lock of the pipe that feeds it, and its
+        successor would wait for ever. So replace that pipe, and the pusher that fills it."""
+        if process in self.pool and process.exitcode:
+            self.task_queue = Queue(maxsize=1)
+            self.pusher.kill()
+        super().reincarnate(process)

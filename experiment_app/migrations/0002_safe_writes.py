@@ -29,6 +29,11 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddField(
+            model_name="jobpiece",
+            name="reported_at",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
             model_name="job",
             name="participants",
             field=models.ManyToManyField(related_name="jobs", to="experiment_app.participant"),

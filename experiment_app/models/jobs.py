@@ -47,6 +47,7 @@ class JobPiece(models.Model):
     output = models.JSONField(null=True)
     progress = models.FloatField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
+    reported_at = models.DateTimeField(null=True)  # the last sign of life from its worker
     queued = models.BooleanField(default=False)
     done = models.BooleanField(default=False)
 

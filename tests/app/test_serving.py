@@ -15,6 +15,11 @@ from experiment_app.hosting.web import site_address
 from experiment_app.operations.studies import BUILT_IN
 from tests.installations import new_database, new_installation
 
+SIMULATE = """
+from experiment_app.jobs import simulate
+simulate.start(Study.objects.first(), User.objects.create_user("someone"), 2, "H1")
+"""
+
 
 def get(port, path, **headers):
     connection = HTTPConnection("127.0.0.1", port, timeout=20)
@@ -79,9 +84,11 @@ def test_a_dead_worker_is_replaced_and_nothing_outlives_a_killed_server():
 
         wait_until(workers, "the worker", 30)
         (worker,) = workers()
+        server.wait_until_idle()
         worker.kill()
-        server.wait_for("Starting another")
-        wait_until(workers, "another worker", 30)
+        server.wait_for("reincarnated worker")
+        installation.python(SIMULATE)
+        wait_until(lambda: installation.jobs("simulate") == ["done"], "another worker's work", 60)
 
         family = server.family()
         server.process.kill()

@@ -3,11 +3,9 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management.commands import migrate
 from django.db import connection
-from django.db.migrations.recorder import MigrationRecorder
 
 from experiment_app.data_folder import require_writable
 from experiment_app.hosting.database import schema_lock
-from experiment_app.jobs.queue import requeue_running_jobs
 from experiment_app.models import Study
 from experiment_app.operations.studies import install_built_in_studies
 
@@ -18,11 +16,8 @@ class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         require_writable(connection.settings_dict)  # or a server would start, and lose every save
         with schema_lock(connection.settings_dict):
-            before = MigrationRecorder(connection).applied_migrations().keys()
             super().handle(*args, **options)
             if any(options[name] for name in ("app_label", "plan", "check_unapplied")):
                 return
-            if MigrationRecorder(connection).applied_migrations().keys() != before:
-                requeue_running_jobs()  # their tasks name the last version's code
             if not User.objects.exists() and not Study.objects.exists():
                 install_built_in_studies()

@@ -10,8 +10,8 @@ from django.urls import reverse
 
 from experiment_app.hosting import web
 from experiment_app.hosting.database import describe_database
-from experiment_app.hosting.processes import background_worker
 from experiment_app.hosting.startup import prepare_to_run
+from experiment_app.jobs.worker import background_worker
 from experiment_app.management.base import ChaselabCommand
 from experiment_app.models import Study
 from experiment_app.operations.accounts import setup_key
@@ -38,9 +38,9 @@ class Command(ChaselabCommand):
             os.environ.setdefault("CHASELAB_HOSTS", address if local else "*")
         prepare_to_run()
         welcome = self.welcome(settings.PUBLIC_URL or web.site_address(address, port))
-        connection.close()
         web.claim(address, port)  # again, since migrating takes a while
         with nullcontext() if options["no_worker"] else background_worker():
+            connection.close()
             web.serve(address, port, options["processes"], lambda: print(welcome, flush=True))
         self.stdout.write("Chaselab has stopped.")
 

@@ -1,10 +1,11 @@
 import signal
-import time
 from contextlib import suppress
 from typing import Any
 
-from experiment_app.hosting.processes import background_worker
+from django.core.management import CommandError
+
 from experiment_app.hosting.startup import prepare_to_run
+from experiment_app.jobs.worker import background_worker
 from experiment_app.management.base import ChaselabCommand
 
 
@@ -14,8 +15,8 @@ class Command(ChaselabCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_to_run()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), background_worker():
+        with suppress(KeyboardInterrupt), background_worker() as cluster:
             self.stdout.write("The worker is running. Press Ctrl-C to stop it.")
             self.stdout.flush()
-            while True:
-                time.sleep(60)
+            cluster.join()
+            raise CommandError(f"The worker ended with code {cluster.exitcode}.")
