@@ -24,6 +24,7 @@ from experiment_app.backups.tables import (
     write_rows,
 )
 from experiment_app.hosting.database import describe_database, schema_lock
+from experiment_app.jobs.queue import requeue_running_jobs
 from experiment_app.models import LogEntry, Prediction, Study, Team, UsedSlug, Version
 from experiment_app.operations.studies import BUILT_IN
 from models_engine.errors import InputError
@@ -60,6 +61,7 @@ def restore(path: Path, progress: Progress = silent) -> Manifest:
                 raise InputError(problem, source=str(path)) from None
             _migrate(None)
             emit_post_migrate_signal(0, False, connection.alias, apps=apps)
+            requeue_running_jobs()
     return manifest
 
 

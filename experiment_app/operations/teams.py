@@ -38,7 +38,8 @@ def free_slug(model: type[TeamOwned], title: str) -> str:
 
 def lock_team(team_id: int | None) -> None:
     """Make other transactions that lock this team wait."""
-    Team.objects.select_for_update(no_key=True).filter(pk=team_id).first()
+    if team_id:
+        Team.objects.select_for_update(no_key=True).filter(pk=team_id).first()
 
 
 def ownerless_teams() -> QuerySet[Team]:
