@@ -31,7 +31,11 @@ def never_cache_signed_in(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        if not response.has_header("Cache-Control") and request.user.is_authenticated:
+        if (
+            not response.has_header("Cache-Control")
+            and request.user
+            and request.user.is_authenticated
+        ):
             add_never_cache_headers(response)
         return response
 
