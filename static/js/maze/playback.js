@@ -11,6 +11,13 @@
  */
 
 /**
+ * @param {number} steps
+ * @param {Timing} timing
+ * @returns {number} in ms
+ */
+export const playDuration = (steps, timing) => timing.lead_in_ms + steps * timing.step_ms;
+
+/**
  * Play once from start to end in full view: if the page is hidden meanwhile, start again.
  * @param {number} steps
  * @param {Timing} timing
@@ -20,7 +27,7 @@
  * @returns {Promise<Play>} how the last, uninterrupted play went
  */
 export async function play(steps, timing, draw, clock, abandoned = () => false) {
-  const duration = timing.lead_in_ms + steps * timing.step_ms;
+  const duration = playDuration(steps, timing);
   for (let interruptions = 0; ; interruptions++) {
     let start = await clock.frame();
     while (clock.isHidden()) start = await clock.frame();

@@ -1,7 +1,7 @@
 /** A clip on a canvas: it can be played, and is redrawn when the canvas changes size. */
 
 import { drawClip } from "./draw.js";
-import { play } from "./playback.js";
+import { play, playDuration } from "./playback.js";
 
 /** @import { Clip } from "./draw.js" */
 /** @import { Clock, Play, Timing } from "./playback.js" */
@@ -19,7 +19,8 @@ const CASUAL_TIMING = { step_ms: 400, lead_in_ms: 300 };
  * @param {Clip} clip
  * @param {Timing} [timing]
  * @param {Clock} [clock]
- * @returns {{play: () => Promise<Play>, show: (steps: number) => void, steps: number}}
+ * @returns {{play: () => Promise<Play>, show: (steps: number) => void, steps: number,
+ *   duration: number}} `duration` is that of a full play, in ms
  */
 export function createPlayer(canvas, clip, timing = CASUAL_TIMING, clock = CASUAL_CLOCK) {
   const steps = clip.red.length - 1;
@@ -32,6 +33,7 @@ export function createPlayer(canvas, clip, timing = CASUAL_TIMING, clock = CASUA
   new ResizeObserver(() => show(shown)).observe(canvas);
   return {
     steps,
+    duration: playDuration(steps, timing),
     show,
     play() {
       const mine = ++plays;

@@ -3,7 +3,7 @@
 import { element } from "../dom.js";
 import { createPlayer } from "../maze/player.js";
 
-/** @import { Clock } from "../maze/playback.js" */
+/** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Script, WayOut } from "./types.js" */
 
@@ -36,15 +36,20 @@ export function choose(stage, page, choices = ["continue"]) {
  * @param {Script} script
  * @param {Clock} clock
  * @param {boolean} isRetry
+ * @param {(play: Play) => void} onPlayed told how each full play of the example went
  * @returns {Promise<number[]>} the option chosen for each question
  */
-export function instruct(stage, script, clock, isRetry) {
+export function instruct(stage, script, clock, isRetry, onPlayed) {
   const { labels } = stage.wording;
   const canvas = element("canvas", { role: "img", "aria-label": labels.animation });
   const clip = { ...script.example, rows: script.mazes[script.example.maze] };
   const player = createPlayer(canvas, clip, script.procedure, clock);
   const replay = element("button", { type: "button" }, labels.replay);
-  replay.addEventListener("click", player.play);
+  async function playExample() {
+    const played = await player.play();
+    if (played.shown_ms >= player.duration) onPlayed(played);
+  }
+  replay.addEventListener("click", playExample);
   const caption = element("figcaption", { class: "hint" }, labels.example);
 
   const questions = script.questions.map((question, n) =>
@@ -79,10 +84,11 @@ export function instruct(stage, script, clock, isRetry) {
       element("div", {}, warning, stage.text("story")),
       example,
       form,
+      stage.receipt?.() ?? null,
     ),
   );
   // On a phone the example starts below the fold, so it plays whenever it comes into view.
-  new IntersectionObserver(([seen]) => seen.isIntersecting && player.play(), {
+  new IntersectionObserver(([seen]) => seen.isIntersecting && playExample(), {
     threshold: 0.6,
   }).observe(canvas);
 

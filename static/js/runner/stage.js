@@ -2,6 +2,7 @@
 
 import { element, find } from "../dom.js";
 
+/** @import { TrialClock } from "./trial.js" */
 /** @import { Wording } from "./types.js" */
 
 /** @typedef {ReturnType<typeof createStage>} Stage */
@@ -10,10 +11,35 @@ import { element, find } from "../dom.js";
 export function createStage(wording) {
   const main = find("#stage", HTMLElement);
   const header = find("#withdraw", HTMLElement);
-  let ended = false;
+  let [ended, timesCovered] = [false, 0];
+
+  /** @param {HTMLElement} screen */
+  function display(screen) {
+    screen.tabIndex = -1;
+    main.replaceChildren(screen);
+    main.scrollTop = 0;
+    screen.focus({ preventScroll: true });
+  }
 
   const stage = {
     wording,
+
+    /** @type {(() => HTMLElement) | undefined} Makes the card with the receipt, after consent. */
+    receipt: undefined,
+
+    /** Whether a dialog is in front of the screen. */
+    isCovered: () => Boolean(document.querySelector("dialog[open]")),
+
+    /**
+     * The same clock, to which a screen behind the Withdraw dialog is as hidden as another tab's.
+     * @param {TrialClock} clock
+     * @returns {TrialClock}
+     */
+    inView: (clock) => ({
+      ...clock,
+      isHidden: () => clock.isHidden() || stage.isCovered(),
+      timesHidden: () => clock.timesHidden() + timesCovered,
+    }),
 
     /** @param {Wording} own a participant's version may differ from the page's */
     speak(own) {
@@ -34,16 +60,12 @@ export function createStage(wording) {
 
     /** @param {HTMLElement} screen */
     show(screen) {
-      if (ended) return;
-      screen.tabIndex = -1;
-      main.replaceChildren(screen);
-      main.scrollTop = 0;
-      screen.focus({ preventScroll: true });
+      if (!ended) display(screen);
     },
 
-    /** @param {HTMLElement} screen the last one: whatever was under way cannot replace it */
+    /** @param {HTMLElement} screen an ending, which only another ending can replace */
     end(screen) {
-      stage.show(screen);
+      display(screen);
       stage.progress("");
       header.replaceChildren();
       ended = true;
@@ -54,6 +76,7 @@ export function createStage(wording) {
      * @param {number} [share]
      */
     progress(label, share) {
+      if (ended) return;
       const bar = share !== undefined && element("progress", { value: share, "aria-label": label });
       find("#progress", HTMLElement).replaceChildren(label, bar || "");
     },
@@ -64,8 +87,12 @@ export function createStage(wording) {
       if (Boolean(banner.textContent) === reachable) banner.textContent = reachable ? "" : text;
     },
 
-    /** @param {() => void} withdraw called once the person has confirmed */
-    offerWithdrawal(withdraw) {
+    /**
+     * @param {() => void} withdraw called once the person has confirmed
+     * @param {() => HTMLElement} [receipt]
+     */
+    offerWithdrawal(withdraw, receipt) {
+      stage.receipt = receipt;
       const { labels } = stage.wording;
       const open = element("button", { class: "link" }, labels.withdraw_link);
       const stay = element("button", { class: "primary" }, labels.withdraw_cancel);
@@ -75,8 +102,12 @@ export function createStage(wording) {
         { class: "card", "aria-label": labels.withdraw_link },
         stage.text("withdraw"),
         element("form", { method: "dialog", class: "row" }, stay, erase),
+        receipt?.() ?? null,
       );
-      open.addEventListener("click", () => dialog.showModal());
+      open.addEventListener("click", () => {
+        timesCovered++;
+        dialog.showModal();
+      });
       erase.addEventListener("click", () => {
         dialog.close();
         withdraw();

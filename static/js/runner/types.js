@@ -11,10 +11,13 @@
  *
  * @typedef {{maze: number, red: Square[], green: Square[]}} ScriptClip
  * @typedef {{text: string, options: string[], correct: number}} Question
+ * @typedef {{gap_ms: number, max_percent: number}} ChoppyRule
  *
  * @typedef {object} Script
  * @property {Wording} wording
  * @property {{step_ms: number, lead_in_ms: number, max_replays: number, midway_break: boolean}} procedure
+ * @property {boolean} [reports_webdriver] missing from a copy that an earlier release left here
+ * @property {ChoppyRule | null} [choppy] likewise
  * @property {string[]} options
  * @property {Question[]} questions
  * @property {number} tries
