@@ -188,24 +188,24 @@ class Protocol(Section):
     @cached_property
     def questions(self) -> tuple[Question, ...]:
         asked = self.procedure.comprehension_check
-        return parse_questions(self.filled("questions")) if asked else ()
+        return parse_questions(self.fill(self.texts["questions"])) if asked else ()
 
-    @cached_property
-    def pages(self) -> dict[str, str]:
-        """Each page's Markdown, filled in.
+    def pages(self, drafts: dict[str, str] | None = None) -> dict[str, str]:
+        """Each page's Markdown, filled in. `drafts` stand in for the texts of their names.
 
         The consent page names the evidence of automation exactly when it is recorded, whoever wrote
         the rest of that page.
         """
-        pages = {name: self.filled(name) for name in PAGES if name != "questions"}
+        texts = self.texts | (drafts or {})
+        pages = {name: self.fill(texts[name]) for name in PAGES if name != "questions"}
         notice = pages.pop("automation_notice")
         if self.exclusion.automation:
             pages["consent"] += f"\n\n{notice}"
         return pages
 
-    def filled(self, name: str) -> str:
-        """A text with the placeholders that any text may use filled in."""
-        text = self.texts[name].replace("{trials}", str(self.trial_count))
+    def fill(self, text: str) -> str:
+        """Fill in the placeholders that any text may use."""
+        text = text.replace("{trials}", str(self.trial_count))
         return text.replace("{minutes}", str(self.minutes))
 
     @property
@@ -269,7 +269,7 @@ def parse_protocol(data: dict[str, Any] | bytes, source: str = "") -> Protocol:
     """
     content = decode_json(data, source) if isinstance(data, bytes) else data
     if not (isinstance(content, dict) and _is_from_earlier_release(content)):
-        return _validated(content, _Checks(), source)
+        return stored_protocol(_validated(content, _Checks(), source).to_json())
     protocol = _validated(content, _Checks(earlier_release=True), source)
     given = protocol.model_dump(exclude_unset=True) | {"texts": content["texts"]}
     return stored_protocol(json.dumps(given, indent=1, ensure_ascii=False))

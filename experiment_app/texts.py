@@ -16,11 +16,34 @@ DEFAULT_TEXTS = PAGES | LABELS
 FIRST_RELEASE_TEXTS = frozenset(_defaults["first_release"].split())
 
 # "js-default" escapes HTML and refuses script links. Images would load from third parties.
-_markdown = MarkdownIt("js-default").disable("image")
+# Texts are mostly pasted from a word processor, where an indent is no code and a line break counts.
+_markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "code"])
+# The last two signs are Word's bullets in its symbol fonts; "o" and a tab is its second level.
+PASTED_BULLET = re.compile(r"^(\s*)(?:[•◦▪▫●○■□‣⁃·➢➤\uf0b7\uf0a7]\s*|[o§]\t|–\s+)")
+MARKDOWN_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 
 
 def to_html(markdown: str) -> str:
-    return str(_markdown.render(markdown))
+    return str(_markdown.render(_pasted_as_markdown(markdown)))
+
+
+def _pasted_as_markdown(text: str) -> str:
+    """Turn a word processor's bullets into list items, and its indented lines into paragraphs."""
+    lines, after_bullet = [], False
+    for line in text.splitlines():
+        if bullet := PASTED_BULLET.match(line):
+            indent = "  " if bullet[0].endswith("o\t") else ""
+            lines.append(f"{bullet[1] or indent}- {line[bullet.end() :]}")
+            after_bullet = True
+        elif after_bullet and line.lstrip()[:1].islower():  # a bullet that was wrapped, as in a PDF
+            lines[-1] += f" {line.lstrip()}"
+        elif MARKDOWN_ITEM.match(line) or not (after_bullet or line.startswith("\t")):
+            lines.append(line)
+            after_bullet = False
+        else:
+            lines += ["", line.lstrip()]
+            after_bullet = False
+    return "\n".join(lines)
 
 
 def text_problem(name: str, text: str, earlier_release: bool = False) -> str:

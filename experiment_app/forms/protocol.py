@@ -9,10 +9,11 @@ from experiment_app.forms import Form, JSONFileField
 from experiment_app.forms.editing import EditForm
 from experiment_app.models import Study
 from experiment_app.protocol import MAX_TEXT_LENGTH, ExclusionRules, Procedure, Section
-from experiment_app.texts import LABELS, PAGES
+from experiment_app.texts import LABELS, PAGES, text_problem
 from models_engine.planning import StimulusSet, read_stimuli
 
 PAGE_TITLES = {
+    "automation_notice": "Notice of the automation rule",
     "story": "Cover story",
     "questions": "Comprehension questions",
     "ready": "Before the first trial",
@@ -87,10 +88,27 @@ class TextsForm(EditForm):
             "A question, then its options on the lines below: * before the right one and - before "
             "the others. Leave an empty line between questions."
         )
+        self.fields["automation_notice"].help_text = (
+            "Ends the consent page while “Evidence of automation” is on under Procedure. Without "
+            "that rule, it is not shown and nothing is recorded."
+        )
         for name, default in LABELS.items():
             self.fields[name] = forms.CharField(
                 label=default, max_length=MAX_TEXT_LENGTH, widget=forms.TextInput({"dir": "auto"})
             )
+
+    def clean(self) -> None:
+        """Check the texts that were edited. A stored one may predate a check."""
+        for name, text in list(self.cleaned_data.items()):
+            if text != self.initial[name].strip() and (problem := text_problem(name, text)):
+                self.add_error(name, f"This text {problem}")
+
+    def texts(self) -> dict[str, str]:
+        """Fields drop the space around a text, which alone is no edit."""
+        return {
+            name: self.initial[name] if text == self.initial[name].strip() else text
+            for name, text in self.cleaned_data.items()
+        }
 
     def page_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in PAGES]

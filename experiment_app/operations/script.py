@@ -26,8 +26,8 @@ def wording(protocol: Protocol) -> dict[str, Any]:
     return {
         "language": language,
         "direction": "rtl" if language.split("-")[0].lower() in settings.LANGUAGES_BIDI else "ltr",
-        "pages": {name: _page_html(text) for name, text in protocol.pages.items()},
-        "labels": {name: protocol.filled(name) for name in LABELS},
+        "pages": {name: _page_html(text) for name, text in protocol.pages().items()},
+        "labels": {name: protocol.fill(protocol.texts[name]) for name in LABELS},
     }
 
 
