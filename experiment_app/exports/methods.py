@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from experiment_app.exports.differences import PAPER, differences_from_paper
 from experiment_app.models import Participant, Source
 from experiment_app.operations.exclusion import CHOPPY_GAP_MS
 from experiment_app.operations.provenance import holds_simulated
@@ -12,13 +13,14 @@ from models_engine import __version__
 from models_engine.comparison import Report
 from models_engine.planning import PAPER_PARAMETERS, StimulusSet, builtin_stimuli
 
-PAPER = "Baker, Goodman and Tenenbaum (2008)"
-
 
 def methods(selection: Selection, report: Report) -> str:
     sentences = [*_people(selection, report), *_stimuli(selection.protocol.stimulus_set)]
     if selection.source in (Source.LIVE, Source.PILOT):
-        procedures = {v.number: " ".join(_procedure(v.protocol)) for v in selection.versions}
+        procedures = {
+            v.number: " ".join([*_procedure(v.protocol), *differences_from_paper(v.protocol)])
+            for v in selection.versions
+        }
         if len(set(procedures.values())) == 1:
             sentences.append(procedures.popitem()[1])
         else:
@@ -108,6 +110,8 @@ def _procedure(protocol: Protocol) -> list[str]:
         ),
         "the same answer more than {}% of the time": rules.max_same_answer_percent,
         "a median response time below {} ms": rules.min_median_rt_ms or None,
+        "evidence of automation (a browser that reported being controlled by a program, or answers "
+        "that reached the server faster than the clips play)": rules.automation or None,
     }
     if grounds := [text.format(limit) for text, limit in limits.items() if limit is not None]:
         sentences.append(f"Grounds for exclusion, fixed with the protocol: {'; '.join(grounds)}.")
