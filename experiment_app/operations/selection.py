@@ -15,7 +15,8 @@ class Selection:
 
     study: Study
     source: str
-    protocol: Protocol  # that of the newest version selected
+    protocol: Protocol  # the newest with these stimuli, and so with their newest labels
+    stimuli_digest: str  # as in Version, so it stays the same when labels change
     versions: list[Version]
     versions_left_out: list[Version]  # these hold data on other stimuli; say so wherever shown
     participants: QuerySet[Participant]
@@ -31,12 +32,13 @@ def select(
     """One version or, by default, the newest with answers and all that share its stimuli."""
     people = study.participants.filter(source=source, answered__gt=0)
     used = list(study.versions.filter(pk__in=people.values("version")).order_by("number"))
+    present = study.stimuli_digest
     if version is not None:
         chosen, left_out = list(study.versions.filter(number=version)), []
         if not chosen:
             raise InputError(f"{study.slug} has no version {version}.")
+        digest = chosen[0].stimuli_digest
     else:
-        present = study.protocol.stimulus_set.digest
         digests = [candidate.stimuli_digest for candidate in used]
         digest = present if present in digests or not digests else digests[-1]
         chosen = [candidate for candidate in used if candidate.stimuli_digest == digest]
@@ -46,5 +48,9 @@ def select(
         people = people.filter(excluded=False)
     if not with_unfinished:
         people = people.filter(status=Participant.Status.FINISHED)
-    protocol = chosen[-1].protocol if chosen else study.protocol
-    return Selection(study, source, protocol, chosen, left_out, people)
+    newest = (
+        study
+        if digest == present
+        else study.versions.filter(stimuli_digest=digest).latest("number")
+    )
+    return Selection(study, source, newest.protocol, digest, chosen, left_out, people)
