@@ -5,6 +5,19 @@ import io
 
 from django.core.management import call_command
 
+from experiment_app.exports.tables import Column, Table
+
+# What a spreadsheet would take for a formula, a number, a date, a link or markup.
+TRICKY_TEXTS = [
+    *("=1+1", "{=1+1}", "+1", "-2", "@A1", "\t=1", "73928e05", "007", "1,5", "TRUE", "MARCH1"),
+    *("2024-03-01", "https://example.org", "mailto:a@example.org", "_x0041_", "<&>", "<r>x</r>"),
+]
+
+
+def one_column(rows):
+    """A table of a text and a number."""
+    return Table("t", [Column("x", "text", ""), Column("n", "integer", "")], lambda: [rows])
+
 
 def command(*arguments):
     out = io.StringIO(newline="")

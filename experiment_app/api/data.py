@@ -1,7 +1,8 @@
 """The read-only API: studies, their tables and their results."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from functools import partial
+from typing import Any, NoReturn, cast
 
 from django.contrib.auth.models import User
 from django.http import StreamingHttpResponse
@@ -20,12 +21,14 @@ from rest_framework.views import APIView
 from experiment_app.access import needs
 from experiment_app.api.tokens import TOKEN_OR_SESSION
 from experiment_app.exports.downloads import TABLES, Download
-from experiment_app.exports.responses import attachment
+from experiment_app.exports.responses import whole_attachment
+from experiment_app.hosting.precedence import give_way
 from experiment_app.jobs import predict
 from experiment_app.models import Role, Source, Study, Version
 from experiment_app.operations.predictions import has_paper_predictions
 from experiment_app.operations.results import Filters, analysis, people_by_source
 from experiment_app.operations.selection import Selection
+from experiment_app.operations.snapshot import snapshot
 from experiment_app.operations.teams import visible_to
 
 FILTERS = [
@@ -75,7 +78,7 @@ class StudyDetailSerializer(StudySerializer):
         return dict.fromkeys(Source.values, 0) | people_by_source(study)
 
     def get_protocol(self, study: Study) -> dict[str, Any]:
-        return study.protocol.model_dump()
+        return study.protocol.to_dict()
 
 
 class OneFormat(DefaultContentNegotiation):
@@ -96,11 +99,9 @@ class ReadOnlyView(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def require_predictions(self, selection: Selection) -> None:
-        stimuli = selection.protocol.stimulus_set
-        if not has_paper_predictions(stimuli):
-            predict.start(stimuli, self.user, selection.study.team_id)
-            raise StillSolving
+    def start_solving(self, selection: Selection) -> NoReturn:
+        predict.start(selection.protocol.stimulus_set, self.user, selection.study.team_id)
+        raise StillSolving
 
 
 for_the_team = method_decorator(needs(Role.VIEWER))
@@ -135,9 +136,10 @@ class TableView(ReadOnlyView):
         if name not in TABLES:
             raise NotFound(f"The tables are {', '.join(TABLES)}.")
         download = Download(study, name, Filters.parse(request.query_params))
-        if download.needs_predictions:
-            self.require_predictions(download.selection)
-        return attachment(download.file_name, download.start(f"{self.user} (API)"[:150]))
+        if download.lacks_predictions:
+            self.start_solving(download.selection)
+        actor = f"{self.user} (API)"[:150]
+        return whole_attachment(partial(download.write, actor=actor, progress=give_way))
 
 
 class ResultsView(ReadOnlyView):
@@ -147,9 +149,12 @@ class ResultsView(ReadOnlyView):
     @for_the_team
     def get(self, request: Request, study: Study) -> Response:
         """What `analyze --json` prints. `fit` is the latest stored fit, or null."""
-        selection = Filters.parse(request.query_params).select(study)
-        self.require_predictions(selection)
-        return Response(analysis(selection, with_fit=True))
+        filters = Filters.parse(request.query_params)
+        with snapshot():
+            selection = filters.select(study)
+            if has_paper_predictions(selection.protocol.stimulus_set):
+                return Response(analysis(selection, with_fit=True))
+        self.start_solving(selection)
 
 
 class SchemaView(SpectacularJSONAPIView):

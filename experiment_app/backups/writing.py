@@ -2,10 +2,7 @@
 
 import hashlib
 import json
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from io import BufferedWriter
 from pathlib import Path
 from typing import IO
@@ -18,6 +15,8 @@ from django.utils import timezone
 from experiment_app.backups.manifest import MANIFEST, Contents, Manifest, member, open_backup
 from experiment_app.backups.tables import columns, is_kept, read_rows, tables_after, unknown_among
 from experiment_app.hosting.database import describe_database
+from experiment_app.operations.snapshot import snapshot
+from experiment_app.output_files import FileKind, output_file
 from models_engine import __version__
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
@@ -25,44 +24,16 @@ from models_engine.progress import Progress, silent
 
 def back_up(path: Path, progress: Progress = silent) -> Manifest:
     """Only its owner can read the file. It appears, or replaces an older one, once it is whole."""
-    if path.exists() and not _may_replace(path):
-        raise InputError("This exists and is not a backup. Name another file.", source=str(path))
-    try:
-        # The folder is private, and goes whatever happens.
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-            draft = Path(folder) / "partial"
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                with _snapshot():
-                    manifest = _write(file, progress)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"It cannot be written: {error.strerror}.", source=str(path)) from None
-    return manifest
+    with output_file(path, FileKind("a backup", _is_backup), private=True) as file, snapshot():
+        return _write(file, progress)
 
 
-def _may_replace(path: Path) -> bool:
-    if not path.is_file():
-        return False
+def _is_backup(path: Path) -> bool:
     try:
         with open_backup(path):
             return True
     except InputError:
-        return path.stat().st_size == 0
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Every read sees one moment. `atomic` would take SQLite's write lock and hold up saves."""
-    on_sqlite = connection.vendor == "sqlite"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN" if on_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
+        return False
 
 
 def _write(file: IO[bytes], progress: Progress) -> Manifest:

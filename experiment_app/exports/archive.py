@@ -3,10 +3,10 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.template.loader import render_to_string
 from django.utils.crypto import salted_hmac
@@ -15,8 +15,7 @@ from experiment_app.exports import people, summaries
 from experiment_app.exports.csv_files import csv_chunks
 from experiment_app.exports.judgments import judgments
 from experiment_app.exports.methods import methods
-from experiment_app.exports.tables import Column, Privacy, Row, Table, codebook
-from experiment_app.exports.zips import Member, zip_chunks
+from experiment_app.exports.tables import Column, Privacy, RowCounter, Table, codebook
 from experiment_app.operations.predictions import paper_predictions
 from experiment_app.operations.provenance import holds_simulated, source_name
 from experiment_app.operations.results import SEED, load_judgments
@@ -27,12 +26,12 @@ from models_engine.errors import InputError
 
 ANALYSED = Column("analysed", "boolean", "True if the summary and models tables rest on them.")
 SCRIPT = Path(__file__).with_name("reproduce.py")
+CHECKSUMS, DESCRIPTION = "checksums.json", "dataset_description.json"
 
 
-def archive_chunks(selection: Selection) -> Iterator[bytes]:
+def write_archive(selection: Selection, file: IO[bytes], counter: RowCounter) -> None:
     """Everyone who ran the selected versions, with the analysis of those selected."""
     study, stimuli = selection.study, selection.protocol.stimulus_set
-    # One reading gives both the results and who is in them, even while people are finishing.
     answers = load_judgments(selection)
     if not answers.participants:
         raise InputError(
@@ -60,14 +59,21 @@ def archive_chunks(selection: Selection) -> Iterator[bytes]:
     texts = {
         "README.md": render_to_string("archive/README.md", {"title": title, **labels}),
         "methods.md": f"# Methods: {title}\n\n{paragraph}\n",
-        "dataset_description.json": _json(_description(title, paragraph, tables)),
+        DESCRIPTION: _json(_description(title, paragraph, tables)),
         "results/analysis.json": _json(labels | results.to_dict()),
         "materials/stimuli.json": json.dumps(stimuli.to_dict()),
         **{f"materials/protocol-v{v.number}.json": v.protocol_json for v in selection.versions},
         "reproduce.py": SCRIPT.read_text(encoding="utf-8"),
     }
-    members = _members(texts, {"codebook.csv": codebook(tables), **sheets}, roster)
-    return zip_chunks(members, level=4, huge=True)
+    _write_zip(file, texts, {"codebook.csv": codebook(tables), **sheets}, counter)
+
+
+def is_archive(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return {CHECKSUMS, DESCRIPTION, SCRIPT.name} <= set(archive.namelist())
+    except BadZipFile:
+        return False
 
 
 def _anonymous_roster(selection: Selection) -> people.Roster:
@@ -83,35 +89,28 @@ def _anonymous_roster(selection: Selection) -> people.Roster:
     return people.Roster(study, list(aliases), aliases)
 
 
-def _members(
-    texts: dict[str, str], sheets: dict[str, Table], roster: people.Roster
-) -> Iterator[Member]:
-    listing: dict[str, dict[str, Any]] = {name: {} for name in (*texts, *sheets)}
+def _write_zip(
+    file: IO[bytes], texts: dict[str, str], sheets: dict[str, Table], counter: RowCounter
+) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=4) as archive:
+        listing: dict[str, dict[str, Any]] = {
+            name: {"sha256": _add(archive, name, [text.encode()])} for name, text in texts.items()
+        }
+        for name, table in sheets.items():
+            before = counter.done
+            checksum = _add(archive, name, csv_chunks(counter.counting(table)))
+            listing[name] = {"rows": counter.done - before, "sha256": checksum}
+        _add(archive, CHECKSUMS, [_json(listing).encode()])
 
-    def hashed(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        digest = hashlib.sha256()
+
+def _add(archive: ZipFile, name: str, chunks: Iterable[bytes]) -> str:
+    """Return the member's checksum. It is dated 1980, so the same data give the same bytes."""
+    digest = hashlib.sha256()
+    with archive.open(name, "w", force_zip64=True) as member:
         for chunk in chunks:
             digest.update(chunk)
-            yield chunk
-        listing[name]["sha256"] = digest.hexdigest()
-
-    def counted(name: str, table: Table) -> Table:
-        def batches() -> Iterator[Sequence[Row]]:
-            rows = 0
-            for batch in table.batches():
-                rows += len(batch)
-                yield batch
-            if table.name == "participants" and rows != len(roster.numbers):
-                raise InputError("Someone was erased while the archive was made. Make it again.")
-            listing[name]["rows"] = rows
-
-        return replace(table, batches=batches)
-
-    for name, text in texts.items():
-        yield name, hashed(name, [text.encode()])
-    for name, table in sheets.items():
-        yield name, hashed(name, csv_chunks(counted(name, table)))
-    yield "checksums.json", [_json(listing).encode()]
+            member.write(chunk)
+    return digest.hexdigest()
 
 
 def _description(title: str, paragraph: str, tables: list[Table]) -> dict[str, Any]:

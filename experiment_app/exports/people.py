@@ -23,19 +23,19 @@ TEAM, IDENTIFYING = Privacy.TEAM, Privacy.IDENTIFYING
 
 @dataclass(frozen=True)
 class Roster:
-    """Who a download covers, in order. Fixed up front, so that its tables agree."""
+    """Who a download covers, in order."""
 
     study: Study
     numbers: Sequence[int]
     aliases: dict[int, str] | None = None  # ids to show in place of the real ones
 
     def batches(self, people: QuerySet[Participant]) -> Iterator[list[Participant]]:
-        """Each batch is one finished query, so nothing stays open while a download stalls."""
+        """Those of `people` who are on the roster, a few at a time so that memory stays flat."""
         versions = {version.pk: version for version in self.study.versions.all()}
         for start in range(0, len(self.numbers), BATCH):
             numbers = self.numbers[start : start + BATCH]
             found = people.in_bulk(numbers)
-            batch = [found[number] for number in numbers if number in found]  # unless just erased
+            batch = [found[number] for number in numbers if number in found]
             for person in batch:
                 person.version = versions[person.version_id]
                 if self.aliases:

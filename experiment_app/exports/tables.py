@@ -1,10 +1,14 @@
 """A table that is read a few rows at a time, and the declaration of a column."""
 
+import os
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from operator import itemgetter
-from typing import Any, Literal
+from typing import IO, Any, Literal
+
+from models_engine.progress import Progress
 
 Row = Sequence[Any]
 
@@ -46,6 +50,38 @@ class Table:
             return (list(map(pick, batch)) for batch in self.batches())
 
         return replace(self, columns=pick(self.columns), batches=batches)
+
+    def copied_to(self, spool: IO[bytes]) -> "Table":
+        """Read every row now, into a temporary file from which the returned table takes them."""
+        offsets = []
+        for batch in self.batches():
+            offsets.append(spool.seek(0, os.SEEK_END))
+            pickle.dump(batch, spool)
+
+        def batches() -> Iterator[Sequence[Row]]:
+            for offset in offsets:
+                spool.seek(offset)
+                yield pickle.load(spool)
+
+        return replace(self, batches=batches)
+
+
+@dataclass
+class RowCounter:
+    """Reports progress as the rows of one or more tables are read."""
+
+    expected: int
+    progress: Progress
+    done: int = 0
+
+    def counting(self, table: Table) -> Table:
+        def batches() -> Iterator[Sequence[Row]]:
+            for batch in table.batches():
+                yield batch
+                self.done += len(batch)
+                self.progress(min(self.done, self.expected), self.expected)
+
+        return replace(table, batches=batches)
 
 
 def codebook(tables: Iterable[Table]) -> Table:

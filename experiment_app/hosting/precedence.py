@@ -1,42 +1,45 @@
-"""Middleware that makes a long download give way to the other requests in its process."""
+"""Letting a long download give way to the other requests in its process.
+
+Threads share one interpreter, so a save beside an export would hold the database for longer.
+"""
 
 import threading
-from collections.abc import Iterable, Iterator
 
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
 from experiment_app.hosting.limits import Handler
 
-LONGEST_PAUSE_SECONDS = 0.02  # after each chunk, so that a download ends on a busy site too
+LONGEST_PAUSE_SECONDS = 0.02  # each time, so that a download ends on a busy site too
+
+_running = 0  # requests under way in this process, apart from those that are pausing
+_changed = threading.Condition()
 
 
 def downloads_give_way(get_response: Handler) -> Handler:
-    """Threads share one interpreter, so a save beside an export would hold the database longer."""
-    under_way, changed = 0, threading.Condition()
-
-    def count(change: int) -> None:
-        nonlocal under_way
-        with changed:
-            under_way += change
-            if not under_way:
-                changed.notify_all()
-
-    def giving_way(chunks: Iterable[bytes]) -> Iterator[bytes]:
-        for chunk in chunks:
-            yield chunk
-            with changed:
-                changed.wait_for(lambda: not under_way, LONGEST_PAUSE_SECONDS)
+    """Middleware that counts the requests for which `give_way` pauses."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        count(1)
+        _count(1)
         try:
-            response = get_response(request)
+            return get_response(request)
         finally:
-            count(-1)
-        if isinstance(response, StreamingHttpResponse):
-            assert isinstance(response.streaming_content, Iterable)
-            response.streaming_content = giving_way(response.streaming_content)
-        return response
+            _count(-1)
 
     return middleware
+
+
+def give_way(done: int, total: int) -> None:
+    """A view's progress callback for long work: it pauses while other requests are running."""
+    with _changed:
+        _count(-1)
+        _changed.wait_for(lambda: _running <= 0, LONGEST_PAUSE_SECONDS)
+        _count(1)
+
+
+def _count(change: int) -> None:
+    global _running
+    with _changed:
+        _running += change
+        if _running <= 0:
+            _changed.notify_all()

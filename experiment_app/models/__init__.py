@@ -1,6 +1,6 @@
 """What is stored. The rules for changing it are in `operations`."""
 
-from experiment_app.models.jobs import Job, JobPiece, Prediction
+from experiment_app.models.jobs import Job, JobChunk, JobPiece, Prediction
 from experiment_app.models.lab import LabSet, LabStimulus
 from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
 from experiment_app.models.recordings import (
@@ -23,6 +23,7 @@ __all__ = [
     "Collection",
     "FileChunk",
     "Job",
+    "JobChunk",
     "JobPiece",
     "LabSet",
     "LabStimulus",

@@ -55,6 +55,19 @@ class JobPiece(models.Model):
         constraints = [models.UniqueConstraint(fields=["job", "number"], name="one_piece_a_number")]
 
 
+class JobChunk(models.Model):
+    """A piece of the file that a job made, which is too large for its result."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="chunks")
+    number = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["job", "number"], name="one_job_chunk_a_number")
+        ]
+
+
 class Prediction(models.Model):
     """Model output, under a hash of the stimuli, parameters and engine version behind it."""
 

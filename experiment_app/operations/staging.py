@@ -37,7 +37,7 @@ def insert(
         f"INSERT INTO experiment_app_trial (participant_id, {', '.join(columns)}) "
         f"VALUES (%s{', %s' * len(columns)})"
     )
-    with _taking_turns(), connection.cursor() as cursor:
+    with short_transaction(), connection.cursor() as cursor:
         Participant.objects.bulk_create(people)
         owners = (person.pk for person in people for _ in range(person.answered))
         cursor.executemany(sql, [(pk, *trial) for pk, trial in zip(owners, trials, strict=True)])
@@ -45,7 +45,7 @@ def insert(
 
 def discard(people: QuerySet[Participant]) -> None:
     for batch in in_batches(list(people.only("answered"))):
-        with _taking_turns():
+        with short_transaction():
             Participant.objects.filter(pk__in=[person.pk for person in batch]).delete()
 
 
@@ -61,7 +61,7 @@ def in_batches(people: list[Participant]) -> Iterator[list[Participant]]:
 
 
 @contextmanager
-def _taking_turns() -> Iterator[None]:
+def short_transaction() -> Iterator[None]:
     """SQLite's writers poll for the lock, so one that retook it at once would starve the rest."""
     with transaction.atomic():
         began = time.monotonic()

@@ -9,6 +9,7 @@ urlpatterns = [
     path("studies/<slug:slug>/data/", data.data, name="data"),
     path("studies/<slug:slug>/data/import/", data.import_file, name="import"),
     path("studies/<slug:slug>/data/payments.csv", data.payments, name="payments-csv"),
+    path("studies/<slug:slug>/data/workbook/<uuid:job_id>/", data.stored_workbook, name="workbook"),
     path("studies/<slug:slug>/data/<str:file>", data.download, name="download"),
     path("account/api/", tokens.tokens, name="api-tokens"),
     path("account/api/<int:number>/revoke/", tokens.revoke, name="revoke-token"),

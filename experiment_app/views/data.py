@@ -1,5 +1,8 @@
 """The Data page: downloads, and importing judgments."""
 
+from functools import partial
+from uuid import UUID
+
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
@@ -9,17 +12,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from experiment_app.access import SignedInRequest, needs
-from experiment_app.exports import people
-from experiment_app.exports.csv_files import csv_chunks
-from experiment_app.exports.downloads import EXTENSIONS, Download
-from experiment_app.exports.responses import attachment
+from experiment_app.exports.downloads import EXTENSIONS, Download, write_payments
+from experiment_app.exports.responses import whole_attachment
 from experiment_app.forms import reporting_to_page
 from experiment_app.forms.data import ImportForm
-from experiment_app.jobs import importing
-from experiment_app.models import Role, Source, Study
+from experiment_app.hosting.precedence import give_way
+from experiment_app.jobs import importing, workbook
+from experiment_app.models import Job, Role, Source, Study
 from experiment_app.operations.results import Filters, people_by_source
-from experiment_app.operations.teams import log
-from experiment_app.views.waiting import wait_for_predictions
+from experiment_app.views.waiting import wait_for, wait_for_predictions
 from models_engine.errors import InputError
 
 FILES = {f"{name}.{extension}": name for name, extension in EXTENSIONS.items()}
@@ -77,17 +78,41 @@ def download(request: SignedInRequest, study: Study, file: str) -> HttpResponseB
             stimuli = wanted.selection.protocol.stimulus_set
             if waiting := wait_for_predictions(request, study, stimuli):
                 return waiting
-        return attachment(wanted.file_name, wanted.start(request.user))
+        # A script that asks for the file gets the file, however long that takes.
+        if "text/html" in request.headers.get("Accept", "") and workbook.is_slow(wanted):
+            return redirect("workbook", study.slug, workbook.start(wanted, request.user).pk)
+        return whole_attachment(partial(wanted.write, actor=request.user, progress=give_way))
     except InputError as error:
-        context = {"study": study, "error": error}
-        return render(request, "dashboard/no_download.html", context, status=400)
+        return _no_download(request, study, str(error), 400)
+
+
+@needs(Role.VIEWER)
+@require_safe
+def stored_workbook(request: SignedInRequest, study: Study, job_id: UUID) -> HttpResponseBase:
+    """A large workbook's progress, then its link, and with `download` the file."""
+    job = workbook.available(study).filter(pk=job_id).first()
+    if job is None:
+        cause = "A workbook is kept for an hour, and goes at once if anyone in it is erased."
+        return _no_download(request, study, f"{cause} Ask for a new one.", 404)
+    if job.status != Job.Status.DONE:
+        return wait_for(request, study, job, "Writing the workbook")
+    if "download" not in request.GET:
+        return render(request, "dashboard/workbook.html", {"study": study, "job": job})
+    try:
+        return whole_attachment(partial(workbook.fetch, job, actor=request.user))
+    except InputError as error:
+        return _no_download(request, study, str(error), 404)
+
+
+def _no_download(request: SignedInRequest, study: Study, cause: str, status: int) -> HttpResponse:
+    context = {"study": study, "error": cause}
+    return render(request, "dashboard/no_download.html", context, status=status)
 
 
 @needs(Role.EDITOR)
 @require_safe
 def payments(request: SignedInRequest, study: Study) -> HttpResponseBase:
-    log(study.team_id, request.user, "exported the payment list, with recruiter ids")
-    return attachment(f"{study.slug}-payments.csv", csv_chunks(people.payments(study)))
+    return whole_attachment(partial(write_payments, study, actor=request.user))
 
 
 @needs(Role.EDITOR)

@@ -45,7 +45,7 @@ NEEDS = {
         Who.VIEWER: {
             "get": """study preview procedure texts stimuli protocol version-protocol participants
                 participant team results fit plan data download api-study api-results api-table
-                job simulating""",
+                job simulating workbook""",
             "post": "participants",
         },
         Who.EDITOR: {
@@ -162,8 +162,12 @@ def world(owner, owner_client, study, run_jobs):
         },
     }
 
+    workbook = start_job("workbook", owner, {}, team_id=study.team_id)
+
     def url_of(name):
         known = values[KINDS[name]] | ({"number": 1} if name == "version-protocol" else {})
+        if name == "workbook":
+            known = known | {"job_id": workbook.pk}
         return reverse(
             name, kwargs={parameter: known[parameter] for parameter in addresses()[name]}
         )

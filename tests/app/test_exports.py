@@ -1,32 +1,19 @@
-import io
-
-import openpyxl
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError
+from django.utils.html import escape
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from openpyxl.utils.escape import unescape
 
 from experiment_app.exports.csv_files import csv_chunks
 from experiment_app.exports.downloads import EXTENSIONS
-from experiment_app.exports.tables import Column, Table
-from experiment_app.exports.workbooks import workbook_chunks
 from experiment_app.models import Role
 from experiment_app.operations.erasure import erase
 from experiment_app.operations.exclusion import decide
 from experiment_app.operations.simulation import simulate
 from experiment_app.operations.studies import edit_protocol, set_recruitment
-from tests.downloads import body, command, exported, rows_of
-from tests.people import MEASURES, SMALL_SET, Visitor
-
-
-def workbook(content):
-    return openpyxl.load_workbook(io.BytesIO(content))
-
-
-def one_column(kind, values):
-    return Table("t", [Column("x", kind, ""), Column("n", "integer", "")], lambda: [values])
+from tests.downloads import TRICKY_TEXTS, body, command, exported, one_column, rows_of
+from tests.people import MEASURES, SMALL_SET, Visitor, open_study
 
 
 def test_judgments_are_what_was_clicked_under_the_right_roles(study):
@@ -153,37 +140,21 @@ def test_bad_addresses_are_refused(study, owner_client, address, status):
     assert owner_client.get(f"/studies/small/data/{address}").status_code == status
 
 
-def test_the_workbook_holds_the_same_tables(study, tmp_path):
-    simulate(study, 3)
-    command("export", "small", "--workbook", tmp_path / "all.xlsx", "--source=simulated")
-    book = openpyxl.load_workbook(tmp_path / "all.xlsx")
-    assert book.sheetnames == ["summary", "models", "participants", "judgments", "codebook"]
-    for sheet in book:
-        header, *rows = sheet.values
-        cells = [["" if value is None else str(value) for value in row] for row in rows]
-        assert [dict(zip(header, row, strict=True)) for row in cells] == exported(
-            study, sheet.title, "simulated"
-        )
-
-
-@pytest.mark.parametrize(("count", "sheets"), [(0, 1), (3, 1), (4, 2), (6, 2), (7, 3)])
-def test_a_long_table_carries_on_in_further_sheets(count, sheets):
-    rows = [("a", n) for n in range(count)]
-    book = workbook(b"".join(workbook_chunks([one_column("text", rows)], max_rows=4)))
-    assert book.sheetnames == ["t", "t 2", "t 3"][:sheets]
-    assert all(next(sheet.values) == ("x", "n") and sheet.max_row <= 4 for sheet in book)
-    assert [row for sheet in book for row in list(sheet.values)[1:]] == rows
-
-
-TRICKY = st.sampled_from(["=1+1", "+1", "-2", "@A1", "\t=1", "73928e05", "007", "_x0041_", "<&>"])
-
-
 @settings(derandomize=True, deadline=None, max_examples=40)
-@given(st.lists(TRICKY | st.text(min_size=1), min_size=1, max_size=8))
+@given(st.lists(st.sampled_from(TRICKY_TEXTS) | st.text(min_size=1), min_size=1, max_size=8))
 def test_text_stays_text(texts):
-    table = one_column("text", [(text, -1) for text in texts])
+    table = one_column([(text, -1) for text in texts])
     written = rows_of(b"".join(csv_chunks(table)).decode())
     for text, row in zip(texts, written, strict=True):
         assert row == {"x": f"'{text}" if text[0] in "=+-@\t\r" else text, "n": "-1"}
-    cells = workbook(b"".join(workbook_chunks([table])))["t"]["A"][1:]
-    assert [(cell.data_type, unescape(cell.value)) for cell in cells] == [("s", t) for t in texts]
+
+
+def test_the_token_page_s_examples_read_the_study_that_led_there(study, owner, owner_client):
+    open_study(owner, title="Another")
+    link = "/account/api/?study=small&source=pilot"
+    assert escape(link) in owner_client.get("/studies/small/data/?source=pilot").text
+    for page in (owner_client.get(link), owner_client.post(link, {"name": "R"}, follow=True)):
+        assert page.text.count("/studies/small/tables/judgments.csv?source=pilot") == 2
+    theirs = open_study(User.objects.create_user("other"), title="Theirs")
+    for query in ("", f"?study={theirs.slug}"):
+        assert "/studies/STUDY/tables/" in owner_client.get(f"/account/api/{query}").text

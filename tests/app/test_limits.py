@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from django.db import OperationalError
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse
 from django.test import Client, RequestFactory
 from django.urls import URLResolver, get_resolver, path
 from hypothesis import given, settings
@@ -172,7 +172,11 @@ def test_a_download_pauses_for_other_requests(monkeypatch):
 
     def view(request):
         if request == "download":
-            return StreamingHttpResponse([b"first", b"second"])
+            order.append("first")
+            may_end.set()
+            precedence.give_way(1, 2)
+            order.append("second")
+            return HttpResponse()
         saving.set()
         may_end.wait()
         order.append("saved")
@@ -181,7 +185,5 @@ def test_a_download_pauses_for_other_requests(monkeypatch):
     middleware = precedence.downloads_give_way(view)
     threading.Thread(target=middleware, args=["save"]).start()
     saving.wait()
-    for chunk in middleware("download"):
-        order.append(chunk)
-        may_end.set()
-    assert order == [b"first", "saved", b"second"]
+    middleware("download")
+    assert order == ["first", "saved", "second"]

@@ -1,4 +1,3 @@
-import signal
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,6 @@ class Command(ChaselabCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="an older backup of this name is replaced")
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is removed
-        super().run_from_argv(argv)
 
     def handle(self, *args: Any, **options: Any) -> None:
         with progress_bar("Backing up") as progress:

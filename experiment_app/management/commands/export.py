@@ -1,16 +1,16 @@
-import os
+import shutil
+import tempfile
 from argparse import ArgumentParser
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from experiment_app.exports.downloads import ARCHIVE, TABLES, WORKBOOK, Download
-from experiment_app.management.base import ChaselabCommand, counter, find_study, progress_bar
+from experiment_app.exports.downloads import ARCHIVE, FILE_KINDS, TABLES, WORKBOOK, Download
+from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.models import Source
 from experiment_app.operations.predictions import paper_predictions
 from experiment_app.operations.provenance import holds_simulated
 from experiment_app.operations.results import Filters
-from models_engine.errors import InputError
+from experiment_app.output_files import output_file
 
 
 class Command(ChaselabCommand):
@@ -37,53 +37,36 @@ class Command(ChaselabCommand):
             source, options["protocol_version"], options["excluded"], options["unfinished"]
         )
         download = Download(study, name, filters, options["recruiter_ids"])
+        if name in TABLES:
+            # Nothing is printed until all of it has been read, so a failure leaves no half table.
+            with tempfile.TemporaryFile() as file:
+                self.write(download, file)
+                self.print_all(file)
+            if not study.participants.filter(source=source).exists():
+                self.note(f"{study.slug} has no {source} participants. --source chooses others.")
+        else:
+            with output_file(options[name], FILE_KINDS[name], download.recruiter_ids) as output:
+                self.write(download, output)
+            kind = "simulated" if holds_simulated(study, source) else source
+            self.stdout.write(f"Wrote {options[name]} ({kind} data).")
+
+    def write(self, download: Download, file: IO[bytes]) -> None:
         if download.needs_predictions:
             with progress_bar("Solving the mazes") as progress:
                 paper_predictions(download.selection.protocol.stimulus_set, progress)
             for version in download.selection.versions_left_out:
                 self.note(f"Version {version.number} has other stimuli, and is not analysed here.")
-        chunks = with_progress(download.start("Command line"))
-        if name in TABLES:
-            self.print_all(chunks)
-            if not study.participants.filter(source=source).exists():
-                self.note(f"{study.slug} has no {source} participants. --source chooses others.")
-        else:
-            write_whole(options[name], chunks)
-            kind = "simulated" if holds_simulated(study, source) else source
-            self.stdout.write(f"Wrote {options[name]} ({kind} data).")
+        with progress_bar("Writing") as progress:
+            download.write(file, "Command line", progress)
 
     def note(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
 
-    def print_all(self, chunks: Iterable[bytes]) -> None:
+    def print_all(self, file: IO[bytes]) -> None:
         """As bytes where possible, so that no console's encoding or line ending alters them."""
-        binary = getattr(self.stdout, "buffer", None)
-        for chunk in chunks:
-            if binary:
-                binary.write(chunk)
-            else:
-                self.stdout.write(chunk.decode(), ending="")
+        file.seek(0)
+        if binary := getattr(self.stdout, "buffer", None):
+            shutil.copyfileobj(file, binary)
+        else:
+            self.stdout.write(file.read().decode(), ending="")
         self.stdout.flush()
-
-
-def with_progress(chunks: Iterable[bytes]) -> Iterable[bytes]:
-    with counter("Writing", unit="B") as bar:
-        for chunk in chunks:
-            bar.update(len(chunk))
-            yield chunk
-
-
-def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    """The file appears, or replaces an older one, only once it is complete."""
-    if path.exists() and not path.is_file():
-        raise InputError("This is a folder or a device. Name a file.", source=str(path))
-    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
-    try:
-        try:
-            with partial.open("wb") as file:
-                file.writelines(chunks)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"It cannot be written: {error.strerror}.", source=str(path)) from None
