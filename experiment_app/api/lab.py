@@ -3,6 +3,7 @@
 from typing import Any, cast
 
 from django.contrib.auth.models import User
+from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes
@@ -13,7 +14,9 @@ from experiment_app.access import needs
 from experiment_app.api.explaining import DrawingParser, DrawingSerializer
 from experiment_app.models import LabSet, LabStimulus, Role
 from experiment_app.operations.lab import Outdated, add_stimuli, create_set, replace_stimulus
-from models_engine.planning import Stimulus, parse_stimuli
+from models_engine.errors import InputError
+from models_engine.planning import AGENTS, Maze, Stimulus
+from models_engine.planning.stimuli import MAX_FACTORS, NAME_RULE, as_name
 
 
 class LabStimulusSerializer(DrawingSerializer):
@@ -33,14 +36,30 @@ class RevisedStimulusSerializer(LabStimulusSerializer):
 class SavedStimulusSerializer(serializers.ModelSerializer[LabStimulus]):
     id = serializers.CharField(source="name")
     page = serializers.CharField(source="get_absolute_url")
+    url = serializers.SerializerMethodField(help_text="Where to save over it.")
 
     class Meta:
         model = LabStimulus
-        fields = ["id", "revision", "page"]
+        fields = ["id", "revision", "page", "url"]
+
+    def get_url(self, entry: LabStimulus) -> str:
+        return reverse("lab-replace", args=[entry.lab_set.slug, entry.pk])
 
 
 def _stimulus(values: dict[str, Any]) -> Stimulus:
-    [stimulus] = parse_stimuli({"mazes": {values["maze"]: values["rows"]}, "stimuli": [values]})
+    """What was drawn, checked by the rules of a stimulus file but refused in the editor's words."""
+    a, b = (tuple((row, column) for row, column in values[agent]) for agent in AGENTS)
+    maze = Maze(values["maze"], tuple(values["rows"]))
+    stimulus = Stimulus(values["id"], maze, a, b, values["factors"])
+    problems = [text[0].upper() + text[1:] for text in stimulus.path_problems(("Red", "Green"))]
+    names = [("The stimulus id", stimulus.id), ("The maze name", maze.name)]
+    for factor, level in stimulus.factors.items():
+        names += [("A factor’s name", factor), (f"The level of “{factor}”", level)]
+    problems += [f"{what} must be {NAME_RULE}." for what, name in names if not as_name(name)]
+    if len(stimulus.factors) > MAX_FACTORS:
+        problems.append(f"A stimulus can have at most {MAX_FACTORS} factors.")
+    if problems:
+        raise InputError(*problems)
     return stimulus
 
 

@@ -5,10 +5,14 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.http import QueryDict
+from django.utils.safestring import SafeString
 
 from experiment_app.forms import Form, JSONFileField, TitleForm
+from experiment_app.forms.editing import changed_since_shown, seen_input
 from experiment_app.models import Study
 from experiment_app.operations.lab import editable_by
+from experiment_app.operations.studies import lock
+from models_engine.errors import InputError
 from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT, MODELS, Stimulus, read_stimuli
 
 MODEL_ROLES = {
@@ -39,12 +43,27 @@ class RemovalForm(Form):
 class ExistingStudyForm(Form):
     def __init__(self, user: User, data: QueryDict | None = None) -> None:
         super().__init__(data)
-        self.studies = editable_by(user, Study).defer("protocol_json")
+        self.studies = editable_by(user, Study)
         choices = [(study.slug, f"{study.title} ({study.status})") for study in self.studies]
         self.fields["study"] = forms.ChoiceField(choices=[("", "Choose a study"), *choices])
 
-    def study(self) -> Study:
-        return self.studies.get(slug=self.values()["study"])
+    def seen(self) -> SafeString:
+        return seen_input({study.slug: _stimuli_of(study) for study in self.studies})
+
+    def locked_study(self) -> Study:
+        """The chosen study, unless its stimuli have changed since the page was opened."""
+        study = self.studies.get(slug=self.values()["study"])
+        lock(study)
+        if changed_since_shown(self.data, **{study.slug: _stimuli_of(study)}):
+            raise InputError(
+                f"The stimuli of “{study.title}” changed after you opened this page, so they were "
+                "left as they are. Choose the study again to replace them."
+            )
+        return study
+
+
+def _stimuli_of(study: Study) -> str:
+    return study.protocol.stimulus_set.digest
 
 
 class DesignForm(Form):

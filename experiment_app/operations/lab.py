@@ -6,10 +6,11 @@ from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, Q, QuerySet
 
-from experiment_app.models import LabSet, LabStimulus, Role, Study
+from experiment_app.models import LabSet, LabStimulus, Membership, Role, Study
 from experiment_app.models.lab import content_of
+from experiment_app.operations.set_limits import count_that_fit, excess
 from experiment_app.operations.studies import create_study, default_protocol, edit_protocol
 from experiment_app.operations.teams import (
     Owned,
@@ -21,7 +22,7 @@ from experiment_app.operations.teams import (
 )
 from models_engine.errors import InputError
 from models_engine.planning import Stimulus, StimulusSet
-from models_engine.planning.stimuli import MAX_NAME_LENGTH, MAX_STIMULI
+from models_engine.planning.stimuli import MAX_NAME_LENGTH
 
 
 class Outdated(InputError):
@@ -33,6 +34,13 @@ def editable_by(user: User, model: type[Owned]) -> QuerySet[Owned]:
     if user.is_superuser:
         only_viewing = only_viewing.exclude(team__in=ownerless_teams())
     return visible_to(user, model).exclude(team__in=only_viewing.values("team")).order_by("title")
+
+
+def last_used_set(user: User) -> LabSet | None:
+    """Of the sets that someone may edit, the one whose log has their latest entry."""
+    latest = Max("team__log__pk", filter=Q(team__log__actor=user.username))
+    used = editable_by(user, LabSet).annotate(latest=latest).exclude(latest=None)
+    return used.order_by("-latest").first()
 
 
 def create_set(title: str, owner: User, stimuli: Iterable[Stimulus] = ()) -> LabSet:
@@ -65,6 +73,10 @@ def replace_stimulus(
     entry = _unchanged(lab_set, number, revision)
     if lab_set.entries.filter(name=stimulus.id).exclude(pk=number).exists():
         raise InputError(f"This set already has a stimulus “{stimulus.id}”. Choose another id.")
+    before = lab_set.stimulus_set()
+    after = StimulusSet(tuple(stimulus if one.id == entry.name else one for one in before))
+    if excess(after) and not excess(before):  # a set that is too large already can be edited
+        raise _too_large(after)
     entry.name, entry.content = stimulus.id, json.dumps(content_of(stimulus))
     entry.revision += 1
     entry.save()
@@ -80,14 +92,42 @@ def remove_stimulus(lab_set: LabSet, number: int, revision: int, actor: User) ->
 
 
 @transaction.atomic
+def split_set(lab_set: LabSet, actor: User) -> list[LabSet]:
+    """Move what is past the limits into new sets with the same team, and return those.
+
+    Only a set that was made with version 0.1.0 can be past the limits.
+    """
+    _lock(lab_set)
+    parts = [lab_set]
+    while excess(stimuli := parts[-1].stimulus_set()):
+        title = f"{lab_set.title[:185]} (part {len(parts) + 1})"
+        part = LabSet.objects.create(
+            team=create_team(None), slug=free_slug(LabSet, title), title=title
+        )
+        Membership.objects.bulk_create(
+            Membership(team=part.team, user_id=member.user_id, role=member.role)
+            for member in lab_set.team.memberships.all()
+        )
+        first_moved = parts[-1].entries.all()[count_that_fit(stimuli)]
+        moved = parts[-1].entries.filter(pk__gte=first_moved.pk).update(lab_set=part)
+        log(parts[-1].team_id, actor, f"moved {moved} stimuli to “{title}”")
+        log(part.team_id, actor, f"split this set from “{lab_set.title}”")
+        parts.append(part)
+    return parts[1:]
+
+
+@transaction.atomic
 def delete_set(lab_set: LabSet) -> None:
     lab_set.team.delete()
 
 
 def take_copy(lab_set: LabSet) -> StimulusSet:
-    if stimuli := lab_set.stimulus_set():
-        return stimuli
-    raise InputError("This set is empty. Draw or import a stimulus first.")
+    stimuli = lab_set.stimulus_set()
+    if not stimuli:
+        raise InputError("This set is empty. Draw or import a stimulus first.")
+    if too_much := excess(stimuli):
+        raise InputError(f"This set has {too_much}. Split it first, on its Stimuli page.")
+    return stimuli
 
 
 def use_in_new_study(lab_set: LabSet, title: str, actor: User) -> Study:
@@ -106,9 +146,8 @@ def _entries(stimuli: Iterable[Stimulus]) -> list[LabStimulus]:
 
 
 def _store(lab_set: LabSet, entries: list[LabStimulus]) -> None:
-    present = set(lab_set.entries.values_list("name", flat=True))
-    if len(present) + len(entries) > MAX_STIMULI:
-        raise InputError(f"A set holds at most {MAX_STIMULI} stimuli. Start another set.")
+    stored = lab_set.stimulus_set()
+    present = {stimulus.id for stimulus in stored}
     taken = present | {entry.name for entry in entries}
     for entry in entries:
         entry.lab_set = lab_set
@@ -116,7 +155,14 @@ def _store(lab_set: LabSet, entries: list[LabStimulus]) -> None:
             numbered = (f"{entry.name[: MAX_NAME_LENGTH - 5]}-{n}" for n in count(2))
             entry.name = next(name for name in numbered if name not in taken)
             taken.add(entry.name)
+    grown = StimulusSet((*stored, *(entry.stimulus for entry in entries)))
+    if excess(grown):
+        raise _too_large(grown)
     LabStimulus.objects.bulk_create(entries)
+
+
+def _too_large(stimuli: StimulusSet) -> InputError:
+    return InputError(f"The set would have {excess(stimuli)}. Use another set for this.")
 
 
 def _lock(lab_set: LabSet) -> None:

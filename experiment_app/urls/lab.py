@@ -12,6 +12,7 @@ one_set = [
     path("stimuli/<int:number>/", editor.stimulus, name="lab-stimulus"),
     path("stimuli/<int:number>/remove/", sets.remove, name="lab-remove"),
     path("predict/", sets.predict, name="lab-predict"),
+    path("split/", sets.split, name="lab-split"),
     path("stimuli.json", sets.export, name="lab-export"),
     path("use/", sets.use, name="lab-use"),
     path("rename/", renaming(LabSet), name="lab-rename"),

@@ -62,7 +62,10 @@ NEEDS = {
             "get": "lab-set lab-stimulus lab-export lab-team lab-use",
             "post": "lab-use lab-predict",
         },
-        Who.EDITOR: {"post": "lab-set lab-add lab-rename lab-remove", "put": "lab-replace"},
+        Who.EDITOR: {
+            "post": "lab-set lab-add lab-rename lab-remove lab-split",
+            "put": "lab-replace",
+        },
         Who.OWNER: {"post": "lab-team lab-delete"},
     },
     "collection": {

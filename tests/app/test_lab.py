@@ -1,6 +1,8 @@
 """Stimulus sets: saving, conflicts, files, searches, and their use in studies."""
 
+import html
 import json
+import re
 import subprocess
 import sys
 
@@ -12,6 +14,7 @@ from django.test.utils import CaptureQueriesContext
 
 from experiment_app.models import Job, LabSet, Role, Study
 from experiment_app.operations.lab import add_stimuli, create_set
+from experiment_app.operations.studies import edit_protocol
 from experiment_app.operations.teams import set_role
 from models_engine.planning import builtin_stimuli, parse_stimuli, predict, read_stimuli
 from tests.people import SMALL_SET, Visitor, open_study
@@ -58,10 +61,14 @@ def test_a_drawn_stimulus_is_exported_as_it_was_saved(owner_client):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"a": [[0, 0], [1, 1]]}, "inside the wall"),
-        ({"a": [[0, 0], [0, 1], [0, 2]]}, "same length"),
-        ({"id": ""}, "printable text"),
-        ({"factors": {"gap": ""}}, "gap"),
+        ({"a": [[0, 0], [1, 1]]}, "Red is inside the wall"),
+        ({"a": [[0, 0], [0, 1], [0, 2]]}, "Red stops after step 2 and Green after step 1"),
+        ({"b": [[2, 2], [0, 0]]}, "Green jumps from"),
+        ({"b": []}, "Each path needs a start"),
+        ({"id": ""}, "The stimulus id must be printable text"),
+        ({"maze": "x" * 65}, "The maze name must be"),
+        ({"factors": {"gap": ""}}, "The level of “gap” must be"),
+        ({"factors": {f"f{n}": "1" for n in range(21)}}, "at most 20 factors"),
         ({"rows": ["..", "."]}, "same length"),
         ({"b": [[2, "x"]]}, "integer"),
     ],
@@ -136,6 +143,36 @@ def test_a_set_cannot_be_put_in_a_study_that_one_may_not_edit(owner_client, lab_
     assert Study.objects.get(pk=study.pk).protocol_json == study.protocol_json
 
 
+def test_a_stale_page_does_not_replace_a_studys_newer_stimuli(owner_client, owner, study, lab_set):
+    def replace(page):
+        seen = html.unescape(re.search(r'name="seen" value="(.*?)"', page.text)[1])
+        return owner_client.post("/lab/sets/doors/use/", {"study": study.slug, "seen": seen})
+
+    stale = owner_client.get("/lab/sets/doors/use/")
+    newer = builtin_stimuli("social-goals")
+    edit_protocol(study, owner, stimuli=newer.to_dict())
+    refusal = replace(stale)
+    assert "changed after you opened this page" in refusal.text
+    assert Study.objects.get().protocol.stimulus_set == newer
+    replace(refusal)
+    assert Study.objects.get().protocol.stimulus_set == lab_set.stimulus_set()
+
+
+def test_saving_offers_the_set_in_use_and_no_second_my_stimuli(owner_client, owner):
+    def offer(url="/lab/draw/"):
+        context = owner_client.get(url).context
+        return context["offered"], context["new_title"]
+
+    colleague = User.objects.create_user("colleague")
+    set_role(create_set("Shared", colleague).team_id, "owner", Role.EDITOR, colleague)
+    assert offer() == (None, "My stimuli")
+    mine, other = create_set("My stimuli", owner), create_set("Other", owner)
+    assert offer() == (other, "")
+    add_stimuli(mine, parse_stimuli(SMALL_SET), owner)
+    assert offer() == offer("/lab/built-in/social-goals/?stimulus=c3-RL") == (mine, "")
+    assert offer("/lab/draw/?set=other") == (other, "")
+
+
 def test_a_viewer_explores_but_is_offered_no_way_to_change(client, owner, lab_set):
     viewer = User.objects.create_user("viewer")
     set_role(lab_set.team_id, "viewer", Role.VIEWER, owner)
@@ -159,7 +196,7 @@ def test_predictions_are_shown_only_for_the_present_stimuli(owner_client, lab_se
         return [card["predictions"] for card in owner_client.get(url).context["cards"]]
 
     url = lab_set.get_absolute_url()
-    owner_client.post(f"{url}predict/")
+    assert "are solving" in owner_client.post(f"{url}predict/", follow=True).text
     run_jobs()
     assert [row["L2"] for row in shown()] == predict(lab_set.stimulus_set(), "L2").tolist()
     save_over(owner_client, lab_set.entries.first())

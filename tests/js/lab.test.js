@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { setImmediate as settled } from "node:timers/promises";
 import { Edits, resized, squaresTo } from "../../static/js/lab/drawing.js";
 import { askLatest } from "../../static/js/lab/latest.js";
+import { story } from "../../static/js/lab/story.js";
 import { press } from "../../static/js/lab/tools.js";
 
 const blank = () => new Edits({ rows: ["...", "..."], a: [], b: [] }, () => {});
@@ -74,4 +75,28 @@ test("a stroke is undone whole, and a new edit ends redoing", () => {
   edits.apply(resized(edits.present, 3, 2));
   edits.redo();
   assert.deepEqual(edits.present.rows, ["##", "..", ".."]);
+});
+
+/** What is said of L1 when H1 is being watched, given each one's posterior after one step. */
+function saidOfL1(H1, L1) {
+  const model = (p) => ({ p_approach: [[0.5, p]], moves: [[[[0.5], [0.5]]]] });
+  const path = (row) => [0, 1].map((column) => [row, column]);
+  const view = {
+    drawing: { a: path(0), b: path(2) },
+    models: { H1: model(H1), L1: model(L1) },
+    moves: [[0, 1]],
+    ...{ model: "H1", agent: 0, step: 1, steps: 1 },
+  };
+  return story(view)
+    .find((sentence) => sentence.startsWith("L1"))
+    ?.split(" (")[0];
+}
+
+test("another model disagrees only when it names the opposite goal", () => {
+  assert.equal(saidOfL1(0.01, 0.9), "L1 disagrees");
+  assert.equal(saidOfL1(0.01, 0.55), "L1 is unsure");
+  assert.equal(saidOfL1(0.5, 0.99), "L1 takes a side");
+  assert.equal(saidOfL1(0.01, 0.33), undefined);
+  assert.equal(saidOfL1(0.99, 0.67), undefined);
+  assert.equal(saidOfL1(0.36, 0.34), undefined);
 });

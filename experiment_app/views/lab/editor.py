@@ -9,10 +9,11 @@ from experiment_app.forms.lab import MODEL_ROLES
 from experiment_app.models import LabSet, Role
 from experiment_app.models.lab import content_of
 from experiment_app.operations.explaining import MAX_ALPHA, MAX_BETA, MAX_GAMMA
-from experiment_app.operations.lab import editable_by
+from experiment_app.operations.lab import editable_by, last_used_set
 from models_engine.planning import MOVES, PAPER_PARAMETERS, Maze, Stimulus
 from models_engine.planning.stimuli import MAX_MAZE_SIDE, MAX_NAME_LENGTH, MAX_STEPS
 
+FIRST_SET_TITLE = "My stimuli"
 BLANK = Stimulus("stimulus", Maze("maze", ("." * 13,) * 13), (), ())
 _PLANNER, _HEURISTIC = PAPER_PARAMETERS["L2"], PAPER_PARAMETERS["H2"]
 SLIDERS = [
@@ -26,17 +27,25 @@ SLIDERS = [
 def editor_page(
     request: SignedInRequest, stimulus: Stimulus, revision: int | None = None, **context: object
 ) -> HttpResponse:
-    """`context` may name where it came from (`back`, `back_title`) and is saved (`save_url`)."""
+    """`context` may name where it came from (`back`, `back_title`) and is saved (`save_url`).
+
+    Saving to a set offers the one whose slug is `home`, or else the one that was used last.
+    """
+    sets = editable_by(request.user, LabSet)
+    offered = next((one for one in sets if one.slug == context.get("home")), None)
     context |= {
         "stimulus": stimulus,
         "key_agent": stimulus.factors.get("key agent"),  # the one that a search chose it for
         "start": {
             "stimulus": {"id": stimulus.id, **content_of(stimulus)},
             "revision": revision,
+            "account": request.user.pk,
             "moves": MOVES,
             "maxSteps": MAX_STEPS,
         },
-        "sets": editable_by(request.user, LabSet),
+        "sets": sets,
+        "offered": offered or last_used_set(request.user),
+        "new_title": "" if any(one.title == FIRST_SET_TITLE for one in sets) else FIRST_SET_TITLE,
         "models": MODEL_ROLES,
         "sliders": SLIDERS,
         "max_side": MAX_MAZE_SIDE,

@@ -1,8 +1,7 @@
 """A researcher's own stimulus sets."""
 
-import json
-
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -14,8 +13,9 @@ from experiment_app.forms import TitleForm, reporting_to, reporting_to_page
 from experiment_app.forms.lab import ExistingStudyForm, NewSetForm, RemovalForm
 from experiment_app.forms.protocol import StimuliForm
 from experiment_app.jobs import predict as predict_job
-from experiment_app.models import LabSet, Role
+from experiment_app.models import Job, LabSet, Role
 from experiment_app.operations import lab
+from experiment_app.operations.set_limits import as_file, excess
 from experiment_app.operations.studies import BUILT_IN, ORIGINAL
 from experiment_app.operations.teams import log, visible_to
 from experiment_app.views.lab.gallery import gallery
@@ -59,7 +59,14 @@ def show(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
             return redirect(lab_set)
     entries = list(lab_set.entries.all())
     stimuli = StimulusSet(tuple(entry.stimulus for entry in entries))
-    context = {"lab_set": lab_set, "form": form, **gallery(request, stimuli, entries)}
+    solving = lab_set.team.jobs.filter(kind="predict", status=Job.Status.RUNNING)
+    context = {
+        "lab_set": lab_set,
+        "form": form,
+        "excess": excess(stimuli),
+        "job": solving.filter(inputs__digest=stimuli.digest).defer("inputs").first(),
+        **gallery(request, stimuli, entries),
+    }
     return render(request, "lab/set.html", context)
 
 
@@ -67,15 +74,23 @@ def show(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
 @require_POST
 def predict(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     with reporting_to_page(request):
-        job = predict_job.start(lab.take_copy(lab_set), request.user, lab_set.team_id)
-        return render(request, "lab/solving.html", {"lab_set": lab_set, "job": job}, status=202)
+        predict_job.start(lab.take_copy(lab_set), request.user, lab_set.team_id)
+    return redirect(lab_set)
+
+
+@needs(Role.EDITOR, model=LabSet)
+@require_POST
+def split(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
+    with reporting_to_page(request):
+        for part in lab.split_set(lab_set, request.user):
+            messages.success(request, f"{part.entries.count()} stimuli are now in “{part.title}”.")
     return redirect(lab_set)
 
 
 @needs(Role.VIEWER, model=LabSet)
 def export(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     with reporting_to_page(request):
-        content = json.dumps(lab.take_copy(lab_set).to_dict())
+        content = as_file(lab.take_copy(lab_set))
         log(lab_set.team_id, request.user, "exported the set")
         headers = {"Content-Disposition": content_disposition_header(True, f"{lab_set.slug}.json")}
         return HttpResponse(content, content_type="application/json", headers=headers)
@@ -88,8 +103,9 @@ def use(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     if request.method == "POST":
         with reporting_to_page(request):
             if "study" in request.POST:
-                study = ExistingStudyForm(request.user, request.POST).study()
-                lab.use_in_study(lab_set, study, request.user)
+                with transaction.atomic():
+                    study = ExistingStudyForm(request.user, request.POST).locked_study()
+                    lab.use_in_study(lab_set, study, request.user)
             else:
                 title = TitleForm(request.POST).values()["title"]
                 study = lab.use_in_new_study(lab_set, title, request.user)

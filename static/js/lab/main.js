@@ -1,25 +1,25 @@
 /** The lab's page: an editor, and the models' reasoning about what is drawn in it. */
 
 import { element, embedded, find } from "../dom.js";
+import { openDraft } from "./drafts.js";
 import { Edits, NAMES, same } from "./drawing.js";
 import { createEditor } from "./editor.js";
 import { createLabels } from "./labels.js";
-import { createSaving, storedDraft } from "./saving.js";
+import { createSaving } from "./saving.js";
 import { createThinking } from "./thinking.js";
 import { createTransport } from "./transport.js";
 
 /** @import { Square } from "../maze/draw.js" */
-/** @import { Work } from "./saving.js" */
-/** @import { Drawing, Reply } from "./types.js" */
+/** @import { Draft, Drawing, Reply, Work } from "./types.js" */
 
 const FAULTS_LISTED = 4;
 const start = embedded("start");
 const { id, maze, factors, rows, a, b } = start.stimulus;
 /** @type {Work} */
 const saved = { drawing: { rows, a, b }, labels: { id, maze, factors: Object.entries(factors) } };
-const draft = storedDraft();
-const { work, revision } =
-  draft && !same(draft.work, saved) ? draft : { work: saved, revision: start.revision };
+const storage = openDraft(start.account);
+const draft = resumed(storage.read());
+const { work } = draft;
 const faults = find("#faults", HTMLElement);
 /** @type {Square[]} */
 let illegal = [];
@@ -37,12 +37,20 @@ const transport = createTransport(() => {
   thinking.showStep(Math.floor(transport.time()));
 });
 const labels = createLabels(work.labels, () => noteChange());
-const noteChange = createSaving(saved, revision, () => ({
-  drawing: edits.present,
-  labels: labels.read(),
-}));
+const readWork = () => ({ drawing: edits.present, labels: labels.read() });
+const noteChange = createSaving(saved, draft, readWork, storage.write);
 const firstStep = Number(new URLSearchParams(location.search).get("step") ?? Infinity);
 refresh(firstStep || 0);
+
+/**
+ * A draft is obsolete once the server holds the same, unless a copy of it is still unconfirmed.
+ * @param {Draft | null} stored
+ * @returns {Draft}
+ */
+function resumed(stored) {
+  if (stored && (!same(stored.work, saved) || stored.unanswered?.method === "POST")) return stored;
+  return { work: saved, revision: start.revision, unanswered: null };
+}
 
 /** @param {number} time */
 function refresh(time) {
@@ -69,7 +77,7 @@ function showFaults(drawing, reply) {
   const [red, green] = [drawing.a.length - 1, drawing.b.length - 1];
   const notes = [];
   if (red !== green && Math.min(red, green) >= 0) {
-    notes.push(`To be saved, the paths need as many steps: Red has ${red} and Green ${green}.`);
+    notes.push(`Saving needs equal steps: Red has ${red} and Green ${green}.`);
   }
   if (reply.models && reply.steps < Math.max(red, green)) {
     notes.push(`The models read only up to step ${reply.steps}.`);

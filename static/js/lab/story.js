@@ -12,6 +12,14 @@ const PLAUSIBLE = 0.2;
 const SIDEWAYS = 0.3;
 /** A posterior this close to a half takes no side. */
 const UNSURE = 0.15;
+/** Another model's verdict is mentioned only if its posterior differs by this much. */
+const NOTABLE_GAP = 0.3;
+
+/**
+ * @param {number} p the probability of approaching
+ * @returns {number} 1 for approaching, -1 for avoiding, 0 for unsure
+ */
+const side = (p) => (Math.abs(p - 0.5) < UNSURE ? 0 : Math.sign(p - 0.5));
 
 /** @param {number} p */
 export function percent(p) {
@@ -64,7 +72,7 @@ function verdict({ models, model, agent, step }, self, other) {
   if (!step) return `Before ${self} moves, ${model} finds approaching and avoiding equally likely.`;
   const p = models[model].p_approach[agent][step];
   const after = `After ${step} step${step > 1 ? "s" : ""}, ${model}`;
-  if (Math.abs(p - 0.5) < UNSURE) {
+  if (!side(p)) {
     return `${after} is unsure about ${self}: ${percent(p)} approaching, ${percent(1 - p)} avoiding.`;
   }
   const [goal, chance] = p > 0.5 ? ["approaching", p] : ["avoiding", 1 - p];
@@ -143,20 +151,26 @@ function surprise(view, self, other) {
 /** @type {Sentence} */
 function belief({ models, model, agent, step }, self, other) {
   const p = models[model].p_believes_approach?.[agent][step];
-  if (p === undefined || Math.abs(p - 0.5) < UNSURE) return "";
+  if (p === undefined || !side(p)) return "";
   const [goal, chance] = p > 0.5 ? ["coming for it", p] : ["keeping away", 1 - p];
   return `${self} moves as if it believes that ${other} is ${goal} (${percent(chance)}).`;
 }
 
-/** @type {Sentence} */
+/**
+ * The furthest model with another verdict. Models disagree only when they name opposite goals.
+ * @type {Sentence}
+ */
 function disagreement({ models, model, agent, step }) {
   /** @param {string} name */
   const p = (name) => models[name].p_approach[agent][step];
   /** @param {string} name */
   const gap = (name) => Math.abs(p(name) - p(model));
-  const [rival] = Object.keys(models).sort((one, two) => gap(two) - gap(one));
-  if (gap(rival) < 0.3) return "";
-  return `${rival} disagrees (${percent(p(rival))} approaching): ${difference(rival, model)}.`;
+  const [rival] = Object.keys(models)
+    .filter((name) => side(p(name)) !== side(p(model)) && gap(name) >= NOTABLE_GAP)
+    .sort((one, two) => gap(two) - gap(one));
+  if (!rival) return "";
+  const stance = side(p(rival)) ? (side(p(model)) ? "disagrees" : "takes a side") : "is unsure";
+  return `${rival} ${stance} (${percent(p(rival))} approaching): ${difference(rival, model)}.`;
 }
 
 /**

@@ -10,6 +10,8 @@ import { story } from "./story.js";
 /** @import { Square } from "../maze/draw.js" */
 /** @import { Drawing, Reply, View } from "./types.js" */
 
+const SIGNED_OUT = "You were signed out. Reload the page: this tab keeps your changes.";
+
 /**
  * @param {Square[]} moves
  * @param {(drawing: Drawing, reply: Reply) => void} onReply
@@ -58,7 +60,8 @@ export function createThinking(moves, onReply) {
       onReply(drawing, reply);
     },
     onFailure(error) {
-      const problem = `No answer from the models; trying again.\n${error.message}`;
+      const cause = error.cause === 403 ? SIGNED_OUT : `${error.message} Trying again…`;
+      const problem = `The models’ reasoning cannot be shown.\n${cause}`;
       shown = {
         drawing: current,
         reply: { faults: [], obstacle: problem, steps: 0, models: null },

@@ -1,9 +1,27 @@
 /**
  * @import { Square } from "../maze/draw.js"
+ * @import { Labels } from "./labels.js"
  *
  * @typedef {"a" | "b"} Role
  * @typedef {{rows: string[], a: Square[], b: Square[]}} Drawing never changed in place
  * @typedef {{agent: Role, step: number, reason: string}} Fault
+ *
+ * @typedef {{drawing: Drawing, labels: Labels}} Work
+ * @typedef {{url: string, title?: string}} Destination of a save; only a new set has a title
+ * @typedef {{id: string, revision: number, page: string, url: string}} Saved
+ *
+ * @typedef {object} Write one request that saves a stimulus
+ * @property {Destination} destination what the researcher chose
+ * @property {Drawing & {id: string}} stimulus
+ * @property {number | null} revision
+ * @property {string} method
+ * @property {string} url
+ * @property {string} key
+ *
+ * @typedef {object} Draft
+ * @property {Work} work
+ * @property {number | null} revision the one on which the work is based
+ * @property {Write | null} unanswered a save that got no reply
  *
  * @typedef {object} Reasoning one model's, as api/explaining.py describes it
  * @property {number[][]} p_approach

@@ -1,0 +1,32 @@
+"""A lab set keeps to the limits of a stimulus file, so that it can always be imported and run."""
+
+import json
+from bisect import bisect_left
+
+from models_engine.planning import StimulusSet
+from models_engine.planning.stimuli import MAX_FILE_BYTES, MAX_MAZES, MAX_STIMULI
+
+
+def as_file(stimuli: StimulusSet) -> str:
+    return json.dumps(stimuli.to_dict())
+
+
+def excess(stimuli: StimulusSet) -> str:
+    """What is too large, such as "600 mazes, above the limit of 500". Empty if nothing is."""
+    if len(stimuli) > MAX_STIMULI:
+        return f"{len(stimuli):,} stimuli, above the limit of {MAX_STIMULI:,}"
+    content = stimuli.to_dict()
+    if len(content["mazes"]) > MAX_MAZES:
+        return f"{len(content['mazes']):,} mazes, above the limit of {MAX_MAZES:,}"
+    if len(json.dumps(content)) > MAX_FILE_BYTES:
+        return f"a file size above the limit of {MAX_FILE_BYTES // 10**6} MB"
+    return ""
+
+
+def count_that_fit(stimuli: StimulusSet) -> int:
+    """How many of the first stimuli are within the limits together."""
+
+    def overflows(last: int) -> bool:
+        return bool(excess(StimulusSet(stimuli.stimuli[: last + 1])))
+
+    return bisect_left(range(len(stimuli)), True, key=overflows)
