@@ -222,7 +222,7 @@ def _parse_stimulus(
     maze_name = as_name(entry.get("maze"))
     if maze_name not in mazes:
         found.append(f'its "maze", {_shown(entry.get("maze"))}, is not a name under "mazes".')
-    factors = _parse_factors(entry.get("factors") or {}, found)
+    factors = _parse_factors(entry.get("factors") or _misspelt_factors(entry), found)
     a, b = (_parse_path(agent, entry.get(agent), found) for agent in AGENTS)
     problems += [f"Stimulus {name!r}: {problem}" for problem in found]
     maze = mazes.get(maze_name)
@@ -231,6 +231,14 @@ def _parse_stimulus(
     stimulus = Stimulus(name, maze, a, b, factors)
     problems += stimulus.problems()
     return stimulus
+
+
+def _misspelt_factors(entry: dict[Any, object]) -> object:
+    """Unknown keys are ignored, so a slip in the one optional key would lose its labels unseen."""
+    for key, value in entry.items():
+        if str(key).lower() in ("factor", "factors") and isinstance(value, dict):
+            return value
+    return {}
 
 
 def _parse_factors(factors: object, problems: list[str]) -> dict[str, str]:

@@ -41,6 +41,12 @@ def test_a_set_and_its_flipped_copy_survive_a_round_trip(name):
     assert tuple(stimulus.flipped() for stimulus in flipped) == stimuli.stimuli
 
 
+@pytest.mark.parametrize("key", ["Factors", "factor", "FACTOR"])
+def test_factors_under_another_spelling_are_kept(key):
+    [stimulus] = parse_stimuli(door_set(**{key: {"gap": "left"}}))
+    assert stimulus.factors == {"gap": "left"}
+
+
 def test_flipping_turns_rows_and_leaves_columns():
     [stimulus] = parse_stimuli(door_set(["#....", ".....", "....."]))
     assert stimulus.flipped().maze.rows == (".....", ".....", "#....")
