@@ -19,8 +19,8 @@ FIRST_RELEASE_TEXTS = frozenset(_defaults["first_release"].split())
 # Texts are mostly pasted from a word processor, where an indent is no code and a line break counts.
 _markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "code"])
 # The last two signs are Word's bullets in its symbol fonts; "o" and a tab is its second level.
-PASTED_BULLET = re.compile(r"^(\s*)(?:[•◦▪▫●○■□‣⁃·➢➤\uf0b7\uf0a7]\s*|[o§]\t|–\s+)")
-MARKDOWN_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+PASTED_BULLET = re.compile(r"(\s*)(?:[•◦▪▫●○■□‣⁃·➢➤\uf0b7\uf0a7]\s*|[o§]\t|–\s+)")
+MARKDOWN_ITEM = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s")
 
 
 def to_html(markdown: str) -> str:
@@ -29,20 +29,27 @@ def to_html(markdown: str) -> str:
 
 def _pasted_as_markdown(text: str) -> str:
     """Turn a word processor's bullets into list items, and its indented lines into paragraphs."""
-    lines, after_bullet = [], False
+    lines: list[str] = []
+    after_bullet = False
+    margin = None  # the indent of the present list's first item, which Markdown would misread
     for line in text.splitlines():
-        if bullet := PASTED_BULLET.match(line):
-            indent = "  " if bullet[0].endswith("o\t") else ""
-            lines.append(f"{bullet[1] or indent}- {line[bullet.end() :]}")
-            after_bullet = True
+        bullet = PASTED_BULLET.match(line)
+        if item := bullet or MARKDOWN_ITEM.match(line):
+            margin = item[1] if margin is None else margin
+            if bullet:
+                nested = "  " if bullet[0] == f"{margin}o\t" else ""
+                line = f"{bullet[1]}{nested}- {line[bullet.end() :]}"
+            lines.append(line.removeprefix(margin))
         elif after_bullet and line.lstrip()[:1].islower():  # a bullet that was wrapped, as in a PDF
             lines[-1] += f" {line.lstrip()}"
-        elif MARKDOWN_ITEM.match(line) or not (after_bullet or line.startswith("\t")):
-            lines.append(line)
-            after_bullet = False
-        else:
+            continue
+        elif line.strip() and (after_bullet or line.startswith("\t")):
             lines += ["", line.lstrip()]
-            after_bullet = False
+            margin = None
+        else:
+            lines.append(line)
+            margin = None if line[:1].strip() else margin
+        after_bullet = bool(bullet)
     return "\n".join(lines)
 
 

@@ -14,6 +14,7 @@ one_study = [
     path("preview/", participation.preview, name="preview"),
     path("procedure/", protocol.procedure, name="procedure"),
     path("texts/", protocol.texts, name="texts"),
+    path("texts/preview/", protocol.preview_texts, name="preview-texts"),
     path("stimuli/", protocol.stimuli, name="stimuli"),
     path("protocol.json", protocol.download, name="protocol"),
     path("versions/<int:number>/protocol.json", protocol.download, name="version-protocol"),

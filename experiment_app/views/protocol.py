@@ -3,9 +3,12 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_POST
 
 from experiment_app.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.forms import reporting_to
@@ -13,9 +16,12 @@ from experiment_app.forms.editing import changed_since_shown
 from experiment_app.forms.protocol import ProcedureForm, StimuliForm, TextsForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.predictions import paper_predictions
-from experiment_app.operations.studies import edit_protocol, is_deletable, is_reconstruction
+from experiment_app.operations.studies import edit_protocol, is_deletable
 from experiment_app.operations.teams import log, rename
+from experiment_app.protocol import MAX_TEXT_LENGTH, Protocol
+from experiment_app.texts import parse_questions, to_html
 from experiment_app.views.waiting import wait_for_predictions
+from models_engine.errors import InputError
 from models_engine.planning import MODELS
 
 GALLERY_PAGE = 60
@@ -53,9 +59,30 @@ def texts(request: SignedInRequest, study: Study) -> HttpResponse:
     form = TextsForm(request.POST or None, initial=study.protocol.texts)
     if form.is_valid():
         with reporting_to(form):
-            edit_protocol(study, request.user, texts=form.cleaned_data)
+            edit_protocol(study, request.user, texts=form.texts())
             return _saved(request, study)
-    return render(request, "dashboard/texts.html", {"study": study, "form": form})
+    previews = _previews(study.protocol, form)
+    pages = [(field, previews[field.name]) for field in form.page_fields()]
+    return render(request, "dashboard/texts.html", {"study": study, "form": form, "pages": pages})
+
+
+@needs(Role.VIEWER, write=Role.VIEWER)
+@require_POST
+def preview_texts(request: SignedInRequest, study: Study) -> HttpResponse:
+    """How the pages being typed would look. Nothing is stored."""
+    return JsonResponse(_previews(study.protocol, TextsForm(request.POST, study.protocol.texts)))
+
+
+def _previews(protocol: Protocol, form: TextsForm) -> dict[str, str]:
+    """For each page's field, the HTML of what it holds."""
+    drafts = {field.name: (field.value() or "")[:MAX_TEXT_LENGTH] for field in form.page_fields()}
+    pages = {name: protocol.fill(text) for name, text in drafts.items()} | protocol.pages(drafts)
+    previews: dict[str, str] = {name: mark_safe(to_html(text)) for name, text in pages.items()}
+    try:
+        context: dict[str, object] = {"questions": parse_questions(pages["questions"])}
+    except InputError as error:
+        context = {"problem": error}
+    return previews | {"questions": render_to_string("dashboard/parts/questions.html", context)}
 
 
 @needs(Role.VIEWER)
@@ -83,7 +110,7 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
         "study": study,
         "form": form,
         "page": page,
-        "reconstruction": is_reconstruction(stimulus_set.digest),
+        "reconstruction": study.protocol.is_reconstruction,
         "cards": [
             (stimulus, {model: predictions[model][n].tolist() for model in MODELS})
             for n, stimulus in page

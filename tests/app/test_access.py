@@ -46,7 +46,7 @@ NEEDS = {
             "get": """study preview procedure texts stimuli protocol version-protocol participants
                 participant team results fit plan data download api-study api-results api-table
                 job simulating workbook""",
-            "post": "participants",
+            "post": "participants preview-texts",
         },
         Who.EDITOR: {
             "get": "recruitment payments payments-csv",
