@@ -70,6 +70,9 @@ class TrialSerializer(serializers.Serializer[None]):
     longest_gap_ms = measure()
     hidden_ms = measure()
     interruptions = measure()
+    webdriver = serializers.BooleanField(
+        default=False, help_text="`navigator.webdriver`. Ignored unless the study has that rule."
+    )
 
 
 class ComprehensionSerializer(serializers.Serializer[None]):
@@ -162,7 +165,9 @@ class TrialView(ParticipantView):
         """Store a trial's answers. `stored` is false if it had answers already; those stand."""
         values = self.read(request)
         a, b = (RESPONSES.index(values.pop(colour)) for colour in CELLS[self.run.cell].colours)
-        return Response({"stored": save_answers(self.run, [Answer(position, a, b, **values)]) > 0})
+        webdriver = values.pop("webdriver")
+        stored = save_answers(self.run, [Answer(position, a, b, **values)], webdriver)
+        return Response({"stored": stored > 0})
 
 
 class CheckView(ParticipantView):

@@ -65,6 +65,8 @@ class Participant(models.Model):
     finished_at = models.DateTimeField(null=True)
     late = models.BooleanField(default=False)  # carried on after their place had reopened
 
+    # Evidence that a program answered: "webdriver" and "too_fast". See operations/automation.py.
+    automation = models.JSONField(default=list)
     excluded = models.BooleanField(default=False)
     broken_rules = models.JSONField(default=list)
     decision = models.CharField(max_length=300, blank=True)  # a researcher's reason to overrule

@@ -15,7 +15,8 @@ from django.utils import timezone
 
 from experiment_app.counterbalance import CELLS, attention_checks, trial_order
 from experiment_app.models import Check, Participant, Version
-from experiment_app.operations.exclusion import broken_rules
+from experiment_app.operations.automation import record_webdriver
+from experiment_app.operations.exclusion import SET_BY_RULES, apply_rules
 from experiment_app.operations.group_commit import commit
 from experiment_app.protocol import Protocol
 from models_engine.errors import InputError
@@ -79,11 +80,12 @@ def _protocol(digest: str) -> Protocol:
     return Version.objects.filter(digest=digest)[0].protocol
 
 
-def save_answers(run: Run, answers: Sequence[Answer]) -> int:
+def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -> int:
     """Store the answers whose trials have none yet, and return how many that was.
 
     The last answer also finishes the run, in the same transaction, so no one can be finished
-    with a trial missing, nor have every trial stored without being finished.
+    with a trial missing, nor have every trial stored without being finished. `webdriver` is
+    the browser's own word that a program controls it.
     """
     protocol, cell = run.protocol, CELLS[run.cell]
     if run.status == Participant.Status.FAILED_CHECK:
@@ -104,7 +106,10 @@ def save_answers(run: Run, answers: Sequence[Answer]) -> int:
             stored: int = cursor.rowcount
             if stored:
                 cursor.execute(COUNT_TRIALS, [stored, now_sql, held_sql, run.participant_id])
-                if cursor.fetchall() == [(len(order),)]:
+                complete = cursor.fetchall() == [(len(order),)]
+                if webdriver:
+                    record_webdriver(run.participant_id, protocol)
+                if complete:
                     _finish(run)
         return stored
 
@@ -114,17 +119,13 @@ def save_answers(run: Run, answers: Sequence[Answer]) -> int:
 def _finish(run: Run) -> None:
     person = Participant.objects.get(pk=run.participant_id)
     person.status, person.finished_at = Participant.Status.FINISHED, timezone.now()
-    person.broken_rules = broken_rules(person.pk, run.protocol)
-    if not person.decision:
-        person.excluded = bool(person.broken_rules)
+    apply_rules(person, run.protocol)
     # The code is fixed now, so that the payment list shows what the person saw.
     if person.recruiter and any(
         (way := person.study.way_out(person.recruiter, "completed")).values()
     ):
         person.completion_code = way["code"]
-    person.save(
-        update_fields=["status", "finished_at", "broken_rules", "excluded", "completion_code"]
-    )
+    person.save(update_fields=["status", "finished_at", "completion_code", *SET_BY_RULES])
 
 
 @transaction.atomic

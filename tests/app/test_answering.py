@@ -135,9 +135,9 @@ def test_a_failed_attention_check_excludes_with_a_reason(owner):
     ],
 )
 def test_people_are_judged_by_the_rules_of_their_own_version(study, owner, rules, answer, reason):
-    edit_protocol(study, owner, exclusion=rules)
+    edit_protocol(study, owner, exclusion=rules | {"automation": False})
     careless, careful = Visitor(study).enrolled(), Visitor(study).enrolled()
-    edit_protocol(study, owner, exclusion={"max_choppy_percent": None})
+    edit_protocol(study, owner, exclusion={"max_choppy_percent": None, "automation": False})
     assert careless.finished(**answer).row.exclusion_reason == reason
     assert not careful.finished().row.excluded
     assert not Visitor(study).finished(**answer).row.excluded
