@@ -1,22 +1,28 @@
-"""How a study's collection is going, and who is to be paid."""
+"""How a study's collection is going, finding a participant, and who is to be paid."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import timedelta
 from statistics import median
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from experiment_app.counterbalance import CELLS
 from experiment_app.models import Participant, Source, Study
-from experiment_app.operations.enrolment import comparable
+from experiment_app.operations.automation import CLOCK_TOLERANCE_SECONDS
+from experiment_app.operations.counts import ABANDONED, ACTIVE, EXCLUDED, USABLE, counted, outcome
+from experiment_app.operations.erasure import plain_receipt
+from experiment_app.protocol import Protocol
 
 STAGES = 8
+AFTER_THE_TRIALS = "After the last trial"  # an imported file can call anyone unfinished
 UNSTARTED_ALERT = 5
+TIMED_SOURCES = (Source.LIVE, Source.PILOT)
 
 
 @dataclass
 class Tally:
-    """People by what became of them. `usable` and `excluded` have finished."""
+    """People by their `counts.outcome`."""
 
     label: str
     target: int | None = None
@@ -32,10 +38,15 @@ class Monitor:
     total: Tally
     cells: list[Tally]
     dropouts: dict[str, int]
-    median_duration: timedelta | None = None
+    median_duration: timedelta | None = None  # of usable people
     on_other_stimuli: int = 0
-    alerts: list[str] = field(default_factory=list)
-    unstarted: int = 0
+    unstarted: int = 0  # active people who have answered nothing
+    suspects: list[Participant] = field(default_factory=list)  # see `_needs_review`
+
+    @property
+    def many_unstarted(self) -> bool:
+        target = self.total.target
+        return target is not None and self.unstarted >= min(UNSTARTED_ALERT, target)
 
 
 def monitor(study: Study, source: str) -> Monitor:
@@ -47,48 +58,65 @@ def monitor(study: Study, source: str) -> Monitor:
         for number, cell in enumerate(CELLS)
     ]
     stages = _stage_names(protocol.trial_count)
-    result = Monitor(Tally("All", target), cells, dict.fromkeys(stages, 0))
-    people = comparable(study, source, protocol.stimulus_set.digest).only(
-        "study", "cell", "status", "answered", "excluded", "holds_until", "consented_at",
+    result = Monitor(Tally("All", target), cells, dict.fromkeys(stages.values(), 0))
+    people = counted(study, source).only(
+        "study", "version", "label", "cell", "answered", "automation", "decision", "consented_at",
         "finished_at",
-    )  # fmt: skip
+    ).annotate(outcome=outcome()).order_by("pk")  # fmt: skip
+    versions = study.versions.in_bulk()
     durations = []
     for person in people:
-        outcome = person.state
-        if outcome == Participant.Status.FINISHED:
-            outcome = "excluded" if person.excluded else "usable"
-            durations.append(person.seconds or 0)
-        elif outcome == "abandoned":
-            result.dropouts[stages[person.answered]] += 1
-        elif outcome == Participant.Status.ACTIVE and not person.answered:
-            result.unstarted += 1
         for tally in [result.total] if person.cell is None else [result.total, cells[person.cell]]:
-            setattr(tally, outcome, getattr(tally, outcome) + 1)
+            setattr(tally, person.outcome, getattr(tally, person.outcome) + 1)
+        if person.outcome == ABANDONED:
+            stage = stages.get(person.answered, AFTER_THE_TRIALS)
+            result.dropouts[stage] = result.dropouts.get(stage, 0) + 1
+        elif person.outcome == ACTIVE and not person.answered:
+            result.unstarted += 1
+        if source in TIMED_SOURCES and person.outcome != EXCLUDED:
+            if person.outcome == USABLE:
+                durations.append(person.seconds or 0)
+            if _needs_review(person, versions[person.version_id].protocol):
+                result.suspects.append(person)
     result.on_other_stimuli = study.participants.filter(source=source).count() - len(people)
-    if durations and source in (Source.LIVE, Source.PILOT):
+    if durations:
         result.median_duration = timedelta(seconds=round(median(durations)))
-        if too_fast := sum(seconds < protocol.playing_seconds for seconds in durations):
-            result.alerts.append(
-                f"{too_fast} finished in less time than the clips take to play, which a person "
-                "cannot do. Excluding them reopens their places."
-            )
-    if target and result.unstarted >= min(UNSTARTED_ALERT, target):
-        result.alerts.append(
-            f"{result.unstarted} of {target} places are held by visitors who have answered "
-            "nothing. That is normal just after a launch; if it lasts, a script may be enrolling."
-        )
     return result
 
 
-def _stage_names(trial_count: int) -> list[str]:
-    """For each number of answers that a dropout can have given, the stage that they left in."""
+def _needs_review(person: Participant, protocol: Protocol) -> bool:
+    """Whether someone shows a sign of automation on which no rule or researcher has acted.
+
+    The rule waits for the last trial, and a version may lack it. To spare the overview from
+    reading every trial, only the whole run's time is compared with the clips'.
+    """
+    least = protocol.playing_seconds - CLOCK_TOLERANCE_SECONDS
+    too_fast = person.seconds is not None and person.seconds < least
+    return not person.decision and (bool(person.automation) or too_fast)
+
+
+def _stage_names(trial_count: int) -> dict[int, str]:
+    """For each number of answers short of all, the stage that a dropout left in."""
     size = -(-trial_count // STAGES)
-    names = ["Instructions"]
+    names = {0: "Instructions"}
     for answered in range(1, trial_count):
         first = answered // size * size + 1
         last = min(first + size - 1, trial_count)
-        names.append(f"Trial {first}" if first == last else f"Trials {first}–{last}")
+        names[answered] = f"Trial {first}" if first == last else f"Trials {first}–{last}"
     return names
+
+
+def find_participants(study: Study, typed: str, by_identity: bool) -> QuerySet[Participant]:
+    """People of any source with this whole id or completion code, in any letter case.
+
+    `by_identity` adds recruiter ids, their submissions' ids and receipts.
+    """
+    whole = f"^{re.escape(typed)}$"  # SQLite's `iexact` folds only ASCII letters
+    match = Q(label__iregex=whole) | Q(completion_code__iregex=whole)
+    if by_identity:
+        match |= Q(recruiter_id__value__iregex=whole) | Q(recruiter_id__session__iregex=whole)
+        match |= Q(receipt=plain_receipt(typed))
+    return study.participants.filter(match, source__in=Source.values)
 
 
 def to_be_paid(study: Study) -> QuerySet[Participant]:

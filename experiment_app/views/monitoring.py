@@ -2,22 +2,26 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Q
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiment_app.access import SignedInRequest, needs
 from experiment_app.counterbalance import CELLS
 from experiment_app.forms import reporting_to_page
+from experiment_app.forms.editing import changed_since_shown
 from experiment_app.forms.studies import DecisionForm, SearchForm, SimulateForm
-from experiment_app.models import Role, Source, Study
+from experiment_app.models import RecruiterId, Role, Source, Study
 from experiment_app.operations import erasure
+from experiment_app.operations.automation import signs_of_automation
 from experiment_app.operations.enrolment import release_unstarted
-from experiment_app.operations.exclusion import CHOPPY_GAP_MS, decide
-from experiment_app.operations.monitoring import monitor
+from experiment_app.operations.exclusion import CHOPPY_GAP_MS, decide, undo_decision
+from experiment_app.operations.monitoring import find_participants, monitor
 from experiment_app.views.links import pilot_link, recruitment_link, study_link
 from models_engine.comparison import RESPONSES
+from models_engine.errors import InputError
 
 RECENT = 8
 PAGE_SIZE = 50
@@ -51,33 +55,36 @@ def overview(request: SignedInRequest, study: Study) -> HttpResponse:
 def participants(request: SignedInRequest, study: Study) -> HttpResponse:
     """Searches are posted, which keeps recruiter ids out of addresses and logs."""
     source = chosen_source(request)
-    people = study.participants.filter(source=source)
     search = SearchForm(request.POST or None)
-    if search.is_valid():
-        typed = search.cleaned_data["query"]
-        match = Q(label__iexact=typed) | Q(completion_code__iexact=typed)
-        if request.role >= Role.EDITOR:
-            match |= Q(recruiter_id__value=typed) | Q(receipt=erasure.plain_receipt(typed))
-        people = study.participants.filter(match, source__in=Source.values)
+    query = search.cleaned_data["query"] if search.is_valid() else ""
+    if query:
+        people = find_participants(study, query, by_identity=request.role >= Role.EDITOR)
+    else:
+        people = study.participants.filter(source=source)
     pages = Paginator(people.prefetch_related("version").order_by("-pk"), PAGE_SIZE)
     page = pages.get_page(request.GET.get("page"))
-    context = {"study": study, "source": source, "people": page, "search": search}
+    context = {"study": study, "source": source, "people": page, "search": search, "query": query}
     return render(request, "dashboard/participants.html", context)
 
 
 @needs(Role.VIEWER)
 def participant(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
-    person = get_object_or_404(study.participants, pk=number)
     if request.method == "POST":
         with reporting_to_page(request):
-            decide(person, actor=request.user, **DecisionForm(request.POST).values())
+            _decide(request, study, number)
         return redirect("participant", study.slug, number)
+    person = get_object_or_404(study.participants, pk=number)
     protocol = person.version.protocol
+    signs = list(signs_of_automation(person, protocol).values())
+    may_identify = request.role >= Role.EDITOR
     names = dict(enumerate(RESPONSES))
     context = {
         "study": study,
         "source": person.source,
         "person": person,
+        "recruiter_id": may_identify and RecruiterId.objects.filter(participant=person).first(),
+        "signs_of_automation": signs,
+        "other_rules": [reason for reason in person.broken_rules if reason not in signs],
         "cell": None if person.cell is None else CELLS[person.cell],
         "trials": [
             (
@@ -94,12 +101,33 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
     return render(request, "dashboard/participant.html", context)
 
 
+@transaction.atomic
+def _decide(request: SignedInRequest, study: Study, number: int) -> None:
+    """Exclude, reinstate or undo, unless the page showed a state that has since changed."""
+    person = get_object_or_404(study.participants.select_for_update(no_key=True), pk=number)
+    if changed_since_shown(request.POST, excluded=person.excluded, decision=person.decision):
+        typed = request.POST.get("reason", "")[:300]
+        raise InputError(
+            "This person’s exclusion changed after you opened the page, and was left as shown "
+            "below." + (f" The reason that you typed was “{typed}”." if typed else "")
+        )
+    if "undo" in request.POST:
+        undo_decision(person, request.user)
+    else:
+        decide(person, actor=request.user, **DecisionForm(request.POST).values())
+
+
+def _back_to_list(study: Study, source: str) -> HttpResponse:
+    return redirect(reverse("participants", args=[study.slug], query={"source": source}))
+
+
 @needs(Role.OWNER)
 @require_POST
 def erase(request: SignedInRequest, study: Study, number: int) -> HttpResponse:
-    erasure.erase(get_object_or_404(study.participants, pk=number), request.user)
+    person = get_object_or_404(study.participants, pk=number)
+    erasure.erase(person, request.user)
     messages.success(request, "The participant’s data are erased.")
-    return redirect("participants", study.slug)
+    return _back_to_list(study, person.source)
 
 
 @needs(Role.OWNER)
@@ -109,7 +137,7 @@ def clear_source(request: SignedInRequest, study: Study) -> HttpResponse:
     with reporting_to_page(request):
         erasure.clear_source(study, source, request.user)
         messages.success(request, f"All {source} participants are erased.")
-    return redirect("participants", study.slug)
+    return _back_to_list(study, source)
 
 
 @needs(Role.EDITOR)

@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -15,6 +14,7 @@ from experiment_app.forms import reporting_to
 from experiment_app.forms.editing import changed_since_shown
 from experiment_app.forms.protocol import ProcedureForm, StimuliForm, TextsForm
 from experiment_app.models import Role, Study
+from experiment_app.operations.counts import counts_by_version
 from experiment_app.operations.predictions import paper_predictions
 from experiment_app.operations.studies import edit_protocol, is_deletable
 from experiment_app.operations.teams import log, rename
@@ -43,11 +43,10 @@ def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
             edit_protocol(study, request.user, **form.sections())
             rename(study, form.cleaned_data["title"], request.user)
             return _saved(request, study)
-    versions = study.versions.defer("protocol_json").annotate(people=Count("participants"))
     context = {
         "study": study,
         "form": form,
-        "versions": versions.order_by("-number"),
+        "versions": counts_by_version(study),
         "deletable": is_deletable(study),
     }
     return render(request, "dashboard/procedure.html", context)

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,7 +13,8 @@ from experiment_app.forms import reporting_to, reporting_to_page
 from experiment_app.forms.editing import changed_since_shown
 from experiment_app.forms.studies import NewStudyForm, SimulateForm, StatusForm
 from experiment_app.jobs import simulate as simulate_job
-from experiment_app.models import Participant, Role, Source, Study
+from experiment_app.models import Role, Source, Study
+from experiment_app.operations.counts import usable_count
 from experiment_app.operations.studies import create_study, delete_study, set_status
 from experiment_app.operations.teams import visible_to
 from experiment_app.views.waiting import wait_for
@@ -22,13 +22,8 @@ from models_engine.errors import InputError
 
 
 def home(request: SignedInRequest) -> HttpResponse:
-    usable = Q(
-        participants__source=Source.LIVE,
-        participants__status=Participant.Status.FINISHED,
-        participants__excluded=False,
-    )
-    studies = visible_to(request.user, Study).defer("protocol_json").order_by("created_at")
-    context = {"studies": studies.annotate(usable=Count("participants", filter=usable))}
+    studies = visible_to(request.user, Study).order_by("created_at")
+    context = {"studies": [(study, usable_count(study)) for study in studies]}
     return render(request, "dashboard/home.html", context)
 
 

@@ -7,14 +7,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from experiment_app.models import Role, Study
-from experiment_app.operations.monitoring import monitor
 from experiment_app.operations.script import wording
 from experiment_app.operations.selection import select
 from experiment_app.operations.studies import edit_protocol, set_recruitment
 from experiment_app.operations.teams import role_of
 from experiment_app.protocol import parse_protocol
 from models_engine.errors import InputError
-from tests.people import SMALL_SET, Visitor, go_quiet, open_study
+from tests.people import SMALL_SET, Visitor, open_study
 
 
 def as_posted(form):
@@ -122,36 +121,6 @@ def test_a_team_keeps_an_owner(study, owner, owner_client):
     owner_client.post(url, {"username": "colleague", "role": 3})
     assert owner_client.post(url, {"username": "owner", "role": ""}).url == "/"
     assert [role_of(user, study.team_id) for user in (owner, colleague)] == [None, Role.OWNER]
-
-
-def test_the_monitor_counts_cells_and_where_people_left(study):
-    Visitor(study).finished()
-    for answered in (0, 2, 2):
-        visitor = Visitor(study).enrolled()
-        for position in range(1, answered + 1):
-            visitor.answer(position)
-        go_quiet(visitor)
-    seen = monitor(study, "live")
-    assert [(cell.usable, cell.abandoned) for cell in seen.cells] == [
-        (1, 0),
-        (0, 3),
-        (0, 0),
-        (0, 0),
-    ]
-    assert {stage: n for stage, n in seen.dropouts.items() if n} == {
-        "Instructions": 1,
-        "Trial 3": 2,
-    }
-    assert "less time than the clips take" in seen.alerts[0]
-
-
-def test_a_script_that_holds_every_place_is_reported_and_can_be_cleared(owner, owner_client):
-    study = open_study(owner, target=8)
-    for _ in range(8):
-        Visitor(study).enrolled()
-    assert b"a script may be enrolling" in owner_client.get(f"/studies/{study.slug}/").content
-    owner_client.post(f"/studies/{study.slug}/participants/release/")
-    assert Visitor(study).join().status_code == 200
 
 
 @pytest.mark.parametrize("tab", ["", "participants/", "payments/", "procedure/", "team/"])

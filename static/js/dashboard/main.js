@@ -2,31 +2,14 @@
 
 import { find } from "../dom.js";
 import { createPlayer } from "../maze/player.js";
-import { pause } from "./http.js";
 import { followJob } from "./jobs.js";
+import { keepFresh } from "./refresh.js";
 
 /**
  * @param {string} selector
  * @returns {NodeListOf<HTMLElement>}
  */
 const all = (selector) => document.querySelectorAll(selector);
-
-/**
- * Keep a part of the page current, unless someone is using it.
- * @param {HTMLElement} part
- */
-async function keepFresh(part) {
-  for (;;) {
-    await pause(1000 * Number(part.dataset.refresh));
-    if (document.hidden || part.contains(document.activeElement)) continue;
-    const html = await fetch(location.href).then(
-      (response) => response.text(),
-      () => "",
-    );
-    const fresh = new DOMParser().parseFromString(html, "text/html").getElementById(part.id);
-    if (fresh && !fresh.isEqualNode(part)) part.replaceChildren(...fresh.childNodes);
-  }
-}
 
 all("[data-refresh]").forEach(keepFresh);
 all("[data-job]").forEach(followJob);
