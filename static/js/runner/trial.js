@@ -127,7 +127,7 @@ function answerRow(colour, options, labels) {
       "label",
       {},
       element("input", { type: "radio", name: colour, value, required: true }),
-      labels[value],
+      element("span", {}, labels[value]),
       element("kbd", { "aria-hidden": "true" }, String(n + 1)),
     ),
   );
