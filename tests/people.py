@@ -21,6 +21,7 @@ MEASURES = {
     "hidden_ms": 0,
     "interruptions": 0,
 }
+SONA_URL = "https://school.sona-systems.com/webstudy_credit.aspx?experiment_id=1&credit_token=t"
 SMALL_SET = {
     "mazes": {"door": ["..#..", ".....", "..#..", "..#.."]},
     "stimuli": [
@@ -54,7 +55,7 @@ class Visitor:
     def join(self, action="enrol"):
         self.study.refresh_from_db()
         body = {"token": self.token, "consented_to": self.study.protocol.digest, **self.arrival}
-        response = self.send("post", f"join/{self.study.slug}/{action}", body)
+        response = self.send("post", f"join/{self.study.link}/{action}", body)
         if run := response.json().get("run"):
             self.token, self.script = run["token"], run["script"]
         return response

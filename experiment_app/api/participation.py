@@ -16,10 +16,10 @@ from experiment_app.api.parsing import BoundedJSONParser
 from experiment_app.counterbalance import CELLS
 from experiment_app.models import Check, Participant, Study
 from experiment_app.operations.answering import Answer, Run, find_run, save_answers, save_check
-from experiment_app.operations.enrolment import Arrival, enrol, greet
-from experiment_app.operations.erasure import WITHDRAWAL, erase
+from experiment_app.operations.enrolment import Arrival, enrol, greet, release_place
 from experiment_app.operations.group_commit import commit
 from experiment_app.operations.script import describe_run
+from experiment_app.operations.withdrawal import has_withdrawn, withdraw
 from experiment_app.recruiters import ID_PATTERN, RECRUITERS
 from models_engine.comparison import RESPONSES
 
@@ -31,9 +31,13 @@ class SmallJSONParser(BoundedJSONParser):
     limit = 16_384
 
 
+def token_of(request: Request) -> str:
+    return str(request.META.get("HTTP_AUTHORIZATION", "")).removeprefix("Bearer ")
+
+
 class RunToken(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Run]:
-        token = request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
+        token = token_of(request)
         if token.isalnum() and (run := find_run(token)):
             return None, run
         raise AuthenticationFailed(UNKNOWN_TOKEN)
@@ -113,7 +117,11 @@ class ParticipantView(APIView):
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, IntegrityError | Participant.DoesNotExist):  # erased just now
             exc = AuthenticationFailed(UNKNOWN_TOKEN)
-        return super().handle_exception(exc)
+        response = super().handle_exception(exc)
+        if isinstance(exc, AuthenticationFailed):
+            withdrew = has_withdrawn(token_of(self.request))
+            response.data["reason"] = "withdrawn" if withdrew else "unknown_run"
+        return response
 
 
 class VisitView(ParticipantView):
@@ -121,9 +129,9 @@ class VisitView(ParticipantView):
     reader = ArrivalSerializer()
 
     @extend_schema(request=ArrivalSerializer, responses=RunSerializer)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, link: str) -> Response:
         """The visitor's run, or null if they may start one. Nothing is stored."""
-        participant = greet(get_object_or_404(Study, slug=slug), Arrival(**self.read(request)))
+        participant = greet(get_object_or_404(Study, link=link), Arrival(**self.read(request)))
         return Response({"run": participant and describe_run(participant)})
 
 
@@ -132,11 +140,11 @@ class EnrolView(ParticipantView):
     reader = ConsentSerializer()
 
     @extend_schema(request=ConsentSerializer, responses=RunSerializer)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, link: str) -> Response:
         """Record consent and start a run."""
         values = self.read(request)
         consented_to = values.pop("consented_to")
-        study = get_object_or_404(Study, slug=slug)
+        study = get_object_or_404(Study, link=link)
         participant = commit(lambda: enrol(study, Arrival(**values), consented_to))
         return Response({"run": describe_run(participant)})
 
@@ -153,8 +161,16 @@ class RunView(ParticipantView):
     )
     def delete(self, request: Request) -> Response:
         """Withdraw, and erase everything stored about the run."""
-        erase(Participant.objects.get(pk=self.run.participant_id), WITHDRAWAL)
+        withdraw(Participant.objects.get(pk=self.run.participant_id))
         return Response({"erased": True})
+
+
+class DepartureView(ParticipantView):
+    @extend_schema(request=None, responses=StoredSerializer)
+    def put(self, request: Request) -> Response:
+        """Say that the person has left, which reopens their place. The run can still go on."""
+        release_place(self.run.participant_id)
+        return Response({"stored": True})
 
 
 class TrialView(ParticipantView):

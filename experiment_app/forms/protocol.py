@@ -29,6 +29,8 @@ PAGE_TITLES = {
     "id_in_use": "When a SONA id is already in use",
     "unknown_run": "When a session no longer exists",
     "lab_resume": "When a shared computer has an unfinished session",
+    "already_started": "After declining in one tab, having agreed in another",
+    "withdrawing": "While a withdrawal is being sent",
 }
 
 

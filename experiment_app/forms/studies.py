@@ -1,14 +1,11 @@
 """Forms for creating and running a study."""
 
 from django import forms
-from django.core.validators import URLValidator
-from django.http import QueryDict
 
 from experiment_app.forms import Form, JSONFileField, TitleForm
 from experiment_app.models import Role, Study
 from experiment_app.operations.studies import BUILT_IN, default_protocol
 from experiment_app.protocol import Protocol, parse_protocol
-from experiment_app.recruiters import OUTCOMES
 from models_engine.planning import MODELS, builtin_stimuli
 
 
@@ -54,36 +51,3 @@ class MemberForm(Form):
         required=False,
         initial=Role.VIEWER,
     )
-
-
-class RecruitmentForm(Form):
-    def __init__(self, exits: dict[str, dict[str, str]], data: QueryDict | None) -> None:
-        initial = {
-            f"{outcome}_{part}": value
-            for outcome, way in exits.items()
-            for part, value in way.items()
-        }
-        super().__init__(data, initial=initial)
-        for outcome, label in OUTCOMES.items():
-            self.fields[f"{outcome}_code"] = forms.CharField(
-                required=False,
-                max_length=100,
-                widget=forms.TextInput({"aria-label": f"{label}: code"}),
-            )
-            self.fields[f"{outcome}_url"] = forms.CharField(
-                required=False,
-                max_length=1000,
-                validators=[URLValidator(["https", "http"])],
-                widget=forms.URLInput({"aria-label": f"{label}: redirect"}),
-            )
-
-    def rows(self) -> list[tuple[str, forms.BoundField, forms.BoundField]]:
-        return [
-            (label, self[f"{name}_code"], self[f"{name}_url"]) for name, label in OUTCOMES.items()
-        ]
-
-    def exits(self) -> dict[str, dict[str, str]]:
-        return {
-            outcome: {part: self.cleaned_data[f"{outcome}_{part}"] for part in ("code", "url")}
-            for outcome in OUTCOMES
-        }

@@ -2,7 +2,14 @@
 
 from experiment_app.models.jobs import Job, JobChunk, JobPiece, Prediction
 from experiment_app.models.lab import LabSet, LabStimulus
-from experiment_app.models.participants import Check, Participant, RecruiterId, Source, Trial
+from experiment_app.models.participants import (
+    Check,
+    Participant,
+    RecruiterId,
+    Source,
+    Trial,
+    Withdrawal,
+)
 from experiment_app.models.recordings import (
     Analysis,
     Collection,
@@ -43,4 +50,5 @@ __all__ = [
     "Trial",
     "UsedSlug",
     "Version",
+    "Withdrawal",
 ]

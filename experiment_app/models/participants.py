@@ -102,9 +102,23 @@ class RecruiterId(models.Model):
     session = models.CharField(max_length=100, blank=True)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["study", "recruiter", "value"], name="one_run_an_id")
-        ]
+        # Not unique: refusing an id's second run would show that it has a first.
+        indexes = [models.Index(fields=["study", "recruiter", "value"], name="runs_of_an_id")]
+
+
+class Withdrawal(models.Model):
+    """All that is left of a run that its participant erased: no answer, id or time.
+
+    The hashes of its random token and receipt let a repeated request get the same reply.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawals")
+    token_hash = models.CharField(max_length=64, unique=True)
+    receipt_hash = models.CharField(max_length=64, unique=True)
+    # Only after failing the comprehension check, and only until the study is closed.
+    submission_hash = models.CharField(max_length=64, blank=True)
+    recruiter = models.CharField(max_length=10, blank=True)
+    outcome = models.CharField(max_length=12)  # with `recruiter`, it says which code to show
 
 
 class Trial(models.Model):

@@ -27,6 +27,8 @@ class Study(TeamOwned):
     protocol_json = models.TextField()
     recruiter = models.CharField(max_length=10, default="open")
     exits = models.JSONField(default=dict)  # recruiter -> outcome -> {"code": ..., "url": ...}
+    # The name in participants' addresses. The slug would tell them the title.
+    link = models.SlugField(max_length=60, unique=True, default=new_key)
     pilot_key = models.CharField(max_length=16, default=new_key)
 
     def get_absolute_url(self) -> str:

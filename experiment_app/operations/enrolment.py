@@ -2,16 +2,18 @@
 
 import secrets
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from experiment_app.counterbalance import CELLS, emptiest_cell
-from experiment_app.models import Participant, RecruiterId, Source, Study, Version
+from experiment_app.models import Participant, RecruiterId, Source, Study, Trial, Version
 from experiment_app.operations.studies import freeze, lock
 from experiment_app.operations.teams import log
+from experiment_app.operations.withdrawal import barred_outcome, has_withdrawn
+from experiment_app.protocol import Protocol
 from experiment_app.recruiters import RECRUITERS
 
 # Someone who has answered nothing yet holds a place for this long at most.
@@ -49,7 +51,7 @@ def comparable(study: Study, source: str, stimuli_digest: str) -> QuerySet[Parti
 
 def places_taken(study: Study, source: str) -> list[int]:
     """For each cell, the usable people who have finished or are still at work."""
-    people = comparable(study, source, study.protocol.stimulus_set.digest)
+    people = comparable(study, source, study.stimuli_digest)
     holders = people.filter(Q(status=Participant.Status.FINISHED) | is_working(), excluded=False)
     counts = dict(holders.values_list("cell").annotate(Count("pk")))
     return [counts.get(cell, 0) for cell in range(len(CELLS))]
@@ -63,36 +65,94 @@ def source_for(study: Study, pilot_key: str) -> Source:
     return Source.PILOT
 
 
-def check_admission(study: Study, source: str, taken: list[int]) -> None:
+def admit(study: Study, source: str, taken: list[int]) -> list[int]:
+    """The counts by which to choose a newcomer's cell, unless there is no place for them."""
     if source != Source.LIVE:
-        return
+        return taken
     if study.status != Study.Status.OPEN:
         raise Refused("closed")
     target = study.protocol.procedure.target
-    # Late finishers can overfill one cell; that must not leave another short.
-    if target and taken[emptiest_cell(taken)] * len(CELLS) + emptiest_cell(taken) >= target:
-        raise Refused("full")
+    if not target or not _covers(taken, target):
+        return taken
+    # A service refills a returned place at once, without telling us whose it was. So its
+    # newcomer takes the place of whoever has been quiet for longest, who may still finish.
+    if RECRUITERS[study.recruiter].id_parameter:
+        people = comparable(study, source, study.stimuli_digest)
+        working = people.filter(is_working(), excluded=False).prefetch_related("version")
+        remaining = taken.copy()
+        for person in sorted(working, key=_last_seen):
+            assert person.cell is not None
+            remaining[person.cell] -= 1
+            if not _covers(remaining, target):
+                return remaining
+    raise Refused("full")
+
+
+def _covers(taken: list[int], target: int) -> bool:
+    """Late finishers can overfill one cell; that must not leave another short."""
+    emptiest = emptiest_cell(taken)
+    return taken[emptiest] * len(CELLS) + emptiest >= target
+
+
+def _hold(protocol: Protocol, answered: int) -> timedelta:
+    minutes = protocol.procedure.idle_minutes
+    return timedelta(minutes=minutes if answered else min(minutes, FIRST_ANSWER_MINUTES))
+
+
+def _last_seen(person: Participant) -> datetime:
+    return person.holds_until - _hold(person.version.protocol, person.answered)
 
 
 def find_returning(study: Study, arrival: Arrival) -> Participant | None:
-    """The run that a visitor already has, known by their token or their recruiter id."""
+    """The run that a visitor already has, known by their token or their submission."""
     if participant := Participant.objects.filter(token=arrival.token).first():
         if participant.study_id != study.pk:
             raise Refused("unknown_run")
         return participant
+    if has_withdrawn(arrival.token):
+        raise Refused("withdrawn")
     if source_for(study, arrival.pilot_key) == Source.PILOT:
         return None
-    name, known = arrival.recruiter or study.recruiter, None
-    if RECRUITERS[name].id_parameter:
-        if not arrival.recruiter_id:
-            raise Refused("missing_id")
-        ids = RecruiterId.objects.filter(study=study, recruiter=name)
-        known = ids.filter(value=arrival.recruiter_id).first()
-    if known and RECRUITERS[name].id_is_guessable:
-        raise Refused("id_in_use")
-    if not known and name != study.recruiter:
+    name = arrival.recruiter or study.recruiter
+    participant = _find_submission(study, name, arrival) if RECRUITERS[name].id_parameter else None
+    if participant is None and name != study.recruiter:
         raise Refused("closed")
-    return known.participant if known else None
+    return participant
+
+
+def _find_submission(study: Study, recruiter: str, arrival: Arrival) -> Participant | None:
+    if not arrival.recruiter_id:
+        raise Refused("missing_id")
+    if outcome := barred_outcome(study, recruiter, arrival.recruiter_id, arrival.recruiter_session):
+        raise Refused(outcome)
+    runs = Participant.objects.filter(
+        recruiter_id__study=study,
+        recruiter_id__recruiter=recruiter,
+        recruiter_id__value=arrival.recruiter_id,
+    )
+    if RECRUITERS[recruiter].session_parameter:
+        # Every study that a person has joined knows their id. Without the submission's id as
+        # well, a visitor is treated as any newcomer is, and so learns nothing.
+        session = arrival.recruiter_session
+        return runs.filter(recruiter_id__session=session).first() if session else None
+    # SONA's id names one sign-up and no person, but it is short enough to guess. It resumes
+    # nothing, and starts again only if its run was left before the first trial.
+    if runs.filter(is_working() | Q(answered__gt=0) | ~Q(status=Participant.Status.ACTIVE)):
+        raise Refused("id_in_use")
+    return None
+
+
+def repeats_earlier_run(participant_id: int) -> bool:
+    """Whether another run with this one's recruiter id saw a trial first, or failed the check."""
+    ids = RecruiterId.objects.filter(participant=participant_id).first()
+    if ids is None:
+        return False
+    same = RecruiterId.objects.filter(study=ids.study_id, recruiter=ids.recruiter, value=ids.value)
+    runs = Participant.objects.filter(pk__in=same.values("participant"))
+    first_trial = Trial.objects.filter(participant__in=runs).order_by("saved_at", "pk").first()
+    if first_trial and first_trial.participant_id != participant_id:
+        return True
+    return runs.filter(status=Participant.Status.FAILED_CHECK, pk__lt=participant_id).exists()
 
 
 def greet(study: Study, arrival: Arrival) -> Participant | None:
@@ -101,7 +161,7 @@ def greet(study: Study, arrival: Arrival) -> Participant | None:
     if participant is None:
         source = source_for(study, arrival.pilot_key)
         has_target = study.protocol.procedure.target  # or there is no need to count
-        check_admission(study, source, places_taken(study, source) if has_target else [])
+        admit(study, source, places_taken(study, source) if has_target else [])
     return participant
 
 
@@ -109,14 +169,13 @@ def take_place(version: Version, source: str, taken: list[int], seed: int) -> Pa
     """An unsaved participant in the emptiest cell, who is then counted in `taken`."""
     cell = emptiest_cell(taken)
     taken[cell] += 1
-    minutes = min(FIRST_ANSWER_MINUTES, version.protocol.procedure.idle_minutes)
     return Participant(
         study_id=version.study_id,
         version=version,
         source=source,
         cell=cell,
         seed=seed,
-        holds_until=timezone.now() + timedelta(minutes=minutes),
+        holds_until=timezone.now() + _hold(version.protocol, answered=0),
     )
 
 
@@ -127,8 +186,7 @@ def enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
     if participant := find_returning(study, arrival):
         return participant
     source = source_for(study, arrival.pilot_key)
-    taken = places_taken(study, source)
-    check_admission(study, source, taken)
+    taken = admit(study, source, places_taken(study, source))
     if consented_to != study.protocol.digest:
         raise Refused("outdated")
     version = study.versions.filter(digest=consented_to).first() or freeze(study)
@@ -145,6 +203,11 @@ def enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
             session=arrival.recruiter_session,
         )
     return participant
+
+
+def release_place(participant_id: int) -> None:
+    """Reopen the place of someone who has left. Their run stays, and can still be finished."""
+    Participant.objects.filter(is_working(), pk=participant_id).update(holds_until=timezone.now())
 
 
 @transaction.atomic

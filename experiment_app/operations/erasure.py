@@ -28,8 +28,8 @@ def erase(participant: Participant, actor: User | str) -> None:
     """Delete a person's answers and recruiter id, and every stored result that used them."""
     study = participant.study
     with transaction.atomic():
-        _delete(study, study.participants.filter(pk=participant.pk))
-        log(study.team_id, actor, f"erased a {participant.source} participant")
+        if _delete(study, study.participants.filter(pk=participant.pk)):  # or a repeat was first
+            log(study.team_id, actor, f"erased a {participant.source} participant")
     empty_write_ahead_log()
 
 
@@ -56,8 +56,8 @@ def record_use(job: Job, participant_ids: Collection[int]) -> None:
     job.participants.add(*participant_ids)
 
 
-def _delete(study: Study, participants: QuerySet[Participant]) -> None:
+def _delete(study: Study, participants: QuerySet[Participant]) -> bool:
     lock_team(study.team_id)
     Job.objects.filter(pk__in=participants.values("jobs")).delete()
     staged(study).filter(label__in=participants.values("label")).delete()  # an import's copies
-    participants.delete()
+    return participants.delete()[0] > 0

@@ -76,9 +76,9 @@ def way_out(
     study: Study, recruiter: str, outcome: str, recruiter_id: str, code: str | None = None
 ) -> dict[str, str]:
     """The code to show and the address to offer. Pilots have no recruiter, and so get neither."""
-    way = study.way_out(recruiter, outcome)
-    code = way["code"] if code is None else code
-    return {"code": code, "url": exit_url(recruiter, code, way["url"], recruiter_id)}
+    code = study.way_out(recruiter, outcome)["code"] if code is None else code
+    exits = study.exits.get(recruiter, {})
+    return {"code": code, "url": exit_url(recruiter, exits, outcome, code, recruiter_id)}
 
 
 def describe_run(participant: Participant) -> dict[str, Any]:

@@ -19,6 +19,7 @@ one_study = [
     path("protocol.json", protocol.download, name="protocol"),
     path("versions/<int:number>/protocol.json", protocol.download, name="version-protocol"),
     path("recruitment/", recruitment.recruitment, name="recruitment"),
+    path("pilot-link/", recruitment.new_pilot_link, name="pilot-link"),
     path("payments/", recruitment.payments, name="payments"),
     path("participants/", monitoring.participants, name="participants"),
     path("participants/release/", monitoring.release, name="release"),

@@ -13,7 +13,7 @@ def absolute(request: HttpRequest, path: str) -> str:
 
 
 def study_link(request: HttpRequest, study: Study) -> str:
-    return absolute(request, reverse("participate", args=[study.slug]))
+    return absolute(request, reverse("participate", args=[study.link]))
 
 
 def recruitment_link(request: HttpRequest, study: Study) -> str:

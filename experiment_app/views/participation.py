@@ -1,7 +1,7 @@
 """The pages that participants open. They set no cookie and need none."""
 
-import re
 import secrets
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -9,21 +9,36 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from experiment_app.access import SignedInRequest, needs
 from experiment_app.counterbalance import CELLS
 from experiment_app.models import Role, Study
-from experiment_app.operations.erasure import WITHDRAWAL, erase, find_by_receipt
+from experiment_app.operations.erasure import plain_receipt
 from experiment_app.operations.script import script, way_out, wording
-from experiment_app.recruiters import ID_PATTERN, RECRUITERS
+from experiment_app.operations.withdrawal import withdraw_by_receipt
+from experiment_app.recruiters import RECRUITERS, link_parameter
+
+# The last pages that a browser can reach without a run, and the outcome of each. Those with no
+# outcome only lead back to the recruiter. The completion code is never among them.
+OUTCOME_OF_PAGE = {
+    "no_consent": "no_consent",
+    "failed_check": "failed_check",
+    "incompatible": "incompatible",
+    "withdrawn": "withdrawn",
+    "full": "turned_away",
+    "closed": "turned_away",
+    "missing_id": "",
+    "id_in_use": "",
+}
 
 
 @login_not_required
-@cache_control(no_cache=True, private=True)
-def participate(request: HttpRequest, slug: str) -> HttpResponse:
-    return _runner(request, get_object_or_404(Study, slug=slug), preview=None)
+@never_cache  # the address and the page both hold the recruiter's id
+def participate(request: HttpRequest, link: str) -> HttpResponse:
+    return _runner(request, get_object_or_404(Study, link=link), preview=None)
 
 
 @needs(Role.VIEWER)
@@ -34,59 +49,61 @@ def preview(request: SignedInRequest, study: Study) -> HttpResponse:
 
 
 def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) -> HttpResponse:
-    name = _recruiter_of_link(request, study)
-    recruiter = RECRUITERS[name]
-    recruiter_id = _id_in_link(request, recruiter.id_parameter)
-    pilot_key = request.GET.get("pilot", "")[:100]
+    in_link = partial(link_parameter, request.META.get("QUERY_STRING", ""))
+    # People whom an earlier recruiter sent may still come back by its link.
+    names = [study.recruiter, *study.exits]
+    name = next((name for name in names if in_link(RECRUITERS[name].id_parameter)), study.recruiter)
+    recruiter_id = in_link(RECRUITERS[name].id_parameter)
+    # A garbled pilot link is refused. Taken for no pilot link, it would start a live run.
+    pilot_key = in_link("pilot") or request.GET.get("pilot", "")[:100]
+    arrival = {
+        "pilot_key": pilot_key,
+        "recruiter": name,
+        "recruiter_id": recruiter_id,
+        "recruiter_session": in_link(RECRUITERS[name].session_parameter),
+    }
+    leaves_by = "" if pilot_key or preview else name
     page = {
-        "slug": study.slug,
+        "link": study.link,
         "digest": study.protocol.digest,
         "wording": wording(study.protocol),
-        "arrival": {
-            "pilot_key": pilot_key,
-            "recruiter": name,
-            "recruiter_id": recruiter_id,
-            "recruiter_session": _id_in_link(request, recruiter.session_parameter),
-        },
-        "shared_computer": study.recruiter == "lab" or bool(pilot_key),
+        "arrival": arrival,
+        "arrival_hash": salted_hmac("arrival", f"{study.link}/{arrival}").hexdigest(),
+        "shared_computer": name == "lab" or bool(pilot_key),
+        "recruited": bool(leaves_by and recruiter_id),
         "exits": {
-            outcome: way_out(study, "" if pilot_key or preview else name, outcome, recruiter_id)
-            for outcome in ("no_consent", "incompatible", "withdrawn")
+            ending: way_out(study, leaves_by, outcome, recruiter_id)
+            for ending, outcome in OUTCOME_OF_PAGE.items()
         },
-        "erase_url": reverse("withdraw", args=[study.slug]),
+        "erase_url": reverse("withdraw", args=[study.link]),
         "preview": preview,
     }
     context = {"page": page, "wording": page["wording"]}
     return render(request, "participant/runner.html", context)
 
 
-def _recruiter_of_link(request: HttpRequest, study: Study) -> str:
-    """People whom an earlier recruiter sent may still come back by its link."""
-    names = [study.recruiter, *study.exits]
-    named = (name for name in names if _id_in_link(request, RECRUITERS[name].id_parameter))
-    return next(named, study.recruiter)
-
-
-def _id_in_link(request: HttpRequest, parameter: str) -> str:
-    """A placeholder that the recruiter left unfilled counts as no id."""
-    query = {name.lower(): value for name, value in request.GET.dict().items()}
-    value = str(query.get(parameter.lower(), "")).strip()
-    return value if parameter and re.match(ID_PATTERN, value) else ""
-
-
 @login_not_required
 @never_cache
 @csrf_exempt  # the receipt is the credential, and cookies may be blocked
-def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
-    """Erase a participant's data, given their receipt."""
-    study = get_object_or_404(Study, slug=slug)
+def withdraw(request: HttpRequest, link: str) -> HttpResponse:
+    """Erase a participant's data, given their receipt. Sending it again gets the same page."""
+    study = get_object_or_404(Study, link=link)
     context: dict[str, Any] = {"wording": wording(study.protocol)}
-    if request.method == "POST":
-        if participant := find_by_receipt(study, request.POST.get("receipt", "")):
-            erase(participant, WITHDRAWAL)
-        context |= {"erased": participant and participant.token, "unknown": not participant}
-    status = 404 if context.get("unknown") else 200
-    return render(request, "participant/withdraw.html", context, status=status)
+    if request.method != "POST":
+        return render(request, "participant/withdraw.html", context)
+    typed = request.POST.get("receipt", "")
+    withdrawal = withdraw_by_receipt(study, typed)
+    if withdrawal is None:
+        context |= {"unknown": True, "typed": typed}
+        return render(request, "participant/withdraw.html", context, status=404)
+    recruiter = withdrawal.recruiter
+    context |= {
+        "withdrawal": withdrawal,
+        "receipt": plain_receipt(typed),
+        "exit": way_out(study, recruiter, withdrawal.outcome, recruiter_id=""),
+        "recruited": bool(recruiter and RECRUITERS[recruiter].id_parameter),
+    }
+    return render(request, "participant/erased.html", context)
 
 
 @login_not_required

@@ -27,8 +27,8 @@ class Who(IntEnum):
     OWNER = 4
 
 
-PARTICIPANTS = """run run-trial run-attention run-comprehension visit enrol offline-worker
-    participate withdraw"""
+PARTICIPANTS = """run run-trial run-attention run-comprehension run-departure visit enrol
+    offline-worker participate withdraw"""
 PUBLIC = {*PARTICIPANTS.split(), "health", "setup", "login", "logout"}
 
 # The least that each method needs, by the kind of thing that the address names.
@@ -51,7 +51,7 @@ NEEDS = {
         Who.EDITOR: {
             "get": "recruitment payments payments-csv",
             "post": """study-status study-copy simulate procedure texts stimuli recruitment release
-                participant fit plan import""",
+                pilot-link participant fit plan import""",
             "delete": "job",
         },
         Who.OWNER: {"post": "study-delete clear-source erase team"},

@@ -37,7 +37,7 @@ def test_the_first_answer_stands(study):
 def test_no_completion_code_is_sent_until_every_trial_is_stored(study, owner, client):
     set_recruitment(study, "prolific", {"completed": {"code": "SECRET42"}}, owner)
     visitor = Visitor(study, recruiter_id="p1")
-    seen = [client.get(f"/s/{study.slug}/?PROLIFIC_PID=p1"), visitor.join()]
+    seen = [client.get(f"/s/{study.link}/?PROLIFIC_PID=p1"), visitor.join()]
     seen += [visitor.answer(position) for position in (1, 3, 4)]
     seen += [visitor.send("get", "run"), visitor.join("visit")]
     assert not any(b"SECRET42" in response.content for response in seen)

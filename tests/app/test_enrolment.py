@@ -5,14 +5,20 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from experiment_app.models import Participant, RecruiterId, Study
-from experiment_app.operations.enrolment import places_taken
+from experiment_app.operations.enrolment import places_taken, repeats_earlier_run
 from experiment_app.operations.exclusion import decide
 from experiment_app.operations.monitoring import to_be_paid
 from experiment_app.operations.simulation import simulate
 from experiment_app.operations.studies import edit_protocol, set_recruitment, set_status
-from tests.people import SMALL_SET, Visitor, at_once, everything_stored, go_quiet, open_study
-
-SONA_URL = "https://school.sona-systems.com/webstudy_credit.aspx?experiment_id=1&credit_token=t"
+from tests.people import (
+    SMALL_SET,
+    SONA_URL,
+    Visitor,
+    at_once,
+    everything_stored,
+    go_quiet,
+    open_study,
+)
 
 
 def cells(study):
@@ -111,7 +117,7 @@ def test_consent_to_an_outdated_text_is_not_recorded(study, owner):
     visitor, digest = Visitor(study), study.protocol.digest
     edit_protocol(study, owner, texts={"consent": "# New terms"})
     body = {"token": visitor.token, "consented_to": digest}
-    assert visitor.send("post", f"join/{study.slug}/enrol", body).json()["reason"] == "outdated"
+    assert visitor.send("post", f"join/{study.link}/enrol", body).json()["reason"] == "outdated"
     assert not study.participants.exists()
 
 
@@ -125,19 +131,86 @@ def test_only_pilots_and_those_who_began_get_into_a_study_that_is_not_open(study
     assert began.finished().row.status == "finished"
 
 
-def test_a_prolific_id_resumes_its_run_and_then_sees_the_same_code(study, owner):
+def test_a_prolific_submission_resumes_its_run_and_then_sees_the_same_code(study, owner):
     set_recruitment(study, "prolific", {"completed": {"code": "C1DONE"}}, owner)
     first = Visitor(study, recruiter_id="73928e05", recruiter_session="s1").enrolled()
     first.answer(1)
-    again = Visitor(study, recruiter_id="73928e05")
+    again = Visitor(study, **first.arrival)
     assert list(again.join("visit").json()["run"]["stored"]) == ["trials/1"]
     again.finished()
-    assert Visitor(study, recruiter_id="73928e05").join().json()["run"]["ending"] == {
+    assert Visitor(study, **first.arrival).join().json()["run"]["ending"] == {
         "page": "debrief",
         "code": "C1DONE",
         "url": "https://app.prolific.com/submissions/complete?cc=C1DONE",
     }
     assert (Participant.objects.count(), RecruiterId.objects.get().session) == (1, "s1")
+
+
+@pytest.mark.parametrize("recruiter", ["prolific", "connect"])
+@pytest.mark.parametrize(("stored", "sent"), [("s1", ""), ("s1", "s2"), ("", "")])
+def test_an_id_alone_is_treated_as_a_newcomers_is(study, owner, recruiter, stored, sent):
+    set_recruitment(study, recruiter, {"completed": {"code": "DONE"}}, owner)
+    person = Visitor(study, recruiter_id="known", recruiter_session=stored).finished()
+    before = person.run
+
+    def replies(recruiter_id):
+        visitor = Visitor(study, recruiter_id=recruiter_id, recruiter_session=sent)
+        own_token, greeting = visitor.token, visitor.join("visit").json()
+        reply = visitor.join().json()
+        visitor.send("delete", "run")
+        run = reply.pop("run", {})
+        return greeting, reply, run.get("token") == own_token, run.get("stored"), run.get("ending")
+
+    assert replies("known") == replies("unknown") == ({"run": None}, {}, True, {}, None)
+    set_status(study, Study.Status.CLOSED, owner)
+    assert replies("known") == replies("unknown")
+    assert person.run == before
+
+
+def test_an_ids_second_run_is_excluded_and_the_id_is_paid_once(study, owner, owner_client):
+    set_recruitment(study, "prolific", {}, owner)
+    Visitor(study, recruiter_id="p1").enrolled()  # which saw no trial, and so does not count
+    first, second = (Visitor(study, recruiter_id="p1", recruiter_session=s) for s in "ab")
+    first.enrolled().answer(1)
+    second.finished()
+    first.finished()
+    assert [repeats_earlier_run(one.row.pk) for one in (first, second)] == [False, True]
+    assert owner_client.get(f"/studies/{study.slug}/payments/").context["ids"] == {
+        "Prolific": ["p1"]
+    }
+
+
+def test_a_returned_place_goes_to_its_replacement(owner):
+    study = open_study(owner, target=4)
+    set_recruitment(study, "prolific", {}, owner)
+    visitors = [Visitor(study, recruiter_id=f"p{n}").enrolled() for n in range(4)]
+    returned = visitors.pop(2)
+    returned.answer(1)
+    visitors[0].finished()
+    for visitor in visitors[1:]:
+        visitor.answer(1)
+    replacement = Visitor(study, recruiter_id="p4").enrolled()
+    assert replacement.row.cell == returned.row.cell
+    for visitor in [replacement, *visitors[1:]]:
+        visitor.finished()
+    assert Visitor(study, recruiter_id="p5").join().json()["reason"] == "full"
+
+
+def test_a_departure_frees_the_place_and_keeps_the_run(owner):
+    study = open_study(owner, target=1)
+    leaver = Visitor(study).enrolled()
+    leaver.send("put", "run/departure", {})
+    assert Visitor(study).join().status_code == 200
+    assert leaver.finished().row.late
+
+
+def test_a_sona_student_who_left_before_any_trial_can_start_on_another_device(study, owner):
+    set_recruitment(study, "sona", {"completed": {"url": SONA_URL}}, owner)
+    first = Visitor(study, recruiter_id="4711").enrolled()
+    assert Visitor(study, recruiter_id="4711").join().json()["reason"] == "id_in_use"
+    first.send("put", "run/departure", {})
+    second = Visitor(study, recruiter_id="4711").finished()
+    assert (second.token != first.token, second.row.excluded) == (True, False)
 
 
 def test_a_guessed_sona_code_cannot_take_over_a_run(study, owner):
@@ -158,7 +231,7 @@ def test_a_missing_id_or_a_foreign_token_changes_nothing(study, owner, client):
     set_recruitment(study, "prolific", {}, owner)
     before = everything_stored()
     assert Visitor(study).join().json()["reason"] == "missing_id"
-    unfilled = client.get(f"/s/{study.slug}/", {"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"})
+    unfilled = client.get(f"/s/{study.link}/", {"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"})
     assert unfilled.context["page"]["arrival"]["recruiter_id"] == ""
     elsewhere.study = study
     assert elsewhere.join().json()["reason"] == "unknown_run"
@@ -168,14 +241,15 @@ def test_a_missing_id_or_a_foreign_token_changes_nothing(study, owner, client):
 def test_people_leave_by_the_way_they_came_after_a_change_of_recruiter(study, owner, client):
     set_recruitment(study, "prolific", {"completed": {"code": "FIRST"}}, owner)
     done = Visitor(study, recruiter_id="p1").finished()
-    Visitor(study, recruiter_id="p2").enrolled()
+    Visitor(study, recruiter_id="p2", recruiter_session="s2").enrolled()
     set_recruitment(study, "prolific", {"completed": {"code": "SECOND"}}, owner)
     set_recruitment(study, "sona", {"completed": {"url": SONA_URL}}, owner)
 
     def by_link(query):
-        return Visitor(study, **client.get(f"/s/{study.slug}/?{query}").context["page"]["arrival"])
+        return Visitor(study, **client.get(f"/s/{study.link}/?{query}").context["page"]["arrival"])
 
-    assert by_link("PROLIFIC_PID=p2").finished().run["ending"]["url"].endswith("?cc=SECOND")
+    returned = by_link("PROLIFIC_PID=p2&SESSION_ID=s2").finished()
+    assert returned.run["ending"]["url"].endswith("?cc=SECOND")
     assert by_link("PROLIFIC_PID=p3").join().json()["reason"] == "closed"
     assert by_link("survey_code=99").finished().run["ending"]["url"] == f"{SONA_URL}&survey_code=99"
     assert done.run["ending"]["code"] == "FIRST"

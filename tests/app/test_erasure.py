@@ -47,7 +47,7 @@ def test_nothing_of_an_erased_person_remains(study, owner, owner_client, client,
     if way == "withdrawal":
         leaver.send("delete", "run")
     elif way == "receipt":
-        client.post(f"/s/{study.slug}/erase/", {"receipt": leaver.run["receipt"]})
+        client.post(f"/s/{study.link}/erase/", {"receipt": leaver.run["receipt"]})
     else:
         found = owner_client.post(f"{base}/participants/", {"query": RECRUITER_ID})
         owner_client.post(f"{base}/participants/{found.context['people'][0].pk}/erase/")

@@ -123,7 +123,7 @@ def test_guesses_are_limited_by_the_address_that_a_proxy_saw(study, client, sett
     settings.SECURE_PROXY_SSL_HEADER = proxy
 
     def guess(forwarded):
-        return client.post("/s/small/erase/", HTTP_X_FORWARDED_FOR=forwarded).status_code
+        return client.post(f"/s/{study.link}/erase/", HTTP_X_FORWARDED_FOR=forwarded).status_code
 
     replies = [guess(f"{n}, 192.0.2.1") for n in range(limits.GUESSES_FROM_AN_ADDRESS + 1)]
     assert replies == [404] * limits.GUESSES_FROM_AN_ADDRESS + [429]

@@ -100,7 +100,8 @@ def test_the_public_url_alone_secures_the_site():
     with new_installation(CHASELAB_URL="https://Lab.example.org/") as installation:
         assert "no issues" in installation.run("check", "--deploy", "--fail-level=WARNING")
         server = installation.serve("--no-worker", "--processes=1")
-        assert "https://lab.example.org/s/social-goals/" in server.log.read_text()
+        assert "https://lab.example.org/setup/" in server.log.read_text()
+        assert "Take part" not in server.log.read_text()
 
         page = get(server.port, "/sign-in/", Host="lab.example.org", X_Forwarded_Proto="https")
         assert page.status == 200

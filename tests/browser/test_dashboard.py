@@ -50,7 +50,7 @@ def test_from_pilot_to_payment(owner_page, new_page, owner):
     assert take_part(new_page(), study, as_prolific_fills_it("5f8e05")) == "C1ABC"
     expect(page.locator(".figures dd").first).to_have_text("1 of 1", timeout=15_000)  # no reload
     too_late = new_page()
-    too_late.goto(f"/s/launch/{as_prolific_fills_it('6a1b07')}")
+    too_late.goto(f"/s/{study.link}/{as_prolific_fills_it('6a1b07')}")
     expect(too_late.get_by_role("heading")).to_have_text("This study has enough participants")
     open_tab(page, "Payments")
     expect(page.get_by_label("Prolific ids")).to_have_value("5f8e05")

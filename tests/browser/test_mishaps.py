@@ -7,17 +7,17 @@ from experiment_app.models import Participant, Trial
 from experiment_app.operations.erasure import erase
 from models_engine.planning import builtin_stimuli
 from tests.browser.participant import (
-    FAST,
+    BRIEF,
     answer,
     answer_trials,
     begin,
     completion_code,
     expect_trial,
     press,
+    wait_for_offline_copy,
 )
-from tests.people import open_study
+from tests.people import MEASURES, Visitor, open_study
 
-BRIEF = FAST | {"practice": False, "midway_break": False}
 HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
@@ -35,9 +35,7 @@ def stored_positions():
 def test_offline_for_five_trials_then_a_reload_then_back_online(page, owner):
     study = open_study(owner, builtin_stimuli("social-goals"), **BRIEF)
     begin(page, study)
-    page.evaluate("navigator.serviceWorker.ready")
-    while not page.evaluate("caches.match(location.href).then(Boolean)"):
-        page.wait_for_timeout(50)
+    wait_for_offline_copy(page)
     page.context.set_offline(True)
     answer_trials(page, study, range(1, 6))
     expect(page.get_by_role("status")).to_contain_text("kept on this device")
@@ -161,9 +159,27 @@ def test_a_researchers_link_resumes_on_another_device(new_page, page, owner):
     with page.expect_response("**/trials/1"):
         answer(page)
     other = new_page()
-    other.goto(f"/s/{study.slug}/#resume={Participant.objects.get().token}")
+    other.goto(f"/s/{study.link}/#resume={Participant.objects.get().token}")
     expect_trial(other, 2)
     assert "#" not in other.url
+
+
+def test_answers_that_the_first_release_left_waiting_are_delivered(page, owner):
+    study = open_study(owner, **BRIEF, comprehension_check=False)
+    visitor = Visitor(study).enrolled()
+    token, body = visitor.token, {"red": "cant_tell", "green": "cant_tell", **MEASURES}
+    kept = {f"chaselab:visit:{study.link}::": {"token": token, "run": visitor.run}}
+    for order, path in enumerate(["trials/1", "trials/2"], 1):
+        letter = {"token": token, "path": path, "body": body, "order": order, "sent": False}
+        kept[f"chaselab:answer:{token}:{path}"] = letter
+    page.goto("/sign-in/")
+    page.evaluate(
+        "(kept) => { for (const key in kept) localStorage[key] = JSON.stringify(kept[key]) }", kept
+    )
+    page.goto(f"/s/{study.link}/")
+    answer_trials(page, study, [3, 4])
+    assert completion_code(page) == visitor.row.completion_code
+    assert list(Trial.objects.filter(a=2, b=2).values_list("position", flat=True)) == [1, 2]
 
 
 def test_someone_erased_midway_is_told_at_once(page, owner):

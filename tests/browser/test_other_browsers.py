@@ -72,7 +72,7 @@ def test_the_study_completes(engine, request, live_server, transactional_db, own
             find(f"//fieldset[not(@disabled)]//input[@name='{colour}'][@value='{value}']").click()
         click("Next")
 
-    browser.get(f"{live_server.url}/s/{study.slug}/")
+    browser.get(f"{live_server.url}/s/{study.link}/")
     click("I agree to take part", *RIGHT_ANSWERS, "Continue")
     answer("Practice")
     click("Continue")

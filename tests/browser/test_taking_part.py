@@ -96,7 +96,7 @@ def test_every_screen_is_accessible_and_a_trial_fits(new_page, owner, check_page
     study = open_study(owner, **FAST)
     touch = width < 1000
     page = new_page(viewport={"width": width, "height": height}, has_touch=touch, is_mobile=touch)
-    page.goto(f"/s/{study.slug}/")
+    page.goto(f"/s/{study.link}/")
     expect(page.get_by_role("heading")).to_have_text("Chasing or fleeing?")
     check_page(page)
     consent(page, study)
@@ -128,7 +128,7 @@ def test_the_keyboard_is_enough(page, owner):
         for name in names:
             page.keyboard.press(name)
 
-    page.goto(f"/s/{study.slug}/")
+    page.goto(f"/s/{study.link}/")
     keys("Chasing or fleeing?", "Tab", "Enter")
     down = "ArrowDown"
     keys("Meet the aliens", "Tab", "Tab", down, "Tab", down, down, "Tab", down, "Enter")
@@ -162,10 +162,10 @@ def test_failing_the_check_twice_leads_out_with_its_own_code(page, owner):
 def test_declining_or_a_missing_id_stores_nothing(page, study, owner, check_page):
     set_recruitment(study, "prolific", {"no_consent": {"code": "NOPE"}}, owner)
     before = everything_stored()
-    page.goto(f"/s/{study.slug}/")
+    page.goto(f"/s/{study.link}/")
     expect(page.get_by_role("heading")).to_have_text("This link is incomplete")
     check_page(page)
-    page.goto(f"/s/{study.slug}/?PROLIFIC_PID=abc")
+    page.goto(f"/s/{study.link}/?PROLIFIC_PID=abc")
     press(page, "I do not agree")
     assert completion_code(page) == "NOPE"
     assert everything_stored() == before

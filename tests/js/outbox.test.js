@@ -63,3 +63,37 @@ test("an erased run's answers are dropped from the device", async () => {
   await outbox.flush();
   assert.deepEqual([erased, store.keys()], [["t"], []]);
 });
+
+test("a withdrawal survives a reload, and the run's unsent answers are never sent", async () => {
+  const [history, erased] = [tabHistory(), []];
+  const before = createOutbox(createStore(blockedStorage, history), () => new Promise(() => {}));
+  before.add("t", "trials/1", "unsent");
+  before.withdraw("t");
+  const [store, { persist, received }] = [createStore(blockedStorage, history), server()];
+  const after = createOutbox(store, persist, (...news) => erased.push(news));
+  assert.ok(after.isWithdrawing("t"));
+  await after.flush();
+  assert.deepEqual([received, erased, store.keys()], [[["run", undefined]], [["t", true]], []]);
+});
+
+test("a withdrawal does not wait behind an answer that cannot be sent", async () => {
+  const persist = async (method) => (method === "PUT" ? new Promise(() => {}) : { status: 200 });
+  const erased = await new Promise((onErased) => {
+    const outbox = createOutbox(createStore(blockedStorage, tabHistory()), persist, onErased);
+    outbox.add("someone else", "trials/1", 1);
+    outbox.withdraw("t");
+  });
+  assert.equal(erased, "t");
+});
+
+test("a departure follows the run's answers, and can be said again", async () => {
+  const { persist, received } = server({ failures: 1 });
+  const outbox = createOutbox(createStore(blockedStorage, tabHistory()), persist);
+  outbox.add("t", "trials/1", 1);
+  for (const _ of "12") {
+    outbox.depart("t");
+    await outbox.flush();
+  }
+  const paths = received.map(([path]) => path);
+  assert.deepEqual(paths, ["run/trials/1", "run/departure", "run/departure"]);
+});

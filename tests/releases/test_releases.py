@@ -29,7 +29,9 @@ client.force_login(User.objects.get(), backend="django.contrib.auth.backends.Mod
 for address, text in {PAGES}.items():
     page = client.get(address)
     assert page.status_code == 200 and text in page.text, address
-resumed = Visitor(Study.objects.get(slug="{STUDY}"), recruiter_id="scripted-2").finished()
+resumed = Visitor(Study.objects.get(link="{STUDY}"), recruiter_id="scripted-2")
+resumed.token = Participant.objects.get(recruiter_id__value="scripted-2").token
+resumed.finished()
 print(resumed.row.status, Participant.objects.filter(source="live").count())
 """
 

@@ -7,7 +7,7 @@ from django.db import connection
 from experiment_app.data_folder import require_writable
 from experiment_app.hosting.database import schema_lock
 from experiment_app.models import Study
-from experiment_app.operations.studies import install_built_in_studies
+from experiment_app.operations.studies import install_built_in_studies, withhold_unapproved_study
 
 
 class Command(migrate.Command):
@@ -21,3 +21,4 @@ class Command(migrate.Command):
                 return
             if not User.objects.exists() and not Study.objects.exists():
                 install_built_in_studies()
+            withhold_unapproved_study()

@@ -49,6 +49,6 @@ class Command(ChaselabCommand):
         if key := setup_key():
             lines["Create the first account"] = f"{site}{reverse('setup')}?key={key}"
         for study in Study.objects.filter(status=Study.Status.OPEN, recruiter="open"):
-            lines[f"Take part in {study.slug}"] = site + reverse("participate", args=[study.slug])
+            lines[f"Take part in {study.slug}"] = site + reverse("participate", args=[study.link])
         table = "".join(f"  {name + ':':<30} {value}\n" for name, value in lines.items())
         return f"Chaselab is running. Press Ctrl-C to stop it.\n\n{table}"

@@ -2,9 +2,10 @@
 
 import { embedded } from "../dom.js";
 import { createStore } from "./store.js";
+import { allVisits, forgetWithdrawn } from "./visits.js";
 
-const token = embedded("erased");
+const receipt = embedded("receipt");
 const store = createStore(() => localStorage, history);
-for (const key of store.keys()) {
-  if (store.get(key)?.token === token) store.set(key, undefined);
+for (const { token, run } of allVisits(store)) {
+  if (run?.receipt.replaceAll("-", "") === receipt) forgetWithdrawn(store, token);
 }

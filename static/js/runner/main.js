@@ -1,10 +1,10 @@
-/** The runner's entry: the one module that touches the real network, storage and clock. */
+/** The runner's entry, which gives the session the real network, storage and clock. */
 
 import { embedded } from "../dom.js";
 import { createConnection } from "./connection.js";
+import { showEnding } from "./endings.js";
 import { previewServer } from "./preview.js";
-import { showEnding } from "./screens.js";
-import { runSession } from "./session.js";
+import { Session } from "./session.js";
 import { createStage } from "./stage.js";
 import { createStore } from "./store.js";
 
@@ -50,14 +50,6 @@ function newToken() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** Keep this page and its files for the service worker. Browsers allow that only on HTTPS. */
-async function prepareForOffline() {
-  const files = performance.getEntriesByType("resource").map((entry) => entry.name);
-  await navigator.serviceWorker.register("/s/offline-worker.js");
-  const cache = await caches.open("chaselab");
-  await cache.addAll([location.href, ...new Set(files.filter((url) => url.includes("/static/")))]);
-}
-
 /** @returns {Storage} */
 function noStorage() {
   throw new Error("A preview stores nothing.");
@@ -77,19 +69,19 @@ const connection = createConnection(
 addEventListener("online", connection.retryNow);
 
 if (Math.min(screen.width, screen.height) < SMALLEST_SCREEN || !AbortSignal.timeout) {
-  showEnding(stage, "incompatible", page.exits.incompatible);
+  showEnding(stage, page, "incompatible");
 } else {
-  if (!page.preview) prepareForOffline().catch(() => "Reloading then needs the network.");
-  runSession({
+  const session = new Session({
     page,
     stage,
     connection,
     newToken,
-    resumeToken,
     clock: watchClock(),
     reload: () => location.reload(),
     store: page.preview
       ? createStore(noStorage, { state: null, replaceState() {} })
       : createStore(() => localStorage, history),
   });
+  addEventListener("storage", () => session.followOtherTabs());
+  session.start(resumeToken);
 }

@@ -1,4 +1,4 @@
-/** Answers on their way to the server. Each is written down before anything else happens. */
+/** What is on its way to the server. Each thing is written down before anything else happens. */
 
 /** @import { Store } from "./store.js" */
 /** @import { Send } from "./types.js" */
@@ -11,69 +11,101 @@
  * @property {(token: string, path: string, body: unknown) => void} note keep something with a
  *   run's answers, in place of an earlier note; it is never sent
  * @property {(token: string, path: string) => any} find the body given in any tab, sent or not
+ * @property {(token: string) => void} depart say, after its answers, that a run's place is free
+ * @property {(token: string) => void} withdraw drop a run's answers, and have the run erased
+ * @property {(token: string) => boolean} isWithdrawing whether any tab is waiting for that
  * @property {() => Promise<void>} flush resolves once nothing is waiting
- * @property {(token: string) => void} forget
+ * @property {(token: string) => void} forget drop a run's answers
  */
 
-const PREFIX = "chaselab:answer:";
+const ANSWER = "chaselab:answer:";
+const WITHDRAWAL = "chaselab:withdrawal:";
+const DEPARTURE = "departure";
 
 /**
- * Each answer has a key of its own, so two tabs never overwrite each other's. Answers left by
- * someone else on a shared computer are delivered too.
+ * Each answer has a key of its own, so two tabs never overwrite each other's. Whatever someone
+ * else left on a shared computer is delivered too.
  * @param {Store} store
  * @param {Send} persist
- * @param {(token: string) => void} onErased called when the server no longer knows a run
+ * @param {(token: string, withdrawn: boolean) => void} onErased called once a run is gone from
+ *   the server, with whether its participant asked for that
  * @returns {Outbox}
  */
 export function createOutbox(store, persist, onErased) {
   /** @param {{token: string, path: string}} letter */
-  const keyOf = ({ token, path }) => `${PREFIX}${token}:${path}`;
+  const keyOf = ({ token, path }) => `${ANSWER}${token}:${path}`;
+
+  /** @param {string} prefix */
+  function under(prefix) {
+    const keys = store.keys().filter((key) => key.startsWith(prefix));
+    return keys.map(store.get).filter(Boolean);
+  }
 
   /** @returns {Letter[]} */
-  function letters() {
-    const keys = store.keys().filter((key) => key.startsWith(PREFIX));
-    return keys
-      .map(store.get)
-      .filter(Boolean)
-      .sort((one, other) => one.order - other.order);
-  }
+  const letters = () => under(ANSWER).sort((one, other) => one.order - other.order);
 
   /** @param {string} token */
   function forget(token) {
     for (const letter of letters()) if (letter.token === token) store.set(keyOf(letter), undefined);
   }
 
-  async function deliver() {
+  async function deliverLetters() {
     for (;;) {
       const letter = letters().find(({ sent }) => !sent);
       if (!letter) return;
       const reply = await persist("PUT", `run/${letter.path}`, letter.token, letter.body);
       if (reply.status === 401) {
         forget(letter.token);
-        onErased(letter.token);
+        onErased(letter.token, reply.data.reason === "withdrawn");
       }
       // If the server refused it, the check at the end of the run asks the question again.
-      if (store.get(keyOf(letter))) store.set(keyOf(letter), { ...letter, sent: true });
+      const kept = letter.path === DEPARTURE ? undefined : { ...letter, sent: true };
+      if (store.get(keyOf(letter))) store.set(keyOf(letter), kept);
     }
   }
 
+  /** @param {string} token */
+  async function deliverWithdrawal(token) {
+    const { status } = await persist("DELETE", "run", token);
+    // 401 means that an earlier try got through, although its reply did not.
+    if (status !== 200 && status !== 401) return;
+    store.set(WITHDRAWAL + token, undefined);
+    onErased(token, true);
+  }
+
   let delivering = Promise.resolve();
-  function flush() {
-    delivering = delivering.then(deliver);
-    return delivering;
+  /** @type {Map<string, Promise<void>>} by token; these never wait behind an answer */
+  const withdrawals = new Map();
+
+  async function flush() {
+    for (const { token } of under(WITHDRAWAL)) {
+      if (!withdrawals.has(token)) withdrawals.set(token, deliverWithdrawal(token));
+    }
+    delivering = delivering.then(deliverLetters);
+    await Promise.all([delivering, ...withdrawals.values()]);
+  }
+
+  /** @type {Outbox["add"]} */
+  function add(token, path, body) {
+    if (store.get(keyOf({ token, path }))) return;
+    const order = (letters().at(-1)?.order ?? 0) + 1;
+    store.set(keyOf({ token, path }), { token, path, body, order, sent: false });
+    flush();
   }
 
   return {
+    add,
     flush,
-    add(token, path, body) {
-      if (store.get(keyOf({ token, path }))) return;
-      const order = (letters().at(-1)?.order ?? 0) + 1;
-      store.set(keyOf({ token, path }), { token, path, body, order, sent: false });
-      flush();
-    },
+    forget,
     note: (token, path, body) =>
       store.set(keyOf({ token, path }), { token, path, body, order: 0, sent: true }),
     find: (token, path) => store.get(keyOf({ token, path }))?.body,
-    forget,
+    depart: (token) => add(token, DEPARTURE, {}),
+    withdraw(token) {
+      store.set(WITHDRAWAL + token, { token });
+      forget(token);
+      flush();
+    },
+    isWithdrawing: (token) => Boolean(store.get(WITHDRAWAL + token)),
   };
 }

@@ -5,7 +5,7 @@ import { createPlayer } from "../maze/player.js";
 
 /** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */
-/** @import { Script, WayOut } from "./types.js" */
+/** @import { Script } from "./types.js" */
 
 /**
  * Show a page with buttons.
@@ -118,35 +118,4 @@ export function showWaiting(stage, label, retry) {
       element("p", { class: "row" }, button),
     ),
   );
-}
-
-/**
- * The last page of a visit, however it ended.
- * @param {Stage} stage
- * @param {string} page
- * @param {Partial<WayOut> & {receipt?: string, eraseUrl?: string, restart?: () => void}} [extras]
- */
-export function showEnding(stage, page, { code, url, receipt, eraseUrl, restart } = {}) {
-  const { labels } = stage.wording;
-  /** @param {string} text */
-  const token = (text) => element("span", { class: "token code", dir: "ltr" }, text);
-  const screen = element("section", { class: "screen" }, stage.text(page));
-  if (code) screen.append(element("p", { class: "card", id: "code" }, labels.code, token(code)));
-  if (receipt && eraseUrl) {
-    const link = element(
-      "a",
-      { href: eraseUrl, target: "_blank" },
-      new URL(eraseUrl, location.href).href,
-    );
-    screen.append(element("p", { class: "card receipt" }, labels.receipt, token(receipt), link));
-  }
-  const row = element("p", { class: "row" });
-  if (url) row.append(element("a", { class: "button primary", href: url }, labels.leave));
-  if (restart) {
-    const button = element("button", {}, labels.next_participant);
-    button.addEventListener("click", restart);
-    row.append(button);
-  }
-  screen.append(row);
-  stage.end(screen);
 }

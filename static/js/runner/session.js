@@ -1,14 +1,20 @@
-/** A visit from arrival to the way out: resuming, consent, the task, finishing and withdrawing. */
+/** A visit from arrival to the way out: the task, finishing and withdrawing. */
 
+import { arrive } from "./arrival.js";
+import { button, receiptCard, showEnding } from "./endings.js";
+import { dropPage, keepPage } from "./offline.js";
 import { createOutbox } from "./outbox.js";
-import { choose, showEnding, showWaiting } from "./screens.js";
+import { Incompatible } from "./playback-check.js";
+import { showWaiting } from "./screens.js";
 import { runTask } from "./task.js";
+import { forgetRun, forgetWithdrawn, visitKey } from "./visits.js";
 
 /** @import { Connection } from "./connection.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Store } from "./store.js" */
 /** @import { TrialClock } from "./trial.js" */
-/** @import { Page, Reply, Run } from "./types.js" */
+/** @import { Page, Run } from "./types.js" */
+/** @import { Visit } from "./visits.js" */
 
 /**
  * @typedef {object} Surroundings
@@ -19,121 +25,169 @@ import { runTask } from "./task.js";
  * @property {TrialClock} clock
  * @property {() => string} newToken
  * @property {() => void} reload
- * @property {string | undefined} resumeToken from a researcher's link
  */
 
-/** @param {Surroundings} surroundings */
-export async function runSession({
-  page,
-  stage,
-  store,
-  connection,
-  clock,
-  newToken,
-  reload,
-  resumeToken,
-}) {
-  const outbox = createOutbox(
-    store,
-    connection.persist,
-    (token) => token === visit.token && lose(),
-  );
-  const key = `chaselab:visit:${page.slug}:${page.arrival.pilot_key}:${page.arrival.recruiter_id}`;
-  /** @type {{token: string, run?: Run}} */
-  let visit = resumeToken ? { token: resumeToken } : (store.get(key) ?? { token: newToken() });
+/** Kept in the tab alone, so that a reload shows the confirmation and its code again. */
+const WITHDRAWN = "chaselab:withdrawn";
 
-  /** @param {typeof visit} changed */
-  function remember(changed) {
-    visit = changed;
-    store.set(key, visit);
+export class Session {
+  /** Once the person is leaving, work that is still under way must store and show nothing. */
+  #leaving = false;
+  #askedToWithdraw = false;
+
+  /** @param {Surroundings} surroundings */
+  constructor({ page, stage, store, connection, clock, newToken, reload }) {
+    this.page = page;
+    this.stage = stage;
+    this.store = store;
+    this.connection = connection;
+    this.clock = clock;
+    this.newToken = newToken;
+    this.reload = reload;
+    this.outbox = createOutbox(store, connection.persist, (token, withdrawn) => {
+      if (token === this.visit.token) this.lose(withdrawn);
+      else (withdrawn ? forgetWithdrawn : forgetRun)(store, token);
+    });
+    /** @type {Visit} this tab's */
+    this.visit = this.sharedVisit() ?? { token: newToken() };
   }
 
-  function forget() {
-    outbox.forget(visit.token);
-    store.set(key, undefined);
+  /** @param {string} [resumeToken] from a researcher's link */
+  async start(resumeToken) {
+    if (resumeToken) this.visit = { token: resumeToken };
+    this.outbox.flush();
+    if (this.store.get(WITHDRAWN) && !resumeToken) return this.#end("withdrawn");
+    const run = await arrive(this, Boolean(resumeToken));
+    if (!run || this.#leaving) return;
+    this.stage.speak(run.script.wording);
+    this.stage.offerWithdrawal(
+      () => this.withdraw(),
+      () => receiptCard(this.stage, this.page, run.receipt),
+    );
+    this.#keep(run);
+    this.followOtherTabs();
+    if (!this.page.preview && !this.#leaving) keepPage();
+    try {
+      await this.#carryOut(run);
+    } catch (error) {
+      if (!(error instanceof Incompatible)) throw error;
+      this.#leaveDevice(run);
+    }
   }
 
-  /** The server does not know this run: it was erased. */
-  function lose() {
-    forget();
-    showEnding(stage, "unknown_run");
+  /**
+   * Only the server ends a run. If it lacks any answer, the loop asks that question again.
+   * @param {Run} run
+   */
+  async #carryOut(run) {
+    const { stage, outbox, connection } = this;
+    while (!run.ending) {
+      await runTask(stage, run, () => this.#stored(), outbox, this.clock);
+      stage.progress("");
+      showWaiting(stage, "saving", connection.retryNow);
+      await outbox.flush();
+      const { data } = await connection.persist("GET", "run", run.token);
+      if (this.#leaving) return;
+      if (!data.run) return this.lose(data.reason === "withdrawn");
+      run = /** @type {Run} */ (data.run);
+      this.#keep(run);
+      outbox.forget(run.token);
+    }
+    if (this.#leaving) return;
+    // The code and the receipt stay on this screen only, out of the next person's reach.
+    if (this.page.shared_computer) await forgetRun(this.store, run.token);
+    this.#end(run.ending.page, { exit: run.ending, receipt: run.receipt });
+  }
+
+  /**
+   * The place reopens. The run stays, so that it can go on with another device.
+   * @param {Run} run
+   */
+  #leaveDevice(run) {
+    if (this.#leaving) return;
+    this.outbox.depart(run.token);
+    if (this.page.shared_computer) this.startAfresh();
+    this.#end("incompatible", { receipt: run.receipt });
+  }
+
+  /** @returns {Visit | undefined} the one that any tab last remembered for this link */
+  sharedVisit() {
+    return this.store.get(visitKey(this.page));
+  }
+
+  /** @param {Visit} visit */
+  remember(visit) {
+    this.visit = visit;
+    this.store.set(visitKey(this.page), visit);
+  }
+
+  /** @param {Run} run */
+  #keep(run) {
+    const arrivalHash = this.page.shared_computer ? undefined : this.page.arrival_hash;
+    this.remember({ token: run.token, run, arrivalHash });
   }
 
   /** Another tab may have a newer copy of the run. */
-  function stored() {
-    const latest = store.get(key);
-    return (latest?.token === visit.token ? latest : visit).run?.stored ?? {};
+  #stored() {
+    const latest = this.sharedVisit();
+    return (latest?.token === this.visit.token ? latest : this.visit).run?.stored ?? {};
   }
 
-  /** Unsent answers stay in the outbox, and are delivered during the next person's visit. */
-  function startAfresh() {
-    store.set(key, undefined);
-    reload();
+  startAfresh() {
+    this.store.set(visitKey(this.page), undefined);
+    this.visit = { token: this.newToken() };
   }
-  const restart = page.shared_computer ? startAfresh : undefined;
+
+  /** A withdrawal in one tab stops the others. */
+  followOtherTabs() {
+    if (!this.#leaving && this.outbox.isWithdrawing(this.visit.token)) this.withdraw();
+  }
 
   /**
-   * @param {"visit" | "enrol"} action
-   * @param {"once" | "persist"} patience
+   * The outbox reports when the run is erased. Until then, the page says that it is not.
+   * @param {Run} [run]
    */
-  function join(action, patience) {
-    const body = { ...page.arrival, token: visit.token, consented_to: page.digest };
-    if (patience === "persist") showWaiting(stage, "connecting", connection.retryNow);
-    return connection[patience]("POST", `join/${page.slug}/${action}`, "", body);
+  withdraw(run = this.visit.run) {
+    this.#askedToWithdraw = true;
+    if (run) this.visit = { ...this.visit, token: run.token };
+    const actions = [button(this.stage.wording.labels.retry, this.connection.retryNow)];
+    this.#leaving = true;
+    showEnding(this.stage, this.page, "withdrawing", { receipt: run?.receipt, actions });
+    this.outbox.withdraw(this.visit.token);
   }
 
-  /** @returns {Promise<Run | void>} nothing if the visit has ended */
-  async function arrive() {
-    remember(visit);
-    // With a copy of the run at hand, an unreachable server does not stop the person.
-    /** @type {Reply} */
-    let reply = visit.run
-      ? await join("visit", "once").catch(() => ({ status: 200, data: { run: visit.run } }))
-      : await join("visit", "persist");
-    if (reply.data.run) {
-      const asks = page.shared_computer && !reply.data.run.ending;
-      const choice = asks && (await choose(stage, "lab_resume", ["continue", "next_participant"]));
-      return choice === "next_participant" ? startAfresh() : reply.data.run;
-    }
-    if (visit.run || resumeToken) return lose();
-    if (reply.status === 200) {
-      if ((await choose(stage, "consent", ["agree", "decline"])) === "decline") {
-        forget();
-        return showEnding(stage, "no_consent", { ...page.exits.no_consent, restart });
-      }
-      reply = await join("enrol", "persist");
-    }
-    if (reply.data.reason === "outdated") return reload(); // the consent text may have changed
-    return reply.data.run ?? showEnding(stage, reply.data.reason ?? "closed");
+  /**
+   * The server no longer knows this run.
+   * @param {boolean} withdrawn whether the server says that its participant erased it
+   */
+  async lose(withdrawn) {
+    const { page, store, visit } = this;
+    const byRequest = withdrawn || this.#askedToWithdraw;
+    this.#leaving = true;
+    if (byRequest && !page.shared_computer) store.setInTab(WITHDRAWN, true);
+    await (byRequest ? forgetWithdrawn : forgetRun)(store, visit.token);
+    this.#end(byRequest ? "withdrawn" : "unknown_run");
   }
 
-  async function withdraw() {
-    showWaiting(stage, "connecting", connection.retryNow);
-    outbox.forget(visit.token);
-    await connection.persist("DELETE", "run", visit.token);
-    forget();
-    showEnding(stage, "withdrawn", { ...page.exits.withdrawn, restart });
+  /**
+   * End a visit that has no run, and leave nothing of it in the browser.
+   * @param {string} ending
+   */
+  async turnAway(ending) {
+    await forgetRun(this.store, this.visit.token);
+    if (!this.page.shared_computer) await dropPage(this.page.link);
+    this.#end(ending);
   }
 
-  const delivering = outbox.flush();
-  let run = await arrive();
-  if (!run) return delivering;
-  stage.speak(run.script.wording);
-  stage.offerWithdrawal(withdraw);
-  remember({ token: run.token, run });
-
-  // Only the server ends a run. If it lacks any answer, the loop asks that question again.
-  while (!run.ending) {
-    await runTask(stage, run, stored, outbox, clock);
-    stage.progress("");
-    showWaiting(stage, "saving", connection.retryNow);
-    await outbox.flush();
-    const reply = await connection.persist("GET", "run", run.token);
-    if (!reply.data.run) return lose();
-    run = /** @type {Run} */ (reply.data.run);
-    remember({ token: run.token, run });
-    outbox.forget(run.token);
+  /**
+   * @param {string} ending
+   * @param {Parameters<typeof showEnding>[3]} [extras]
+   */
+  #end(ending, extras) {
+    const { page, stage } = this;
+    const next = button(stage.wording.labels.next_participant, this.reload);
+    const offersNext = page.shared_computer && !["full", "closed"].includes(ending);
+    this.#leaving = true;
+    showEnding(stage, page, ending, { ...extras, actions: offersNext ? [next] : [] });
   }
-  const { receipt, ending } = run;
-  showEnding(stage, ending.page, { ...ending, receipt, eraseUrl: page.erase_url, restart });
 }

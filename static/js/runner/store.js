@@ -4,6 +4,7 @@
  * @typedef {object} Store
  * @property {(key: string) => any} get undefined if there is no such key
  * @property {(key: string, value: unknown) => void} set undefined removes the key
+ * @property {(key: string, value: unknown) => void} setInTab no other tab or later visit sees it
  * @property {() => string[]} keys
  */
 
@@ -42,6 +43,10 @@ export function createStore(storage, history) {
       if (kept && !(key in spare)) return;
       if (kept || value === undefined) delete spare[key];
       else spare[key] = value;
+      history.replaceState(spare, "");
+    },
+    setInTab(key, value) {
+      spare[key] = value;
       history.replaceState(spare, "");
     },
     keys: () => [...new Set([...Object.keys(spare), ...(attempt(Object.keys) ?? [])])],

@@ -37,12 +37,14 @@
  * @property {WayOut & {page: string} | null} ending
  *
  * @typedef {object} Page
- * @property {string} slug
+ * @property {string} link the study's name in its address
  * @property {string} digest
  * @property {Wording} wording
  * @property {{pilot_key: string, recruiter: string, recruiter_id: string, recruiter_session: string}} arrival
+ * @property {string} arrival_hash
  * @property {boolean} shared_computer
- * @property {Record<string, WayOut>} exits
+ * @property {boolean} recruited whether a service sent this person
+ * @property {Record<string, WayOut>} exits by the name of the last page
  * @property {string} erase_url
  * @property {Script | null} preview
  *
