@@ -1,6 +1,7 @@
 """Turning a file's judgments into trials, and reconciling them with those already stored.
 
-A frame of judgments has the columns of JUDGMENT. `row` is null for a stored one.
+A frame of judgments has the columns of JUDGMENT. `row` is an index into the file's `Places`,
+and null for a stored judgment.
 """
 
 from collections import defaultdict
@@ -10,10 +11,12 @@ from typing import Any
 
 import polars as pl
 
+from experiment_app.operations.import_ids import as_given
 from models_engine.comparison import RESPONSES
 from models_engine.errors import InputError
-from models_engine.judgment_files import EVIDENCE
-from models_engine.tables import MAX_PROBLEMS, quoted
+from models_engine.judgment_files.judgments import EVIDENCE
+from models_engine.judgment_files.places import Places, examples, sentence
+from models_engine.tables import quoted
 
 SHOWING = ("position", "flipped", "a_is_red", "approach_first", *EVIDENCE)
 JUDGMENT = ("label", "stimulus", "agent", "row", "response", *SHOWING)
@@ -23,10 +26,10 @@ AS_IN_FILES = {"flipped": "orientation", "a_is_red": "colour", "approach_first":
 Judgment = dict[str, Any]
 
 
-def refuse(problems: Sequence[str]) -> None:
+def refuse(problems: Sequence[str], unit: str = "row") -> None:
+    """The problems are all of one kind, so a few of them and a count say enough."""
     if problems:
-        more = ["Other rows have problems too."] * (len(problems) > MAX_PROBLEMS)
-        raise InputError(*problems[:MAX_PROBLEMS], *more)
+        raise InputError(*examples(problems, unit=unit))
 
 
 def judgments_in_file(rows: pl.DataFrame, stimulus_ids: list[str]) -> pl.DataFrame:
@@ -58,7 +61,9 @@ def _typed(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.select(JUDGMENT).with_columns(pl.exclude("label", "agent").cast(pl.Int32))
 
 
-def reconcile(new: pl.DataFrame, stored: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
+def reconcile(
+    new: pl.DataFrame, stored: pl.DataFrame, places: Places
+) -> tuple[pl.DataFrame, set[str], list[str]]:
     """Both frames' judgments without doubles, whom that changes, and any contradictions."""
     said = [column for column in JUDGMENT if column != "row" and new[column].count()]
     numbered = pl.int_range(pl.len()).over(said).alias("repeat")
@@ -87,7 +92,7 @@ def reconcile(new: pl.DataFrame, stored: pl.DataFrame) -> tuple[pl.DataFrame, se
         stored.join(doubtful, on=cell, how="anti"),
         pl.DataFrame(merged, schema=stored.schema),
     ]
-    return pl.concat(parts), changed, [text for _, text in sorted(problems)]
+    return pl.concat(parts), changed, [places.problem(*each) for each in sorted(problems)]
 
 
 def _content(judgments: Iterable[Judgment]) -> list[list[Any]]:
@@ -115,11 +120,11 @@ def _union(given: list[Judgment], kept: list[Judgment]) -> list[Judgment] | None
     Rows that agree wherever both say something are the same judgment. A row is a further one only
     if it cannot be a changed copy of a stored row that the file otherwise lacks.
     """
-    for places in sorted(permutations(range(2), len(given)), key=max):
-        pairs = list(zip(places, given, strict=True))
+    for showings in sorted(permutations(range(2), len(given)), key=max):
+        pairs = list(zip(showings, given, strict=True))
         if any(place < len(kept) and _differences(row, kept[place]) for place, row in pairs):
             continue
-        lacking = [old for place, old in enumerate(kept) if place not in places]
+        lacking = [old for place, old in enumerate(kept) if place not in showings]
         further = [row for place, row in pairs if place >= len(kept)]
         if not all(_other_showing(row, old) for row in further for old in lacking):
             continue
@@ -138,14 +143,14 @@ def _contradiction(given: list[Judgment], kept: list[Judgment]) -> tuple[int, st
     old = min(kept, key=lambda old: (_other_showing(row, old), not _differences(row, old)))
     columns = " and ".join(AS_IN_FILES.get(name, name) for name in _differences(row, old))
     return row["row"], (
-        f"Row {row['row']}: this judgment by {quoted(row['label'])} contradicts the "
+        f"this judgment by {quoted(as_given(row['label']))} contradicts the "
         f"{columns or 'response'} imported earlier (the stored answer is "
         f"{RESPONSES[old['response']]}). Correct the row, give a different person a different id, "
         "or erase the earlier import."
     )
 
 
-def trials_of(judgments: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def trials_of(judgments: pl.DataFrame, places: Places) -> tuple[pl.DataFrame, list[str]]:
     """Pair the two agents' judgments into `label` and TRIAL, and name rows that cannot pair."""
     shared = ["stimulus", *SHOWING[1:]]
     answers = [
@@ -162,7 +167,7 @@ def trials_of(judgments: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
         last=pl.col("row").max(),
     )
     clashes = by_position.filter(pl.any_horizontal(pl.col(r"^.*\?$"))).sort("last", "label")
-    problems = [_clash(trial) for trial in clashes.head(MAX_PROBLEMS + 1).iter_rows(named=True)]
+    problems = [_clash(trial, places) for trial in clashes.iter_rows(named=True)]
 
     unplaced = judgments.filter(pl.col("position").is_null()).sort("response")
     numbered = unplaced.with_columns(repeat=pl.int_range(pl.len()).over("label", "agent", *shared))
@@ -172,15 +177,15 @@ def trials_of(judgments: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     return trials.sort("label", "position", *TRIAL[:3], *SHOWING[1:], nulls_last=True), problems
 
 
-def _clash(trial: dict[str, Any]) -> str:
+def _clash(trial: dict[str, Any], places: Places) -> str:
     first, last = trial["first"], trial["last"]
-    rows = f"Rows {first} and {last}" if first != last else f"Row {last} and a stored row"
+    rows = places.both(first, last) if first != last else f"{places[last]} and a stored row"
     column = next(name[:-1] for name, clash in trial.items() if name.endswith("?") and clash)
     cause = {
         "agent": "judge the same agent twice",
         "a_is_red": "give both agents the same colour",
     }.get(column, f"differ in {AS_IN_FILES.get(column, column)}")
     return (
-        f"{rows} are one trial of {quoted(trial['label'])} (position {trial['position']}), but "
-        f"{cause}. Correct one of them."
+        f"{sentence(rows)} are one trial of {quoted(as_given(trial['label']))} (position "
+        f"{trial['position']}), but {cause}. Correct one of them."
     )

@@ -6,16 +6,16 @@ One last transaction renames that source.
 
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from experiment_app.models import Participant, Source, Study
+from experiment_app.models import Job, LogEntry, Participant, RecruiterId, Source, Study
 
 TRIALS_A_TRANSACTION = 800
 ABANDONED_AFTER = timedelta(hours=1)
@@ -30,17 +30,42 @@ def staged(study: Study) -> QuerySet[Participant]:
 
 
 def insert(
-    people: list[Participant], columns: Sequence[str], trials: Sequence[Sequence[Any]]
+    people: list[Participant],
+    columns: Sequence[str],
+    trials: Sequence[Sequence[Any]],
+    recruiter_ids: Mapping[str, str],
 ) -> None:
-    """`trials` holds, in the people's order, as many rows as each has `answered`."""
+    """`trials` holds, in the people's order, as many rows as each has `answered`.
+
+    `recruiter_ids` is by label, for those who have one.
+    """
     sql = (
         f"INSERT INTO experiment_app_trial (participant_id, {', '.join(columns)}) "
         f"VALUES (%s{', %s' * len(columns)})"
     )
     with short_transaction(), connection.cursor() as cursor:
         Participant.objects.bulk_create(people)
+        RecruiterId.objects.bulk_create(
+            RecruiterId(participant=p, study=p.study, recruiter=Source.IMPORTED, value=value)
+            for p in people
+            if (value := recruiter_ids.get(p.label))
+        )
         owners = (person.pk for person in people for _ in range(person.answered))
         cursor.executemany(sql, [(pk, *trial) for pk, trial in zip(owners, trials, strict=True)])
+
+
+def reveal(study: Study, hidden: str, retired: str) -> None:
+    """Give the people in `hidden` their source, and move those whom they replace to `retired`."""
+    copies = study.participants.filter(source=hidden)
+    replaced = study.participants.filter(source=Source.IMPORTED, label__in=copies.values("label"))
+    if replaced.update(source=retired):
+        # What pointed at a person must point at their copy, or a later erasure would miss it.
+        label = Participant.objects.filter(pk=OuterRef(OuterRef("participant"))).values("label")
+        copy = Subquery(copies.filter(label=Subquery(label)).values("pk"))
+        originals = study.participants.filter(source=retired)
+        for links in (Job.participants.through.objects, LogEntry.objects, RecruiterId.objects):
+            links.filter(participant__in=originals).update(participant=copy)
+    copies.update(source=Source.IMPORTED)
 
 
 def discard(people: QuerySet[Participant]) -> None:
@@ -62,7 +87,10 @@ def in_batches(people: list[Participant]) -> Iterator[list[Participant]]:
 
 @contextmanager
 def short_transaction() -> Iterator[None]:
-    """SQLite's writers poll for the lock, so one that retook it at once would starve the rest."""
+    """One of many in a row, after which saves get their turn.
+
+    SQLite's writers poll for the lock, so one that retook it at once would starve the rest.
+    """
     with transaction.atomic():
         began = time.monotonic()
         yield

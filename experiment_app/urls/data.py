@@ -8,6 +8,7 @@ from experiment_app.views import data, tokens
 urlpatterns = [
     path("studies/<slug:slug>/data/", data.data, name="data"),
     path("studies/<slug:slug>/data/import/", data.import_file, name="import"),
+    path("studies/<slug:slug>/data/import/dismiss/", data.dismiss_imports, name="dismiss-imports"),
     path("studies/<slug:slug>/data/payments.csv", data.payments, name="payments-csv"),
     path("studies/<slug:slug>/data/workbook/<uuid:job_id>/", data.stored_workbook, name="workbook"),
     path("studies/<slug:slug>/data/<str:file>", data.download, name="download"),

@@ -4,7 +4,7 @@ from functools import partial
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -19,11 +19,13 @@ from experiment_app.forms.data import ImportForm
 from experiment_app.hosting.precedence import give_way
 from experiment_app.jobs import importing, workbook
 from experiment_app.models import Job, Role, Source, Study
+from experiment_app.operations.import_reports import import_jobs
 from experiment_app.operations.results import Filters, people_by_source
 from experiment_app.views.waiting import wait_for, wait_for_predictions
 from models_engine.errors import InputError
 
 FILES = {f"{name}.{extension}": name for name, extension in EXTENSIONS.items()}
+MAX_LISTED_IMPORTS = 100  # of each kind
 
 
 @needs(Role.VIEWER)
@@ -59,9 +61,24 @@ def data(request: SignedInRequest, study: Study) -> HttpResponse:
         "analysed": analysed,
         "elsewhere": people_by_source(study),
         "form": ImportForm(),
-        "job": importing.latest(study),
+        "imports": _imports(study) if request.role >= Role.EDITOR else {},
     }
     return render(request, "dashboard/data.html", context)
+
+
+def _imports(study: Study) -> dict[str, list[Job]]:
+    """Only for editors, because a refusal quotes the file."""
+    jobs = import_jobs(study)
+    kinds = {
+        "running": jobs.filter(status=Job.Status.RUNNING),
+        "refused": _refused(study)[:MAX_LISTED_IMPORTS],
+        "done": jobs.filter(status=Job.Status.DONE)[:MAX_LISTED_IMPORTS],
+    }
+    return {kind: list(some) for kind, some in kinds.items() if some}
+
+
+def _refused(study: Study) -> QuerySet[Job]:
+    return import_jobs(study).filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
 
 
 @needs(Role.VIEWER)
@@ -119,6 +136,20 @@ def payments(request: SignedInRequest, study: Study) -> HttpResponseBase:
 @require_POST
 def import_file(request: SignedInRequest, study: Study) -> HttpResponse:
     with reporting_to_page(request):
-        upload = ImportForm(request.POST, request.FILES).values()["file"]
-        importing.start(study, request.user, upload)
+        values = ImportForm(request.POST, request.FILES).values()
+        importing.start(study, request.user, values["file"], values["codes"])
+    return _to_imported_data(study)
+
+
+@needs(Role.EDITOR)
+@require_POST
+def dismiss_imports(request: SignedInRequest, study: Study) -> HttpResponse:
+    """Only the refusals that the page showed, so that a newer one is never lost unseen."""
+    shown = request.POST.getlist("job")
+    ids = [pk for pk in _refused(study).values_list("pk", flat=True) if str(pk) in shown]
+    Job.objects.filter(pk__in=ids).delete()
+    return _to_imported_data(study)
+
+
+def _to_imported_data(study: Study) -> HttpResponse:
     return redirect(f"{reverse('data', args=[study.slug])}?source={Source.IMPORTED}")

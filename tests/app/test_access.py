@@ -51,7 +51,7 @@ NEEDS = {
         Who.EDITOR: {
             "get": "recruitment payments payments-csv",
             "post": """study-status study-copy simulate procedure texts stimuli recruitment release
-                pilot-link participant fit plan import""",
+                pilot-link participant fit plan import dismiss-imports""",
             "delete": "job",
         },
         Who.OWNER: {"post": "study-delete clear-source erase team"},

@@ -3,7 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models_engine.errors import InputError
-from models_engine.judgment_files import SCORES, read_judgments
+from models_engine.judgment_files import read_judgments
+from models_engine.judgment_files.judgments import OPTIONAL, REQUIRED
+from models_engine.judgment_files.values import SCORES
 
 HEADER = "participant,stimulus,agent,response,orientation,position,score\n"
 
@@ -14,7 +16,8 @@ def read(tmp_path_factory):
 
     def read(content):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_judgments(path, ["c3-RL", "-s2", "ab", "AB"], "answers.csv")
+        found = read_judgments(path, ["c3-RL", "-s2", "ab", "AB"], "answers.csv")
+        return found.rows.select(REQUIRED + OPTIONAL)
 
     return read
 
@@ -46,7 +49,6 @@ def test_a_stimulus_may_be_judged_once_in_each_orientation(read, orientations):
         ("p,ab,a,avoiding,,57", "Row 2: position .* 1 to 56"),
         ("p,ab,a,avoiding,,,1", "Row 2: score 1 contradicts"),
         ("7.39E+09,ab,a,avoiding", "Row 2: .* spreadsheet"),
-        ("p,ab,a,avoiding\nP,ab,b,avoiding", "Row 3: .* letter case"),
         ("p,ab,a,avoiding\n" * 3, r"Row 4: .*see row 2\) twice"),
         ("p,ab,a,avoiding,flipped\n" * 2, "Row 3: .* in this orientation"),
     ],
@@ -61,11 +63,13 @@ def test_a_missing_column_is_named(read):
         read("participant,stimulus,response\np,ab,avoiding\n")
 
 
-def test_only_the_first_problems_are_listed(read):
+def test_problems_of_one_kind_are_a_few_examples_and_a_count(read):
     with pytest.raises(InputError) as raised:
-        read(HEADER + "p,ab,c,avoiding\n" * 50)
-    assert raised.value.problems[19].startswith("Row 21:")
-    assert raised.value.problems[20:] == ("Later rows have problems too.",)
+        read(HEADER + "".join(f"p{n},s{n},c,avoiding\n" for n in range(300)))
+    stimuli, [agent] = raised.value.problems[:3], raised.value.problems[3:]
+    assert [problem[:6] for problem in stimuli] == ["Row 2:", "Row 3:", "Row 4:"]
+    assert stimuli[-1].endswith("Likewise 297 more rows.")
+    assert agent == 'Row 2: agent "c" is not one of a, b. Likewise 299 more rows.'
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)

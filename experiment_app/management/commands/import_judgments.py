@@ -4,6 +4,8 @@ from typing import Any
 
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.operations.importing import import_judgments
+from models_engine.errors import InputError
+from models_engine.judgment_files.values import parse_codes
 
 
 class Command(ChaselabCommand):
@@ -12,11 +14,35 @@ class Command(ChaselabCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
         parser.add_argument(
-            "file", type=Path, help="CSV or XLSX with participant, stimulus, agent and response"
+            "files",
+            type=Path,
+            nargs="+",
+            metavar="FILE",
+            help="CSV or XLSX with participant, stimulus, agent and response, or as jsPsych, "
+            "PsychoPy or Qualtrics saved it",
+        )
+        parser.add_argument(
+            "--codes",
+            default="",
+            help="what numbers or keys stand for, as in 0=approaching,1=avoiding,2=cant_tell",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        study = find_study(options["study"])
-        with progress_bar("Importing") as progress:
-            outcome = import_judgments(study, options["file"], "Command line", progress=progress)
-        self.stdout.write(" ".join(outcome.sentences()))
+        study, paths = find_study(options["study"]), options["files"]
+        codes, refusals = parse_codes(options["codes"]), []
+        for path in paths:
+            try:
+                with progress_bar("Importing") as progress:
+                    outcome = import_judgments(
+                        study, path, "Command line", progress=progress, codes=codes
+                    )
+            except InputError as error:
+                refusals.append(error)
+                continue
+            prefix = f"{path}: " if len(paths) > 1 else ""
+            self.stdout.write("\n  ".join([prefix + outcome.summary(), *outcome.notes]))
+        if len(refusals) > 1:
+            firsts = [f"{error.source}: {error.problems[0]}" for error in refusals]
+            raise InputError(*firsts, source=f"Nothing was stored from {len(refusals)} files")
+        if refusals:
+            raise refusals[0]

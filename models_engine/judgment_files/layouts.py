@@ -1,0 +1,226 @@
+"""From a file as it was saved to a row of text for each answer, whatever the answers mean."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePath
+
+import polars as pl
+
+from models_engine.errors import InputError
+from models_engine.judgment_files import answer_columns
+from models_engine.judgment_files.answer_columns import USUAL, AnswerColumn
+from models_engine.judgment_files.places import COLUMN, SHEET, Places, counted, row_list
+from models_engine.judgment_files.sheets import Sheet
+from models_engine.judgment_files.tools import SCREEN_KINDS, Tool, holds_one_session, tidy, tool_of
+from models_engine.judgment_files.vocabulary import PARTICIPANT, RESPONSE, STIMULUS, Vocabulary
+from models_engine.tables import ROW, Table, key, listed, open_tables, quoted
+
+RECRUITER_IDS = ("prolific_pid", "prolific_id", "worker_id", "recruiter_id")
+PARTICIPANT_IDS = (
+    *(PARTICIPANT, "participant_id", "subject", "subject_id"),
+    *RECRUITER_IDS,
+    *("pid", "response_id", "run_id"),
+)
+IS_RECRUITER_ID, SESSION = "is_recruiter_id", "session"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """`cells` has PARTICIPANT, RESPONSE and those of the vocabulary's columns that the file has.
+
+    Its ROW is an index into `places`. IS_RECRUITER_ID tells whether the id came from a recruiter's
+    column. Answers differ in SESSION if they stand on different sheets or, in a table with a row
+    for each person, on different rows.
+    """
+
+    cells: pl.DataFrame
+    places: Places
+    notes: list[str]
+
+
+def read_answers(path: Path, name: str, vocabulary: Vocabulary) -> Answers:
+    """`name` is the file's name as its owner knows it."""
+    tables = open_tables(path, partial(_is_header, vocabulary))
+    parts, notes = [], []
+    for table in tables:
+        sheet_name = table.sheet if len(tables) > 1 else None
+        where = f"Sheet {quoted(sheet_name)}: " if sheet_name else ""
+        try:
+            cells, left_out = _read_table(table, sheet_name or PurePath(name).stem, vocabulary)
+        except InputError as error:
+            raise InputError(*(where + problem for problem in error.problems)) from None
+        parts.append(cells.with_columns(pl.lit(sheet_name, pl.String).alias(SHEET)))
+        notes += [where + note for note in left_out]
+    if len(tables) > 1:
+        notes.insert(0, f"Read the sheets {listed([table.sheet for table in tables])}.")
+    if others := tables[0].other_sheets:
+        notes.append(f"Ignored the sheets without the needed columns: {listed(others)}.")
+    cells = pl.concat(parts, how="diagonal")
+    places = Places(cells.select(SHEET, ROW, COLUMN))
+    session = pl.struct(SHEET, SESSION).rle_id()
+    cells = cells.with_columns(session.alias(SESSION)).drop(SHEET, ROW, COLUMN)
+    return Answers(cells.with_row_index(ROW), places, notes)
+
+
+def _is_header(vocabulary: Vocabulary, row: list[str]) -> bool:
+    tool, keys = tool_of(row), set(map(key, row))
+    if tool == Tool.QUALTRICS or (tool and keys & set(USUAL) and STIMULUS in keys):
+        return True  # what the answers are about may stand in the rows below
+    if not tool and keys.isdisjoint(map(key, PARTICIPANT_IDS)):
+        return False
+    lacking = frozenset(
+        column
+        for column, others in vocabulary.columns.items()
+        if keys.isdisjoint(map(key, (column, *others)))
+    )
+    headings = {str(index): [name] for index, name in enumerate(row)}
+    return bool(answer_columns.candidates(headings, lacking, vocabulary, tool))
+
+
+def _read_table(table: Table, title: str, vocabulary: Vocabulary) -> tuple[pl.DataFrame, list[str]]:
+    sheet, tool = Sheet.of(table), tool_of(table.names)
+    tidy(sheet, tool)
+    roles = _roles(sheet, vocabulary)
+    if PARTICIPANT not in roles and holds_one_session(sheet, tool):
+        roles[PARTICIPANT] = sheet.add(PARTICIPANT, pl.lit(title))
+        sheet.notes.append("No column names the participant, so the file's name is their id.")
+    found = _candidates(sheet, roles, vocabulary, tool)
+    if tool == Tool.JSPSYCH and STIMULUS in roles:
+        # Surveys leave jsPsych's own `stimulus` empty, and their questions may name it instead.
+        others = {role: column for role, column in roles.items() if role != STIMULUS}
+        if by_heading := _candidates(sheet, others, vocabulary, tool):
+            roles, found = others, by_heading
+    sheet.used.update(roles.values())
+    if PARTICIPANT not in roles or not found:
+        raise _lacking_columns(sheet, roles, bool(found), vocabulary)
+    chosen = answer_columns.choose(sheet, found, roles, vocabulary)
+    sheet.used.update(each.column for each in chosen)
+    _note_ignored_columns(sheet, vocabulary)
+
+    sheet.leave_out(pl.all_horizontal(pl.col(sheet.used).is_null()), "without a trial")
+    if tool in (Tool.JSPSYCH, Tool.PSYCHOPY):
+        _leave_out_other_screens(sheet, roles, chosen, vocabulary)
+    cells = _unpivot(sheet, roles, chosen, may_be_blank=bool(tool or chosen[0].about))
+    if cells.is_empty():
+        raise InputError(" ".join(["No row holds an answer.", *sheet.notes]))
+    recruited = roles[PARTICIPANT] in sheet.named(*RECRUITER_IDS)
+    return cells.with_columns(pl.lit(recruited).alias(IS_RECRUITER_ID)), sheet.notes
+
+
+def _candidates(
+    sheet: Sheet, roles: Mapping[str, str], vocabulary: Vocabulary, tool: Tool | None
+) -> list[AnswerColumn]:
+    headings = {
+        column: [name, sheet.questions.get(column, "")]
+        for column, name in sheet.names.items()
+        if column not in sheet.used and column not in roles.values()
+    }
+    lacking = frozenset(vocabulary.columns) - set(roles)
+    return answer_columns.candidates(headings, lacking, vocabulary, tool)
+
+
+def _roles(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, str]:
+    """The column for each role but the response: under its best name that has fitting values."""
+    names = {role: (role, *others) for role, others in vocabulary.columns.items()}
+    roles = {}
+    for role, wanted in (names | {PARTICIPANT: PARTICIPANT_IDS}).items():
+        columns = [column for column in sheet.named(*wanted) if column not in sheet.used]
+        if role == PARTICIPANT:
+            columns = [column for column in columns if sheet.values(column)]
+        elif role == STIMULUS:  # jsPsych's own `stimulus` may be the screen's HTML
+            fitting = [c for c in columns if any(map(vocabulary.is_stimulus, sheet.values(c)))]
+            columns = fitting or columns
+        if columns:
+            if len(sheet.named(sheet.names[columns[0]])) > 1:
+                raise InputError(f"The header has {quoted(role)} more than once. Keep one.")
+            roles[role] = columns[0]
+    if not all(role in roles for role in vocabulary.together):
+        roles = {role: column for role, column in roles.items() if role not in vocabulary.together}
+    return roles
+
+
+def _lacking_columns(
+    sheet: Sheet, roles: Mapping[str, str], has_answers: bool, vocabulary: Vocabulary
+) -> InputError:
+    needed = (PARTICIPANT, *vocabulary.keys, RESPONSE)
+    present = {*roles, *[RESPONSE] * bool(sheet.named(*USUAL))}
+    absent = [PARTICIPANT] if has_answers else [role for role in needed if role not in present]
+    if absent == [PARTICIPANT] and sheet.named(*PARTICIPANT_IDS):
+        return InputError("The participant column is empty. Fill it in.")
+    return InputError(
+        f"The header lacks {listed(absent)}. It has {listed(list(sheet.names.values()))}, and "
+        f"needs {', '.join(needed)}. With a row for each person, head each answer's column like "
+        f"{quoted(vocabulary.example_heading)}."
+    )
+
+
+def _note_ignored_columns(sheet: Sheet, vocabulary: Vocabulary) -> None:
+    """Those that look like answers are named apart, since their loss would matter most."""
+    ignored = [c for c in sheet.names if c not in sheet.used and sheet.cells[c].count()]
+    firsts = {column: sheet.cells[column].drop_nulls()[0] for column in ignored}
+    if answers := [column for column in ignored if vocabulary.is_answer(firsts[column])]:
+        sheet.notes.append(
+            f"Ignored {sheet.headings(answers)}, though the values look like answers: a heading "
+            f'must be "{RESPONSE}", or like {quoted(vocabulary.example_heading)}.'
+        )
+    if others := [column for column in ignored if column not in answers]:
+        sheet.notes.append(f"Ignored the column{'s' * (len(others) > 1)} {sheet.headings(others)}.")
+
+
+def _leave_out_other_screens(
+    sheet: Sheet, roles: Mapping[str, str], chosen: Sequence[AnswerColumn], vocabulary: Vocabulary
+) -> None:
+    """Instructions, fixation crosses and questionnaires have rows too.
+
+    A trial has three signs: one of the study's stimuli, the other keys, and an answer. A row with
+    two of them is kept, so that a mistyped trial is refused and not lost. A button's number counts
+    only beside the other keys, because the button that ends the instructions has one too.
+    """
+
+    def in_any_answer(test: Callable[[str], bool]) -> pl.Expr:
+        return pl.any_horizontal(sheet.where(each.column, test) for each in chosen)
+
+    answer, in_words = in_any_answer(vocabulary.accepts), in_any_answer(vocabulary.is_answer)
+    stimulus = answer  # if the headings name the stimuli
+    if STIMULUS in roles:
+        stimulus = sheet.where(roles[STIMULUS], vocabulary.is_stimulus)
+    keys = pl.all_horizontal(
+        True, *(sheet.filled(roles[name]) for name in vocabulary.keys[1:] if name in roles)
+    )
+    trial = (keys & (stimulus | answer)) | (stimulus & in_words)
+    if sheet.cells.select((trial & answer).any()).item():
+        # The screen that plays a clip, or asks for confidence, often shares its trial's data.
+        for column in sheet.named(*SCREEN_KINDS):
+            trial &= answer.any().over(column)
+    if sheet.cells.select(trial.any()).item():
+        sheet.leave_out(~trial, "without a trial")
+
+
+def _unpivot(
+    sheet: Sheet, roles: Mapping[str, str], chosen: Sequence[AnswerColumn], may_be_blank: bool
+) -> pl.DataFrame:
+    """A row for each answer, in the file's order. In a hand-made list, a blank is a mistake."""
+    parts, blanks = [], []
+    for each in chosen:
+        given = sheet.filled(each.column) if may_be_blank else pl.lit(True)
+        blanks.append(~given)
+        columns = {role: pl.col(column) for role, column in roles.items()}
+        columns |= {role: pl.lit(value) for role, value in each.about.items()}
+        columns |= {
+            RESPONSE: pl.col(each.column),
+            COLUMN: pl.lit(sheet.names[each.column] if len(chosen) > 1 else None, pl.String),
+            SESSION: pl.col(ROW) if STIMULUS in each.about else pl.lit(0, pl.UInt32),
+        }
+        parts.append(sheet.cells.filter(given).select(ROW, **columns))
+
+    # Columns about the same thing stand in for each other, as in two blocks of trials.
+    by_topic: dict[frozenset[tuple[str, str]], pl.Expr] = {}
+    for each, blank in zip(chosen, blanks, strict=True):
+        topic = frozenset(each.about.items())
+        by_topic[topic] = by_topic.get(topic, pl.lit(True)) & blank
+    unanswered = pl.concat(sheet.cells.select(pl.col(ROW).filter(b)) for b in by_topic.values())
+    if unanswered.height:
+        count = counted(unanswered.height, "empty answer")
+        sheet.notes.append(f"Left out {count} ({row_list(unanswered[ROW])}).")
+    return pl.concat(parts, how="diagonal").sort(ROW, maintain_order=True)
