@@ -34,6 +34,7 @@ def checked(name: str, row: dict[str, str], **values: float | None) -> list[str]
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     for name, listed in json.loads((ROOT / "checksums.json").read_bytes()).items():
         if hashlib.sha256((ROOT / name).read_bytes()).hexdigest() != listed["sha256"]:
             problems.append(f"{name} does not match its checksum.")

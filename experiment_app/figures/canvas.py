@@ -21,6 +21,9 @@ MODEL_MARKERS = {
     "H1": {"symbol": "square-open", "color": "#c98a00"},
     "H2": {"symbol": "x-thin-open", "color": "#b8548c"},
 }
+LEGEND_WIDTH = 430
+SAVED_WIDTH_RATIO = 1.4
+"""A saved figure is this much wider than the least width at which it can be read."""
 SHARE_AXIS = {"range": [-0.08, 1.08], "tickvals": [0, 0.5, 1]}
 
 
@@ -49,6 +52,11 @@ class Figure:
     @property
     def height(self) -> int:
         return int(next(iter(self.views.values()))["layout"]["height"])
+
+    @property
+    def saved_width(self) -> int:
+        """In pixels, whatever the window's, so that the same data always give the same file."""
+        return round(SAVED_WIDTH_RATIO * max(self.least_width, LEGEND_WIDTH))
 
     @property
     def specs(self) -> list[Spec]:

@@ -5,6 +5,7 @@ from typing import Any
 from experiment_app.figures.canvas import (
     AGENT_MARKERS,
     INK,
+    LEGEND_WIDTH,
     MODEL_MARKERS,
     MUTED,
     SHARE_AXIS,
@@ -23,7 +24,6 @@ from models_engine.planning.parameters import PAPER_PARAMETERS, PLANNING_MODELS
 
 MOST_SEPARATING = 24
 PIXELS_A_CELL = 42
-LEGEND_WIDTH = 430
 GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 
 
@@ -131,7 +131,7 @@ def _gamma(fit: dict[str, Any], stamp: Stamp, near: bool) -> Spec:
     for column, (model, profile) in enumerate(profiles.items()):
         gammas, paper = profile["gamma"], PAPER_PARAMETERS[model].gamma
         visible = [g for g, y in zip(gammas, profile["log_likelihood"], strict=True) if y > floor]
-        x = titled("γ") | {"range": [max(min(visible) - 0.05, 0), 1]}
+        x = titled("γ") | {"range": [max(min(visible, default=0) - 0.05, 0), 1]}
         y = titled("Log likelihood, less the best") | {"range": [floor, -floor / 15]}
         title = f"<b>{model}</b>: fitted γ {fit[model]['gamma']:g}, the paper’s {paper:g}"
         panel = canvas.panel(0, column, x, y, title)

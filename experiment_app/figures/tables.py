@@ -68,7 +68,7 @@ def differences_table(analysis: dict[str, Any]) -> TextTable:
                 f"{pair['first']} − {pair['second']}",
                 *_r_and_rmse(pair),
                 str(pair["separating_cells"]),
-                _closer(pair),
+                _closer(pair) if analysis["signal"]["found"] else MISSING,
             ]
             for pair in analysis["differences"]
         ],
@@ -131,7 +131,7 @@ def fit_table(fit: dict[str, Any]) -> TextTable:
                 *(_fitted(fit[model], name) for name in SYMBOLS),
                 number(fit[model]["held_out"], 2),
                 _against_best(fit, model),
-                f"{fit['participant_counts'][model]:,} of {fit['participants']:,}",
+                _best_for(fit, model),
             ]
             for model in MODELS
             if model in fit
@@ -144,6 +144,11 @@ def _against_best(fit: dict[str, Any], model: str) -> str:
         return MISSING
     shown = with_interval(fit[model]["held_out_difference"], fit[model]["held_out_interval"], 2)
     return f"{shown}, counts as a tie" if model in fit["tied_with"] else shown
+
+
+def _best_for(fit: dict[str, Any], model: str) -> str:
+    counts = fit["participant_counts"]
+    return f"{counts[model]:,} of {fit['participants']:,}" if any(counts.values()) else MISSING
 
 
 def response_table(fit: dict[str, Any]) -> TextTable:
@@ -174,7 +179,7 @@ def _r_and_rmse(values: dict[str, Any]) -> list[str]:
 
 def _closer(pair: dict[str, Any]) -> str:
     if not pair["closer"]:
-        return "neither" if pair["rmse_interval"] else MISSING
+        return "neither"
     return str(pair["closer"]) + ("" if pair["separating_cells"] else ", but too alike to count")
 
 

@@ -5,7 +5,7 @@ import re
 from django import forms
 
 from experiment_app.forms import Form
-from models_engine.comparison import ResponseModel
+from models_engine.comparison import MIN_PARTICIPANTS, ResponseModel
 from models_engine.comparison.recovery import MAX_SIZE, SIZES
 
 MAX_SIZES = 10
@@ -17,7 +17,7 @@ class PlanForm(Form):
         max_length=100,
         initial=", ".join(map(str, SIZES)),
         label="Numbers of participants",
-        help_text=f"Up to {MAX_SIZES} study sizes, each from 2 to {MAX_SIZE}.",
+        help_text=f"Up to {MAX_SIZES} study sizes, each from {MIN_PARTICIPANTS} to {MAX_SIZE}.",
     )
     runs = forms.IntegerField(
         min_value=1,
@@ -46,9 +46,15 @@ class PlanForm(Form):
 
     def clean_sizes(self) -> list[int]:
         typed = re.findall(r"[^\s,;]+", self.cleaned_data["sizes"])
-        if bad := [size for size in typed if not (size.isdecimal() and 2 <= int(size) <= MAX_SIZE)]:
-            raise forms.ValidationError(f"“{bad[0]}” is not a whole number from 2 to {MAX_SIZE}.")
+        if bad := [size for size in typed if not (size.isdecimal() and int(size) <= MAX_SIZE)]:
+            raise forms.ValidationError(
+                f"“{bad[0]}” is not a whole number from {MIN_PARTICIPANTS} to {MAX_SIZE}."
+            )
         sizes = sorted(set(map(int, typed)))
         if not 1 <= len(sizes) <= MAX_SIZES:
             raise forms.ValidationError(f"Give 1 to {MAX_SIZES} sizes.")
+        if sizes[0] < MIN_PARTICIPANTS:
+            raise forms.ValidationError(
+                f"A study of {sizes[0]} gets no verdict; that takes {MIN_PARTICIPANTS} or more."
+            )
         return sizes

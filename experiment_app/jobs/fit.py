@@ -13,7 +13,7 @@ from experiment_app.operations.grids import cached_grid
 from experiment_app.operations.results import SEED, Filters, load_roll_and_judgments
 from experiment_app.operations.selection import Selection
 from experiment_app.operations.stored_fits import data_digest, fit_jobs
-from models_engine.comparison import Grid, fit
+from models_engine.comparison import METHOD, Grid, fit
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet
 from models_engine.progress import Progress
@@ -53,13 +53,14 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
     stimuli = _stimuli(selection)
     roll, judgments = load_roll_and_judgments(selection)
     record_use(job, [pk for pk, _, _ in roll])
-    grid = cached_grid(stimuli, progress) if roll else Grid(len(stimuli), {})
+    grid = cached_grid(stimuli, progress) if roll else Grid(stimuli, {})
     result = fit(grid, judgments, job.inputs["seed"]).to_dict()
     labels = {pk: label for pk, label, _ in roll}
     for person in result["by_participant"]:
         person["participant"] = labels[person["participant"]]
     return {
         **result,
+        "method": METHOD,
         "judgments": len(judgments.response),
         "versions": [version.number for version in selection.versions],
         "stimuli_digest": stimuli.digest,
@@ -69,7 +70,7 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
 
 
 def _inputs(selection: Selection, filters: Filters) -> dict[str, Any]:
-    return {"filters": asdict(filters), "stimuli_digest": _stimuli(selection).digest, "seed": SEED}
+    return {"filters": asdict(filters), "stimuli_digest": selection.stimuli_digest, "seed": SEED}
 
 
 def _stimuli(selection: Selection) -> StimulusSet:
@@ -78,6 +79,6 @@ def _stimuli(selection: Selection) -> StimulusSet:
 
 def _selection(job: Job) -> Selection:
     selection = Filters(**job.inputs["filters"]).select(Study.objects.get(team=job.team_id))
-    if _stimuli(selection).digest != job.inputs["stimuli_digest"]:
+    if selection.stimuli_digest != job.inputs["stimuli_digest"]:
         raise InputError("The study’s stimuli changed during the fit. Start it again.")
     return selection

@@ -11,15 +11,16 @@ from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Study
 from experiment_app.operations.grids import cached_grid
 from experiment_app.operations.predictions import cache_key, cached
-from experiment_app.operations.studies import ORIGINAL, is_reconstruction
-from models_engine.comparison import ResponseModel, power
+from experiment_app.operations.studies import ORIGINAL
+from experiment_app.protocol import Protocol
+from models_engine.comparison import METHOD, ResponseModel, power
 from models_engine.planning import StimulusSet, builtin_stimuli, parse_stimuli
-from models_engine.progress import Progress
+from models_engine.progress import Progress, silent
 
 
 def plans(study: Study) -> QuerySet[Job]:
     """The plans for the study's present stimuli, newest first."""
-    digest = study.protocol.stimulus_set.digest
+    digest = study.stimuli_digest
     jobs = Job.objects.filter(kind="plan", team=study.team_id, inputs__stimuli_digest=digest)
     return jobs.order_by("-created_at")
 
@@ -31,7 +32,7 @@ def start(
     stimuli = study.protocol.stimulus_set
     inputs = {
         "stimuli": stimuli.to_dict(),
-        "stimuli_digest": stimuli.digest,
+        "stimuli_digest": study.stimuli_digest,
         "sizes": sizes,
         "runs": runs,
         "seed": seed,
@@ -48,32 +49,36 @@ def start(
     return running or start_job("plan", user, inputs, tasks, study.team_id)
 
 
-def work(job: Job, task: dict[str, Any], progress: Progress) -> dict[str, Any] | None:
+def work(job: Job, task: dict[str, Any], progress: Progress) -> None:
     stimuli = _sets(job.inputs)[task["set"]]
     if "keys" in task:
         run_grid_task(stimuli, task["keys"], progress, gamma_only=True)
-        return None
-    size, runs, seed, response = task["size"], *map(job.inputs.get, ("runs", "seed", "response"))
+    else:
+        _power_at(task["size"], stimuli, job, progress)
+
+
+def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
+    """Gather what the tasks cached. `original` is empty when those are the study's own stimuli."""
+    by_set = {
+        name: [_power_at(size, stimuli, job) for size in job.inputs["sizes"]]
+        for name, stimuli in _sets(job.inputs).items()
+    }
+    return {"method": METHOD, "original": [], **by_set}
+
+
+def _power_at(size: int, stimuli: StimulusSet, job: Job, progress: Progress = silent) -> Any:
+    runs, seed, response = (job.inputs[name] for name in ("runs", "seed", "response"))
 
     def simulate() -> Any:
         grid = cached_grid(stimuli, gamma_only=True)
         result = power(stimuli, [size], runs, seed, ResponseModel(**response), grid, progress)
         return result.to_dict()["sizes"][0]
 
-    key = cache_key("power", stimuli.digest, size, runs, seed, response)
-    return {"set": task["set"], "shares": cached(key, simulate)}
-
-
-def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
-    """`original` is empty when the study has the original stimuli itself."""
-    return {
-        name: [output["shares"] for output in outputs if output and output["set"] == name]
-        for name in ("study", "original")
-    }
+    return cached(cache_key("power", METHOD, stimuli.digest, size, runs, seed, response), simulate)
 
 
 def _sets(inputs: dict[str, Any]) -> dict[str, StimulusSet]:
     sets = {"study": parse_stimuli(inputs["stimuli"])}
-    if not is_reconstruction(inputs["stimuli_digest"]):
+    if not Protocol.model_construct(stimuli=inputs["stimuli"]).is_reconstruction:
         sets["original"] = builtin_stimuli(ORIGINAL)
     return sets

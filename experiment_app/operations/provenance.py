@@ -1,6 +1,6 @@
 """Where answers came from. A file of simulated answers stays simulated once imported."""
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from experiment_app.models import Participant, Source, Study
 
@@ -31,11 +31,11 @@ def source_name(study: Study, source: str) -> str:
     return "imported-simulated" if disguised else str(source)
 
 
-def simulated_notice(study: Study, source: str) -> str:
-    """Which models gave a source's answers. Pooling several makes every model fit worse."""
-    people = study.participants.filter(source=source, status=Participant.Status.FINISHED)
-    origins = people.values_list("origin").annotate(Count("pk")).order_by("origin")
-    parts = [f"{count:,} {origin}" for origin, count in origins if source == Source.SIMULATED]
+def simulated_notice(people: QuerySet[Participant]) -> str:
+    """Which models gave these people's answers. Pooling several makes every model fit worse."""
+    simulated = people.filter(source=Source.SIMULATED)
+    origins = simulated.values_list("origin").annotate(Count("pk")).order_by("origin")
+    parts = [f"{count:,} {origin}" for origin, count in origins]
     if len(parts) > 1:
         return f"Several models gave these answers, and they are pooled: {', '.join(parts)}."
     return f"A model gave these answers{f' ({parts[0]})' if parts else ''}."

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from experiment_app.models import Job
 from experiment_app.operations.selection import Selection
 from models_engine import __version__
+from models_engine.comparison import METHOD
 
 ROLL = ("pk", "label", "answered")
 Roll = list[tuple[int, str, int]]
@@ -29,7 +30,7 @@ def fit_jobs(selection: Selection) -> QuerySet[Job]:
         kind="fit",
         team=selection.study.team_id,
         inputs__filters__source=selection.source,
-        inputs__stimuli_digest=selection.protocol.stimulus_set.digest,
+        inputs__stimuli_digest=selection.stimuli_digest,
     ).order_by("-created_at")
 
 
@@ -40,19 +41,46 @@ def latest_fit(selection: Selection) -> dict[str, Any] | None:
         return None
     roll = roll_of(selection)
     digest = data_digest(roll)
-    exact = done.filter(result__data_digest=digest, engine_version=__version__)
+    exact = done.filter(
+        result__data_digest=digest, result__method=METHOD, engine_version=__version__
+    )
     job = exact.first() or done.exclude(result__participants=0).first()
     if job is None or job.result is None:
         return None
     outdated = [] if job.result["data_digest"] == digest else _changes(job.result, roll)
     if job.engine_version != __version__:
         outdated.append(f"It was made by engine {job.engine_version}; this is {__version__}.")
+    result = {key: value for key, value in job.result.items() if key != "included"}
+    if result.get("method") != METHOD:
+        outdated.append("It was made by an earlier method, which could name a model by chance.")
+        result = _without_verdict(result)
     return {
-        **{key: value for key, value in job.result.items() if key != "included"},
+        **result,
         "filters": job.inputs["filters"],
         "engine_version": job.engine_version,
         "fitted_at": job.created_at.isoformat(timespec="seconds"),
         "outdated": outdated,
+    }
+
+
+def _without_verdict(fit: dict[str, Any]) -> dict[str, Any]:
+    """The estimates alone: nothing that names a model or calls a parameter identified."""
+    undecided = {"best_model": None, "tied_with": []}
+    estimates = {
+        model: fit[model]
+        | {"held_out_difference": None, "held_out_interval": None}
+        | {"pinned": dict.fromkeys(fit[model]["pinned"], False), "notes": []}
+        for model in fit["participant_counts"]
+    }
+    return {
+        **fit,
+        **estimates,
+        **undecided,
+        "verdict": "This fit’s verdict is withdrawn. Fit the models again for a new one.",
+        "falls_short": False,
+        "disagreement": "",
+        "participant_counts": dict.fromkeys(estimates, 0),
+        "by_participant": [person | undecided for person in fit["by_participant"]],
     }
 
 

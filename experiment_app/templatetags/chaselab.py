@@ -10,11 +10,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from experiment_app.forms.editing import seen_input
-from experiment_app.models import Role, Source, Study
+from experiment_app.models import Participant, Role, Source, Study
 from experiment_app.operations.provenance import holds_simulated, simulated_notice
 from models_engine.planning import Stimulus
 
 register = template.Library()
+
+TABS_WITH_SOURCES = ("study", "participants", "results", "data")
 
 
 @register.filter
@@ -48,7 +50,13 @@ def simulated_in(source: str, study: Study) -> bool:
     return holds_simulated(study, source)
 
 
-register.simple_tag(simulated_notice)
+@register.simple_tag(takes_context=True)
+def who_simulated(context: template.Context) -> str:
+    """Describes `shown`, the participants on the page; by default, the source's finishers."""
+    if (shown := context.get("shown")) is None:
+        everyone = context["study"].participants.filter(source=context["source"])
+        shown = everyone.filter(status=Participant.Status.FINISHED)
+    return simulated_notice(shown)
 
 
 @register.simple_tag
@@ -71,13 +79,16 @@ def clip_player(stimulus: Stimulus) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, label: str, name: str, slug: str) -> SafeString:
-    """A link in a row of tabs, marked when it leads to this page."""
+    """A link in a row of tabs, marked when it leads to this page. It keeps the chosen source."""
     address = reverse(name, args=[slug])
     current = "page" if context.request.path == address else "false"
+    if name in TABS_WITH_SOURCES and context.get("source", Source.LIVE) != Source.LIVE:
+        address += f"?source={context['source']}"
     return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)
 
 
 @register.inclusion_tag("dashboard/parts/sources.html", takes_context=True)
 def source_switch(context: template.RequestContext) -> dict[str, object]:
     """Links between sources, and a banner on simulated data. It reads `source` and `study`."""
-    return {"sources": Source.choices, "source": context["source"], "study": context["study"]}
+    page = {name: context.get(name) for name in ("source", "study", "shown")}
+    return {"sources": Source.choices, **page}

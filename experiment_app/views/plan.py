@@ -12,6 +12,7 @@ from experiment_app.forms import reporting_to
 from experiment_app.forms.plan import PlanForm
 from experiment_app.jobs import plan as plan_job
 from experiment_app.models import Job, Role, Study
+from models_engine.comparison import METHOD, MIN_PARTICIPANTS
 
 
 @needs(Role.VIEWER)
@@ -28,15 +29,18 @@ def plan(request: SignedInRequest, study: Study) -> HttpResponse:
 
 
 def _settings(job: Job) -> dict[str, Any]:
+    sizes = sorted({max(size, MIN_PARTICIPANTS) for size in job.inputs["sizes"]})
     return {
         **job.inputs,
         **job.inputs["response"],
-        "sizes": ", ".join(map(str, job.inputs["sizes"])),
+        "sizes": ", ".join(map(str, sizes)),
     }
 
 
 def _shown(job: Job) -> dict[str, Any]:
     assert job.result
+    if job.result.get("method") != METHOD:
+        return {"withdrawn": job}
     sizes, original = job.result["study"], job.result["original"]
     stamp = Stamp(f"Simulated data: {job.inputs['runs']} simulated studies a model", True)
     return {
@@ -46,5 +50,6 @@ def _shown(job: Job) -> dict[str, Any]:
         "original_figure": figures.original_figure(sizes, original, stamp) if original else None,
         "recovery_figure": figures.recovery_figure(sizes, stamp),
         "power_table": figures.power_table(sizes, original),
+        "wins_table": figures.wins_table(sizes),
         "recovery_table": figures.recovery_table(sizes),
     }

@@ -18,7 +18,6 @@ from experiment_app.models import Role, Study
 from experiment_app.operations.results import Filters, analysis, people_by_source
 from experiment_app.operations.selection import Selection
 from experiment_app.operations.stored_fits import fit_jobs, latest_fit
-from experiment_app.operations.studies import is_reconstruction
 from experiment_app.views.waiting import wait_for_predictions
 from models_engine.comparison.agreement import SEPARATING_GAP
 from models_engine.errors import InputError
@@ -36,6 +35,7 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
         "source": filters.source,
         "filters": filters,
         "selection": selection,
+        "shown": selection.participants,
         "versions": study.versions.order_by("number").values_list("number", flat=True),
         "in_source": counts.pop(filters.source, 0),
         "other_sources": counts,
@@ -55,7 +55,7 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
         "job": job,
         "most_drawn": comparison.MOST_SEPARATING,
         "separating_gap": SEPARATING_GAP,
-        "reconstruction": is_reconstruction(stimuli.digest),
+        "reconstruction": selection.protocol.is_reconstruction,
         "separating_figure": comparison.separating_figure(result, stamp),
         "context_figure": comparison.context_figure(result, stamp),
         "mean_figures": cells.mean_figures(result, layout, stamp),
@@ -86,6 +86,9 @@ def fit(request: SignedInRequest, study: Study) -> HttpResponse:
         return redirect(back)
     page = Paginator(stored["by_participant"], PEOPLE_A_PAGE).get_page(request.GET.get("page"))
     context = {"study": study, "source": filters.source, "fit": stored, "page": page, "back": back}
+    context["fit_names_someone"] = any(stored["participant_counts"].values())
+    labels = [person["participant"] for person in page]
+    context["shown"] = study.participants.filter(source=filters.source, label__in=labels)
     return render(request, "results/participants.html", context)
 
 

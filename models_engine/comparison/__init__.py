@@ -1,17 +1,20 @@
 """People against the models: describe, compare, fit and plan. See docs/statistics.md."""
 
-from models_engine.comparison.cells import Cell, describe
+from models_engine.comparison.cells import MIN_PARTICIPANTS, Cell, describe
 from models_engine.comparison.fitting import Fit, fit, fit_stimuli
 from models_engine.comparison.grid import Grid, Piece, grid_pieces, solve_grid
 from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments
 from models_engine.comparison.recovery import Power, power
 from models_engine.comparison.reporting import Report, report
 from models_engine.comparison.responses import RESPONSES, SCORES, ResponseModel, simulate_answers
+from models_engine.comparison.verdicts import METHOD
 from models_engine.planning import AGENTS
 
 __all__ = [
     "AGENTS",
     "COUNTERBALANCED",
+    "METHOD",
+    "MIN_PARTICIPANTS",
     "RESPONSES",
     "SCORES",
     "UNKNOWN",

@@ -1,32 +1,32 @@
 """How closely each model follows people's cell means: r, RMSE, their differences and the ceiling.
 
-The intervals are for the population: the r and RMSE that unlimited participants would give on
-these stimuli. Sampling noise lowers a sample's r and raises its RMSE, and a plain bootstrap adds
-that noise a second time, so both are resampled with the noise's variance taken out.
+`r` and `rmse` are the sample's. The intervals are for the population: see `population`.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from models_engine.comparison.cells import cell_means
+from models_engine.comparison.cells import FLAT, MIN_CELLS, CellMeans
 from models_engine.comparison.judgments import Judgments
-from models_engine.comparison.resampling import DRAWS, LEVEL, Interval, Resampler, t_critical
+from models_engine.comparison.population import Estimate, Population
+from models_engine.comparison.resampling import Interval, Resampler
 from models_engine.comparison.responses import Floats
+from models_engine.comparison.screening import SignalTest, signal_test
 
-FLAT = 1e-12
-"""Values whose variance is below this do not vary."""
-MIN_CELLS = 3
 SPLITS = 200
 SEPARATING_GAP = 0.25
-"""A cell separates two models when their posteriors differ by this much."""
+"""A cell separates two models when their predictions differ by this much."""
+SAME_PREDICTIONS = 0.01
+"""Neither of two models is closer to people when no cell parts them by more than this."""
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """One model against people. `r` and `rmse` are the sample's; `_corrected` lack its noise."""
+    """One model against people. The `_corrected` values have the sampling noise taken out."""
 
     r: float | None = None
     r_interval: Interval | None = None
@@ -38,7 +38,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Difference:
-    """`first` minus `second`, resampled on the same participants."""
+    """`first` minus `second`, on the same participants."""
 
     first: str
     second: str
@@ -51,51 +51,168 @@ class Difference:
     closer: str | None
     """The model that is reliably closer to people, if either is."""
 
+
+class Comparison:
+    """Models against one sample. Its tests are t tests; only the intervals depend on the seed."""
+
+    def __init__(
+        self, judgments: Judgments, predictions: Mapping[str, Floats], seed: int = 0
+    ) -> None:
+        self.judgments, self.seed = judgments, seed
+        self.sample = CellMeans(judgments)
+        self.signal: SignalTest = signal_test(judgments, self.sample)
+        self.predictions = {model: self.sample.select(p) for model, p in predictions.items()}
+        self._patterns = {
+            model: pattern
+            for model, p in self.predictions.items()
+            if (pattern := _pattern(p)) is not None
+        }
+        self._people = _pattern(self.sample.means)
+
+    @cached_property
+    def resampler(self) -> Resampler:
+        return Resampler(self.judgments.participants, self.seed)
+
+    @cached_property
+    def _population(self) -> Population | None:
+        return None if self.signal.p_value is None else Population(self.sample, self.resampler)
+
+    def r(self, model: str) -> float | None:
+        if self._people is None or model not in self._patterns:
+            return None
+        return float(np.clip(self._people @ self._patterns[model], -1, 1))
+
+    def rmse(self, model: str) -> float:
+        return float(np.sqrt(np.mean((self.sample.means - self.predictions[model]) ** 2)))
+
+    def correlates(self, model: str) -> bool:
+        """Is the model's r reliably above zero?"""
+        pattern = self._patterns.get(model)
+        return self.signal.found and pattern is not None and self.sample.reliable_sign(pattern) > 0
+
+    def gaps(self, first: str, second: str) -> Floats:
+        return np.abs(self.predictions[first] - self.predictions[second])
+
+    def closer(self, first: str, second: str) -> str | None:
+        """The model that is reliably closer. r decides where it can, as lapses barely change it."""
+        if not self.signal.found or self.gaps(first, second).max() <= SAME_PREDICTIONS:
+            return None
+        if first in self._patterns and second in self._patterns:
+            sign = self.sample.reliable_sign(self._patterns[first] - self._patterns[second])
+        else:
+            sign = -self.sample.reliable_sign(*self._squared_error_difference(first, second))
+        return {1: first, -1: second}.get(sign)
+
+    def beats(self, model: str, other: str) -> bool:
+        """A reliable win. Models that no cell separates could swap places at other parameters."""
+        return bool(
+            self.correlates(model)
+            and self.gaps(model, other).max() >= SEPARATING_GAP
+            and self.closer(model, other) == model
+        )
+
+    @cached_property
+    def models(self) -> dict[str, Agreement]:
+        """Over the cells that have answers."""
+        if not self.sample.means.size:
+            return dict.fromkeys(self.predictions, Agreement())
+        return {model: self._agreement(model) for model in self.predictions}
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        pairs = combinations(self.predictions, 2) if self.sample.means.size else ()
+        return [self._difference(*pair) for pair in pairs]
+
+    @cached_property
+    def reliability(self) -> float | None:
+        return _split_half_reliability(self.judgments, self.resampler)
+
     @property
-    def winner(self) -> str | None:
-        """`closer`, unless the two are so alike that other parameters could swap them."""
-        return self.closer if self.separating_cells else None
+    def noise_ceiling(self) -> float | None:
+        return None if self.reliability is None else float(np.sqrt(self.reliability))
+
+    @cached_property
+    def _rmse_estimates(self) -> dict[str, Estimate]:
+        assert self._population
+        squares = {m: self._population.squared_distance(p) for m, p in self.predictions.items()}
+        cells = len(self.sample.means)
+        return {
+            model: Estimate((each.value / cells) ** 0.5, np.sqrt(each.draws / cells))
+            for model, each in squares.items()
+        }
+
+    def _agreement(self, model: str) -> Agreement:
+        r, rmse = self.r(model), self.rmse(model)
+        if self._population is None:
+            return Agreement(r=r, rmse=rmse)
+        error = self._rmse_estimates[model]
+        agreement = Agreement(r, None, None, rmse, error.interval(rmse, 0, 1), error.value)
+        if r is None:
+            return agreement
+        if not self.signal.found:  # Every r fits means that may all be equal.
+            return replace(agreement, r_interval=(-1.0, 1.0))
+        correlation = self._population.correlation(self._patterns[model])
+        corrected = float(correlation.value)
+        return replace(agreement, r_interval=correlation.interval(r, -1, 1), r_corrected=corrected)
+
+    def _difference(self, first: str, second: str) -> Difference:
+        gaps, one, other = self.gaps(first, second), self.r(first), self.r(second)
+        r = None if one is None or other is None else one - other
+        rmse = self.rmse(first) - self.rmse(second)
+        return Difference(
+            first,
+            second,
+            r=r,
+            r_interval=None if r is None else self._r_difference_interval(first, second, r),
+            rmse=rmse,
+            rmse_interval=self._rmse_difference_interval(first, second, rmse),
+            separating_cells=int((gaps >= SEPARATING_GAP).sum()),
+            largest_gap=float(gaps.max()),
+            closer=self.closer(first, second),
+        )
+
+    def _r_difference_interval(self, first: str, second: str, r: float) -> Interval | None:
+        """A difference of two r's is the r with the difference of the patterns, to scale."""
+        if self._population is None:
+            return None
+        contrast = self._patterns[first] - self._patterns[second]
+        length = float(np.linalg.norm(contrast))
+        if length**2 <= FLAT:
+            return r, r
+        if not self.signal.found:
+            return min(-length, r), max(length, r)
+        draws = length * self._population.correlation(contrast / length).draws
+        return Estimate(r, draws).interval(r, -2, 2)
+
+    def _rmse_difference_interval(self, first: str, second: str, rmse: float) -> Interval | None:
+        """a - b = (a² - b²) / (a + b), and the noise cancels in the numerator."""
+        if self._population is None:
+            return None
+        weights, offset = self._squared_error_difference(first, second)
+        apart = np.sqrt(np.mean(self.gaps(first, second) ** 2))  # the triangle inequality's bound
+        total = self._rmse_estimates[first].draws + self._rmse_estimates[second].draws
+        squares = self._population.weighted_sum(weights).draws - offset
+        draws = np.clip(squares / np.maximum(total, max(apart, FLAT)), -apart, apart)
+        return Estimate(rmse, draws).interval(rmse, -1, 1)
+
+    def _squared_error_difference(self, first: str, second: str) -> tuple[Floats, float]:
+        """The first's mean squared error less the second's is weights @ means - offset."""
+        one, other = self.predictions[first], self.predictions[second]
+        return 2 * (other - one) / len(one), float(np.mean(other**2 - one**2))
 
 
-def compare(
-    judgments: Judgments, predictions: Mapping[str, Floats], resampler: Resampler
-) -> tuple[dict[str, Agreement], list[Difference]]:
-    """Each model's agreement and each pair's difference, over the cells that have answers."""
-    n, mean, errors = cell_means(judgments)
-    used = n > 0
-    if not used.any():
-        return dict.fromkeys(predictions, Agreement()), []
-    n, mean, errors = n[used], mean[used], errors[:, used]
-    posteriors = {model: np.ravel(values)[used] for model, values in predictions.items()}
-
-    # Rows: the sample as it is, the sample less its noise, the draws, then their mirror images.
-    shift = resampler.draw(errors)
-    means = np.vstack([mean, mean, mean + shift, mean - shift])
-    weight = (judgments.seen[:, used] / n).mean(axis=1)
-    noise = _noise_rows((errors**2).mean(axis=1), weight, resampler)
-    level_noise = _noise_rows(errors.mean(axis=1) ** 2, weight, resampler)
-    spread = means.var(axis=1)
-
-    r, mse = {}, {}
-    for model, p in posteriors.items():
-        mse[model] = ((means - p) ** 2).mean(axis=1) - noise
-        if len(p) >= MIN_CELLS and min(p.var(), mean.var()) > FLAT:
-            # Noise that only shifts or stretches the predictions does not lower r.
-            along = (p - p.mean()) / p.std() / len(p)
-            harmless = level_noise + _noise_rows((errors @ along) ** 2, weight, resampler)
-            signal = np.maximum(spread - noise + harmless, spread / 20 + FLAT)
-            r[model] = means @ along / np.sqrt(signal)
-
-    people = int(np.median(n[n > 1])) if n.max() > 1 else 1
-    models = {model: _agreement(r.get(model), mse[model], people) for model in posteriors}
-    pairs = combinations(posteriors, 2)
-    return models, [_difference(pair, posteriors, r, mse, people) for pair in pairs]
+def _pattern(values: Floats) -> Floats | None:
+    """The values with mean 0 and length 1, so that r is a dot product. None if they do not vary."""
+    if len(values) < MIN_CELLS or values.var() <= FLAT:
+        return None
+    centred = values - values.mean()
+    return np.asarray(centred / np.linalg.norm(centred))
 
 
-def split_half_reliability(judgments: Judgments, resampler: Resampler) -> float | None:
+def _split_half_reliability(judgments: Judgments, resampler: Resampler) -> float | None:
     """The mean r between the cell means of random halves, stepped up by Spearman and Brown."""
     totals, people = resampler.pool(judgments.scores), resampler.pool(judgments.seen)
-    rng = np.random.default_rng(resampler.order[:8])
+    rng = resampler.generator("halves")
     halves = rng.permuted(np.tile(np.arange(resampler.units) % 2.0, (SPLITS, 1)), axis=1)
     sizes = np.stack([halves @ people, (1 - halves) @ people])
     both = (sizes > 0).all(axis=0)
@@ -109,100 +226,3 @@ def split_half_reliability(judgments: Judgments, resampler: Resampler) -> float 
     products = (centred[0] * centred[1]).sum(axis=1)
     r = float(np.clip(np.mean(products[valid] / np.sqrt(squares.prod(axis=0)[valid])), 0, 1))
     return 2 * r / (1 + r)
-
-
-def _noise_rows(by_person: Floats, weight: Floats, resampler: Resampler) -> Floats:
-    """A sampling variance to subtract from each row, given each person's part in it."""
-    total = by_person.sum()
-    shift = 2 * resampler.draw(by_person - total * weight)
-    return np.concatenate([[0, total], total + shift, total - shift])
-
-
-def _error_parts(rows: Floats, people: int) -> tuple[Floats, Floats]:
-    """Each draw's error, split by its mirror image into a linear and a quadratic part."""
-    draws, mirrored = rows[2 : 2 + DRAWS], rows[2 + DRAWS :]
-    quadratic = (draws + mirrored) / 2
-    widen = t_critical(people) / t_critical(10**9)
-    return widen * (draws - mirrored) / 2, quadratic - quadratic.mean()
-
-
-def _plausible(rows: Floats, people: int) -> Floats:
-    """Population values of a squared distance d² that could have given its estimate, one a draw.
-
-    The linear error grows with d and the quadratic error does not, so each draw solves
-    estimate = d² + slope * d + quadratic. This keeps its coverage when a model is almost exact.
-    """
-    sample, estimate = max(rows[0], FLAT), rows[1]
-    linear, quadratic = _error_parts(rows, people)
-    # Noise in the means adds twice the quadratic variance to the linear variance. Where the
-    # distance stands clear of the noise, the slope is measured without it.
-    clean = 1 - 2 * quadratic.var() / max(linear.var(), FLAT**2)
-    slope = linear * np.sqrt(max(1 / sample, clean / max(estimate, sample / 3)))
-    remainder = estimate - quadratic
-    distance = (_root(slope**2 + 4 * remainder) - slope) / 2
-    return np.where(remainder > 0, distance**2, 0)
-
-
-def _interval(observed: float, plausible: Floats, low: float, high: float) -> Interval:
-    """The 95% interval nearest to equal tails that holds the sample's own value too."""
-    below = float(np.mean(plausible < observed))
-    tail = np.clip(LEVEL / 2, below - (1 - LEVEL), below)
-    start, end = np.quantile(plausible, np.clip([tail, tail + 1 - LEVEL], 0, 1))
-    return _bounded(min(start, observed), low, high), _bounded(max(end, observed), low, high)
-
-
-def _bounded(value: float, low: float, high: float) -> float:
-    return float(min(max(value, low), high))
-
-
-def _root(mse: Floats) -> Floats:
-    return np.sqrt(np.maximum(mse, 0))
-
-
-def _agreement(r: Floats | None, mse: Floats, people: int) -> Agreement:
-    rmse = _root(mse[:2])
-    sample_r = None if r is None else _bounded(r[0], -1, 1)
-    if people < 2:
-        return Agreement(r=sample_r, rmse=float(rmse[0]))
-    return Agreement(
-        r=sample_r,
-        r_interval=None if r is None else _interval(r[0], 1 - _plausible(1 - r, people), -1, 1),
-        r_corrected=None if r is None else _bounded(r[1], -1, 1),
-        rmse=float(rmse[0]),
-        rmse_interval=_interval(rmse[0], _root(_plausible(mse, people)), 0, 1),
-        rmse_corrected=float(rmse[1]),
-    )
-
-
-def _difference(
-    pair: tuple[str, str],
-    posteriors: Mapping[str, Floats],
-    r: Mapping[str, Floats],
-    mse: Mapping[str, Floats],
-    people: int,
-) -> Difference:
-    first, second = pair
-    gaps = np.abs(posteriors[first] - posteriors[second])
-    r_gain = r[first] - r[second] if first in r and second in r else None
-    rmse_gain = float(np.sqrt(mse[first][0]) - np.sqrt(mse[second][0]))
-    r_interval = rmse_interval = closer = None
-    if people > 1:
-        one, other = (_root(_plausible(mse[model], people)) for model in pair)
-        rmse_interval = _interval(rmse_gain, one - other, -1, 1)
-        low, high = -rmse_interval[1], -rmse_interval[0]
-        if r_gain is not None:  # r decides where it can, as lapses leave it unchanged
-            gains = r_gain[1] - sum(_error_parts(r_gain, people))
-            low, high = r_interval = _interval(r_gain[0], gains, -2, 2)
-        if gaps.max() > 0.01:
-            closer = first if low > 0 else second if high < 0 else None
-    return Difference(
-        first,
-        second,
-        r=None if r_gain is None else float(r_gain[0]),
-        r_interval=r_interval,
-        rmse=rmse_gain,
-        rmse_interval=rmse_interval,
-        separating_cells=int((gaps >= SEPARATING_GAP).sum()),
-        largest_gap=float(gaps.max()),
-        closer=closer,
-    )

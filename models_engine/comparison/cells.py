@@ -6,8 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_engine.comparison.judgments import Judgments
+from models_engine.comparison.resampling import effective_size, t_critical
 from models_engine.comparison.responses import RESPONSES, Floats
 from models_engine.planning import AGENTS, StimulusSet
+
+FLAT = 1e-12
+"""Values whose variance is below this do not vary."""
+MIN_CELLS = 3
+MIN_PARTICIPANTS = 6
+"""With fewer, even unanimous participants would not pass a sign test at 5%."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,45 @@ def cell_means(judgments: Judgments) -> tuple[Floats, Floats, Floats]:
     mean = judgments.scores.sum(axis=0) / np.maximum(n, 1)
     errors = (judgments.scores - mean) * judgments.seen / np.sqrt(np.maximum(n * (n - 1), 1))
     return n, mean, errors
+
+
+class CellMeans:
+    """The means of the cells that have answers, and the sampling error of any weighted sum."""
+
+    def __init__(self, judgments: Judgments) -> None:
+        n, means, errors = cell_means(judgments)
+        self.judged = n > 0
+        self.n, self.means, self.errors = n[self.judged], means[self.judged], errors[:, self.judged]
+        self._shares = judgments.seen[:, self.judged] / self.n
+        # `errors` shows no variance where one person judged a cell: it gets the other cells' mean.
+        # Nor where everyone agrees: each cell gets its share of what one dissenter would add.
+        variances = (np.einsum("pc,pc->c", self.errors, self.errors) * self.n)[self.n > 1]
+        borrowed = variances.mean() if variances.size else 0
+        dissent = self.means.var() / len(self.n) / self.n**2 if self.n.size else 0
+        self.added_variance = np.where(self.n == 1, borrowed, dissent)
+
+    def select(self, by_cell: Floats) -> Floats:
+        """The values of the judged cells, from those of all cells."""
+        return np.asarray(np.ravel(by_cell)[self.judged])
+
+    def participants(self, weights: Floats | None = None) -> int:
+        """The effective number of people behind a weighted sum of the means, or behind them all."""
+        importance = np.ones(len(self.n)) if weights is None else weights**2
+        return effective_size(self._shares @ importance)
+
+    def standard_error(self, weights: Floats) -> float:
+        """Of `weights @ means`, clustered by participant."""
+        by_person = self.errors @ weights
+        return float(np.sqrt(by_person @ by_person + self.added_variance @ weights**2))
+
+    def reliable_sign(self, weights: Floats, offset: float = 0) -> int:
+        """The sign of `weights @ means - offset` if it passes a t test, else 0."""
+        people, value = self.participants(weights), weights @ self.means - offset
+        if people < MIN_PARTICIPANTS:
+            return 0
+        return int(np.sign(value)) * bool(
+            abs(value) > t_critical(people) * self.standard_error(weights)
+        )
 
 
 def describe(

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models_engine.comparison.cells import MIN_PARTICIPANTS
 from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments
 from models_engine.comparison.resampling import (
     LEVEL,
     Interval,
     Resampler,
+    effective_size,
     holm,
     p_value,
     t_critical,
 )
 from models_engine.comparison.responses import SCORES, Floats
+from models_engine.comparison.screening import SignalTest
+from models_engine.comparison.wording import p_text
 from models_engine.planning import AGENTS, StimulusSet
-
-MIN_PARTICIPANTS = 6
-"""With fewer, no pattern of signs is rare enough to pass a 5% test."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ class ContextTest:
 
 @dataclass(frozen=True)
 class BiasCheck:
-    """The mean score at `levels[0]` minus that at `levels[1]`, within the same cells."""
+    """The mean score at `levels[0]` minus that at `levels[1]`, within the same cells.
+
+    The intervals of all the factors hold together at 95% (Bonferroni).
+    """
 
     factor: str
     levels: tuple[str, str]
@@ -56,7 +60,9 @@ class BiasCheck:
     biased: bool | None = None
 
 
-def context_test(stimuli: StimulusSet, judgments: Judgments, resampler: Resampler) -> ContextTest:
+def context_test(
+    stimuli: StimulusSet, judgments: Judgments, signal: SignalTest, resampler: Resampler
+) -> ContextTest:
     """Do judgments differ between stimuli whose paths are identical but whose mazes differ?"""
     matched = _same_paths(stimuli)
     if not matched:
@@ -80,18 +86,17 @@ def context_test(stimuli: StimulusSet, judgments: Judgments, resampler: Resample
     if not found:
         return ContextTest([], None, None, "Nobody has yet judged the same paths in two mazes.")
 
-    testable = judgments.participants >= MIN_PARTICIPANTS
     each = holm(p_value(np.array(observed), np.transpose(null)))
     groups = [
-        ContextGroup(ids, agent, means.tolist(), float(np.ptp(means)), p if testable else None)
+        ContextGroup(ids, agent, means.tolist(), float(np.ptp(means)), p if signal.found else None)
         for (ids, agent, means), p in zip(found, each.tolist(), strict=True)
     ]
     groups.sort(key=lambda group: -group.spread)
-    if not testable:
-        text = f"Testing whether the maze matters takes at least {MIN_PARTICIPANTS} participants."
+    if not signal.found:
+        text = "Whether the maze matters is tested once the answers show that the stimuli do."
         return ContextTest(groups, None, None, text)
     p = float(p_value(sum(observed), np.sum(null, axis=0)))
-    shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    shown = p_text(p)
     if p < LEVEL:
         text = (
             f"The same paths were judged differently in different mazes ({shown}); "
@@ -103,7 +108,10 @@ def context_test(stimuli: StimulusSet, judgments: Judgments, resampler: Resample
 
 
 def bias_checks(judgments: Judgments) -> list[BiasCheck]:
-    """One check for each counterbalanced factor, whether it varies within or between people."""
+    """One check for each counterbalanced factor, whether it varies within or between people.
+
+    These need no signal from the stimuli: people who answer by colour alone are what they look for.
+    """
     scores = np.array(SCORES)[judgments.response]
     return [_bias_check(factor, judgments, scores) for factor in COUNTERBALANCED]
 
@@ -136,12 +144,12 @@ def _bias_check(factor: str, judgments: Judgments, scores: Floats) -> BiasCheck:
         return BiasCheck(factor, levels, f"{name} did not vary within any cell.")
     difference = float(xy.sum() / xx.sum())
     # The smaller of two groups limits what a between-person factor can show.
-    people = int(xx.sum() ** 2 / (xx @ xx) + 0.5)
+    people = effective_size(xx.astype(float))
     if people < MIN_PARTICIPANTS:
         text = f"{name} needs more participants at both levels before it can be checked."
         return BiasCheck(factor, levels, text, difference)
     left_out = (xy - difference * xx) / (xx.sum() - xx)
-    margin = t_critical(people) * float(np.sqrt(left_out @ left_out))
+    margin = t_critical(people, LEVEL / len(COUNTERBALANCED)) * float(np.sqrt(left_out @ left_out))
     biased = abs(difference) > margin + 1e-12
     first, second = (label.replace("_", " ") for label in levels)
     text = (

@@ -7,15 +7,23 @@ them in any order, repeat them, and keep them for as long as the stimulus set st
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models_engine import __version__
-from models_engine.comparison.responses import Floats
+from models_engine.comparison.responses import Floats, logistic
 from models_engine.errors import InputError
-from models_engine.planning import MODELS, PAPER_PARAMETERS, Parameters, StimulusSet, log_odds
+from models_engine.planning import (
+    MODELS,
+    PAPER_PARAMETERS,
+    Parameters,
+    StimulusSet,
+    log_odds,
+    predict,
+)
 from models_engine.planning.parameters import PLANNING_MODELS
 from models_engine.progress import Progress, silent
 
@@ -56,14 +64,31 @@ class Surface:
 
     settings: Floats
     log_odds: Floats
+    solved: NDArray[np.bool_]
+    """False for the settings whose log odds are interpolated."""
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Each model's log odds, interpolated between the solved settings."""
 
-    stimuli: int
+    stimuli: StimulusSet
     surfaces: dict[str, Surface]
+    _exact: dict[Setting, Floats] = field(default_factory=dict, repr=False)
+
+    def predict(self, model: str, setting: Floats) -> Floats:
+        """The solver's own P(approach) in each cell, at a row of a surface's `settings`."""
+        key = model, _parameters(model, setting)
+        if key not in self._exact:
+            self._exact[key] = predict(self.stimuli, *key).ravel()
+        return self._exact[key]
+
+    def at_paper_parameters(self) -> dict[str, Floats]:
+        """Each model's P(approach) in each cell, with nothing to solve."""
+        return {
+            model: logistic(surface.log_odds[(surface.settings == paper_setting(model)).all(1)][0])
+            for model, surface in self.surfaces.items()
+        }
 
     @classmethod
     def from_pieces(
@@ -77,7 +102,23 @@ class Grid:
         for piece in pieces:
             for setting, odds in zip(piece.settings, results[piece.key], strict=True):
                 solved[setting][list(piece.stimuli)] = odds
-        return cls(len(stimuli), {model: _surface(model, solved, gamma_only) for model in MODELS})
+        surfaces = {}
+        for model in MODELS:
+            settings, values = _interpolate(model, solved, gamma_only)
+            known = [(model, _parameters(model, row)) in solved for row in settings]
+            surfaces[model] = Surface(settings, values, np.array(known))
+        return cls(stimuli, surfaces)
+
+
+def paper_setting(model: str) -> Floats:
+    """The paper's parameters, as a row of `Surface.settings`."""
+    paper = PAPER_PARAMETERS[model]
+    return np.array([paper.alpha, paper.beta, paper.gamma or 0])
+
+
+def _parameters(model: str, setting: Floats) -> Parameters:
+    alpha, beta, gamma = setting.tolist()
+    return Parameters(alpha, beta, gamma if model in PLANNING_MODELS else None)
 
 
 def grid_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piece]:
@@ -132,11 +173,13 @@ def _maze_groups(stimuli: StimulusSet) -> list[tuple[int, ...]]:
     return groups
 
 
-def _surface(model: str, solved: Mapping[Setting, Floats], gamma_only: bool) -> Surface:
-    """Interpolate linearly in α, β and the horizon 1 / (1 - γ), with which log odds scale."""
+def _interpolate(
+    model: str, solved: Mapping[Setting, Floats], gamma_only: bool
+) -> tuple[Floats, Floats]:
+    """Settings and their log odds, which are about linear in α, β and the horizon 1 / (1 - γ)."""
     if model not in PLANNING_MODELS:
         exact = _settings(model, gamma_only)
-        return Surface(
+        return (
             np.array([(each.alpha, each.beta, 0) for each in exact]),
             np.array([solved[model, each].ravel() for each in exact]),
         )
@@ -148,7 +191,7 @@ def _surface(model: str, solved: Mapping[Setting, Floats], gamma_only: bool) -> 
     paper = PAPER_PARAMETERS[model]
     line = along_gamma(paper.alpha, paper.beta, PAPER_GAMMAS)
     if gamma_only:
-        return Surface(np.array([(paper.alpha, paper.beta, g) for g in FINE_GAMMAS]), line)
+        return np.array([(paper.alpha, paper.beta, g) for g in FINE_GAMMAS]), line
     block = np.array([[along_gamma(alpha, beta, GAMMAS) for beta in BETAS] for alpha in ALPHAS])
     # What the closer spacing shows at the paper's α and β is carried to the others, to scale.
     detail = line - along_gamma(paper.alpha, paper.beta, GAMMAS)
@@ -157,7 +200,7 @@ def _surface(model: str, solved: Mapping[Setting, Floats], gamma_only: bool) -> 
     by_alpha, by_beta = _weights(alphas, np.array(ALPHAS)), _weights(betas, np.array(BETAS))
     odds = np.einsum("ia,jb,abgc->ijgc", by_alpha, by_beta, block, optimize=True)
     settings = np.array(list(product(alphas, betas, FINE_GAMMAS)))
-    return Surface(settings, odds.reshape(len(settings), -1))
+    return settings, odds.reshape(len(settings), -1)
 
 
 def _with_midpoints(nodes: Floats) -> Floats:

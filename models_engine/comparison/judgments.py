@@ -55,7 +55,7 @@ class Judgments:
         indexes AGENTS and `response` RESPONSES. The last three index COUNTERBALANCED's levels or
         are UNKNOWN; `colour` is how the judged agent was shown.
         """
-        ids, person = np.unique(np.asarray(participant, dtype=np.int64), return_inverse=True)
+        ids, person = np.unique(_integers("participant", participant), return_inverse=True)
         size = len(person)
         cell = 2 * _codes("stimulus", stimulus, size, 0, stimuli)
         cell += _codes("agent", agent, size, 0, len(AGENTS))
@@ -117,8 +117,24 @@ class Judgments:
         return np.asarray(self.counts @ np.array(SCORES) / np.maximum(self.trials, 1))
 
 
+def _integers(name: str, values: ArrayLike) -> Integers:
+    """Refuses what a cast would silently round, such as a rating of 0.73."""
+    try:
+        given = np.asarray(values)
+        with np.errstate(invalid="ignore"):
+            whole = given.astype(np.int64, copy=False)
+        exact = given.dtype.kind in "biu" or whole == given.astype(float)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must hold whole numbers only.") from None
+    if whole.ndim != 1:
+        raise InputError(f"{name} must be a flat array, with one entry for each answer.")
+    if (changed := np.flatnonzero(np.logical_not(exact))).size:
+        raise InputError(f"{name}[{changed[0]}] is {given[changed[0]]}; use a whole number.")
+    return whole
+
+
 def _codes(name: str, values: ArrayLike, size: int, low: int, stop: int) -> Integers:
-    codes = np.asarray(values, dtype=np.int64)
+    codes = _integers(name, values)
     if codes.shape != (size,):
         raise InputError(f"{name} has {codes.size} entries, but participant has {size}.")
     if size and (codes.min() < low or codes.max() >= stop):

@@ -25,7 +25,7 @@ def fit_responses(evidence: Floats, counts: Floats, theta: Floats) -> Floats:
     and is overwritten with the optima. Fisher scoring, halving any step that does not help.
     """
     scores = np.empty((len(counts), len(evidence)))
-    system, slopes = np.empty((4, 5)), np.empty((3, 5))
+    information, gradient, slopes = np.empty((4, 4)), np.empty(4), np.empty((3, 5))
     step, trial = np.empty(4), np.empty(4)
     for m in range(len(counts)):
         for k in range(len(evidence)):
@@ -35,14 +35,15 @@ def fit_responses(evidence: Floats, counts: Floats, theta: Floats) -> Floats:
             for _ in range(MAX_STEPS):
                 for i in range(4):
                     trial[i] = theta[m, k, i] + length * step[i]
-                score = _score(evidence[k], counts[m], trial, system, slopes)
+                score = _score(evidence[k], counts[m], trial, information, gradient, slopes)
                 if score <= best:
                     length /= 2
                     if length * largest < 1e-4:
                         break
                     continue
                 best = score
-                if _solve(system, step) < TOLERANCE:
+                step[:] = np.linalg.solve(information, gradient)
+                if step @ gradient / 2 < TOLERANCE:  # the gain that the step promises
                     length = 0.0
                 else:
                     largest = max(abs(step[0]), abs(step[1]), abs(step[2]), abs(step[3]))
@@ -57,9 +58,14 @@ def fit_responses(evidence: Floats, counts: Floats, theta: Floats) -> Floats:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _score(
-    evidence: Floats, counts: Floats, theta: Floats, system: Floats, slopes: Floats
+    evidence: Floats,
+    counts: Floats,
+    theta: Floats,
+    information: Floats,
+    gradient: Floats,
+    slopes: Floats,
 ) -> float:
-    """The penalised log likelihood. `system` gets the Fisher information, then the gradient."""
+    """The penalised log likelihood. It fills in the Fisher `information` and the `gradient`."""
     noise, band = math.exp(theta[0]), math.exp(theta[1])
     lapse, shrug = 1 / (1 + math.exp(-theta[2])), 1 / (1 + math.exp(-theta[3]))
     attentive = (1 - lapse) * (1 - shrug)
@@ -68,8 +74,8 @@ def _score(
         offset = (theta[i] - CENTRE[i]) / WIDTH[i]
         score -= offset**2 / 2
         for j in range(4):
-            system[i, j] = (i == j) / WIDTH[i] ** 2
-        system[i, 4] = -offset / WIDTH[i]
+            information[i, j] = (i == j) / WIDTH[i] ** 2
+        gradient[i] = -offset / WIDTH[i]
     for cell in range(len(evidence)):
         answers = counts[cell, 0] + counts[cell, 1] + counts[cell, 2]
         if answers == 0:
@@ -91,24 +97,7 @@ def _score(
                 score += counts[cell, answer] * math.log(chance)
             for i in range(4):
                 relative = slopes[answer, i] / chance
-                system[i, 4] += counts[cell, answer] * relative
-                for j in range(i, 4):
-                    system[i, j] += answers * relative * slopes[answer, j]
+                gradient[i] += counts[cell, answer] * relative
+                for j in range(4):
+                    information[i, j] += answers * relative * slopes[answer, j]
     return score
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _solve(system: Floats, step: Floats) -> float:
-    """Solve for `step` from the upper triangle, in place. Returns the gain that it promises."""
-    gain = 0.0
-    for i in range(4):
-        gain += system[i, 4] ** 2 / system[i, i] / 2
-        for row in range(i + 1, 4):
-            for j in range(row, 5):
-                system[row, j] -= system[i, row] / system[i, i] * system[i, j]
-    for i in range(3, -1, -1):
-        step[i] = system[i, 4]
-        for j in range(i + 1, 4):
-            step[i] -= system[i, j] * step[j]
-        step[i] /= system[i, i]
-    return gain

@@ -1,33 +1,29 @@
-"""Before launch: how often a study of each size would pick the model its participants follow."""
+"""Before launch: how often a study of each size would find the model its participants follow."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from models_engine.comparison.agreement import Comparison
+from models_engine.comparison.cells import MIN_PARTICIPANTS
 from models_engine.comparison.grid import Grid, solve_grid
 from models_engine.comparison.judgments import Judgments
-from models_engine.comparison.responses import TYPICAL, ResponseModel, logistic, simulate_answers
-from models_engine.comparison.selection import (
-    Candidates,
-    Estimate,
-    beats,
-    choose,
-    estimate_all,
-    family,
-)
+from models_engine.comparison.responses import TYPICAL, ResponseModel, simulate_answers
+from models_engine.comparison.selection import Candidates, Folds, choose, estimate, family
 from models_engine.comparison.wording import plain
 from models_engine.errors import InputError
-from models_engine.planning import MODELS, StimulusSet
+from models_engine.planning import StimulusSet
 from models_engine.progress import Progress, silent
 
-SIZES = (5, 10, 20, 40, 80)
+SIZES = (MIN_PARTICIPANTS, 10, 20, 40, 80)
 MAX_SIZE = 1000
 MAX_SIZES = 20
 MAX_RUNS = 2000
-PAIRS = tuple(combinations(MODELS, 2))
 
 
 @dataclass(frozen=True)
@@ -35,12 +31,17 @@ class PowerAtSize:
     """Shares of simulated studies, with each model generating equally many."""
 
     participants: int
+    models: list[str]
+    wins: dict[str, dict[str, float]]
+    """`wins[generating][other]`: the report found the generating model reliably closer."""
+    told_apart: dict[str, float]
+    """By pair, as "L1-L2": the lower of its two `wins`."""
+    recovery: dict[str, dict[str, float]]
+    """`recovery[generating][picked]`, by the fit. A broken tie counts as a pick."""
+    no_pick: dict[str, float]
+    """By generating model: the fit named no model."""
     correct_model: float
     correct_family: float
-    told_apart: dict[str, float]
-    """By pair, as "L1-L2": the one that generated the answers prevailed, and not by a tie-break."""
-    recovery: dict[str, dict[str, float]]
-    """`recovery[generating][picked]`. As in the `correct_` shares, tie-breaks count as picks."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,15 @@ class Power:
         return plain(self)
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """One simulated study."""
+
+    generating: str
+    beaten: list[str]
+    picked: str | None
+
+
 def power(
     stimuli: StimulusSet,
     sizes: Sequence[int] = SIZES,
@@ -66,51 +76,51 @@ def power(
     grid: Grid | None = None,
     progress: Progress = silent,
 ) -> Power:
-    """Simulate `runs` studies for each size and model, and choose a model for each as `fit` does.
+    """Simulate `runs` studies for each size and model, and analyse each as `report` and `fit` do.
 
-    Participants follow a model at the paper's parameters. The analysis refits γ and the response
-    model, holding α and β. Without a `grid`, the part of it that this needs is solved first.
-    A size's result does not depend on which other sizes are asked for.
+    Participants follow a model at the paper's parameters. The fit holds α and β. Without a `grid`,
+    the part of it that this needs is solved first. A size's result does not depend on which other
+    sizes are asked for.
     """
     _check(sizes, runs)
-    steps, before = len(sizes) * len(MODELS) * runs, 0
+    solving = 0 if grid else 100  # Progress counts solving and simulating as equal parts.
     if grid is None:
-        before = steps  # Solving takes about as long as simulating.
-        grid = solve_grid(stimuli, lambda done, of: progress(steps * done // of, 2 * steps), True)
-    candidates = {model: Candidates.of(model, grid.surfaces[model], True) for model in MODELS}
-    results: list[PowerAtSize] = []
+        grid = solve_grid(stimuli, lambda done, of: progress(100 * done // of, 200), True)
+    studies, done, results = len(sizes) * len(grid.surfaces) * runs, 0, []
     for size in sizes:
-        picked = {truth: dict.fromkeys(MODELS, 0) for truth in MODELS}
-        wins = dict.fromkeys(product(MODELS, MODELS), 0)
-        for index, truth in enumerate(MODELS):
-            at_paper = Candidates.of(truth, grid.surfaces[truth]).log_prior.argmax()
-            p_approach = logistic(grid.surfaces[truth].log_odds[at_paper]).reshape(-1, 2)
-            rng = np.random.default_rng([seed, size, index])
-            for run in range(runs):
-                done = (len(results) * len(MODELS) + index) * runs + run
-                progress(before + done, before + steps)
-                answers = simulate_answers(p_approach, size, rng, response)
-                estimates = estimate_all(candidates, Judgments.from_answers(answers).counts, rng)
-                picked[truth][choose(estimates, answers[0].size)[0]] += 1
-                for other in MODELS:
-                    wins[truth, other] += _prevails(truth, other, estimates, answers[0].size)
-        results.append(_shares(size, runs, picked, wins))
-    progress(before + steps, before + steps)
+        outcomes = []
+        for outcome in _simulate(grid, size, runs, seed, response):
+            outcomes.append(outcome)
+            done += 1
+            progress(solving + 100 * done // studies, solving + 100)
+        results.append(_shares(size, runs, list(grid.surfaces), outcomes))
     return Power(runs, seed, response, results)
 
 
-def _prevails(truth: str, other: str, estimates: dict[str, Estimate], answers_each: int) -> bool:
-    # A planner with a low γ imitates a heuristic, so a heuristic prevails by not being beaten.
-    if (family(truth), family(other)) == ("H", "L"):
-        return not beats(estimates[other], estimates[truth], answers_each)
-    return beats(estimates[truth], estimates[other], answers_each)
+def _simulate(
+    grid: Grid, size: int, runs: int, seed: int, response: ResponseModel
+) -> Iterator[Outcome]:
+    predictions = grid.at_paper_parameters()
+    candidates = {model: Candidates.of(model, each, True) for model, each in grid.surfaces.items()}
+    for index, (truth, p) in enumerate(predictions.items()):
+        rng = np.random.default_rng([seed, size, index])
+        for _ in range(runs):
+            answers = simulate_answers(p.reshape(len(grid.stimuli), -1), size, rng, response)
+            comparison = Comparison(Judgments.from_answers(answers), predictions)
+            ranked = []
+            if comparison.signal.found:
+                folds = Folds(comparison.judgments.counts, rng)
+                estimates = {m: estimate(m, each, folds) for m, each in candidates.items()}
+                ranked = choose(estimates, folds, comparison)
+            beaten = [other for other in predictions if comparison.beats(truth, other)]
+            yield Outcome(truth, beaten, ranked[0] if ranked else None)
 
 
 def _check(sizes: Sequence[int], runs: int) -> None:
     problems = [
-        f"A study of {size} cannot be simulated; use 2 to {MAX_SIZE} participants."
+        f"A study of {size} cannot be simulated; use {MIN_PARTICIPANTS} to {MAX_SIZE} participants."
         for size in sizes
-        if not 2 <= size <= MAX_SIZE
+        if not (isinstance(size, Integral) and 2 <= int(size) <= MAX_SIZE)
     ]
     if not 1 <= len(sizes) <= MAX_SIZES:
         problems.append(f"There are {len(sizes)} study sizes; give 1 to {MAX_SIZES}.")
@@ -120,15 +130,19 @@ def _check(sizes: Sequence[int], runs: int) -> None:
         raise InputError(*problems)
 
 
-def _shares(
-    size: int, runs: int, picked: dict[str, dict[str, int]], wins: dict[tuple[str, str], int]
-) -> PowerAtSize:
-    studies = runs * len(MODELS)
-    same_family = [(a, b) for a, b in product(MODELS, MODELS) if family(a) == family(b)]
+def _shares(size: int, runs: int, models: list[str], outcomes: list[Outcome]) -> PowerAtSize:
+    won = Counter((each.generating, other) for each in outcomes for other in each.beaten)
+    picked = Counter((each.generating, each.picked) for each in outcomes)
+    same_family = [(a, b) for a in models for b in models if family(a) == family(b)]
     return PowerAtSize(
         participants=int(size),
-        correct_model=sum(picked[model][model] for model in MODELS) / studies,
-        correct_family=sum(picked[a][b] for a, b in same_family) / studies,
-        told_apart={f"{a}-{b}": (wins[a, b] + wins[b, a]) / (2 * runs) for a, b in PAIRS},
-        recovery={a: {b: picked[a][b] / runs for b in MODELS} for a in MODELS},
+        models=models,
+        wins={a: {b: won[a, b] / runs for b in models if b != a} for a in models},
+        told_apart={
+            f"{a}-{b}": min(won[a, b], won[b, a]) / runs for a, b in combinations(models, 2)
+        },
+        recovery={a: {b: picked[a, b] / runs for b in models} for a in models},
+        no_pick={model: picked[model, None] / runs for model in models},
+        correct_model=sum(picked[model, model] for model in models) / len(outcomes),
+        correct_family=sum(picked[pair] for pair in same_family) / len(outcomes),
     )

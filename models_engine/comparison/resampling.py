@@ -1,10 +1,13 @@
-"""The participant bootstrap that every interval and test shares.
+"""The random draws over participants, and the distributions, that intervals and tests share.
 
-It is a wild bootstrap: a draw multiplies each participant's whole contribution by +1 or -1. With
-complete data that is like keeping a random half of the people; with gaps it empties no cell.
+Both kinds of draw are wild bootstraps: they reweight each participant's whole contribution, so
+that a draw never empties a cell, however many answers are missing.
 """
 
+from functools import cached_property
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from models_engine.comparison.responses import Floats
 
@@ -13,19 +16,25 @@ Interval = tuple[float, float]
 DRAWS = 2000
 MAX_UNITS = 400
 LEVEL = 0.05
-"""Intervals miss, and tests cry wolf, this often."""
+"""The significance level of tests, and the share of intervals that miss."""
 
 
 class Resampler:
     """Seeded draws over participants. Beyond MAX_UNITS, people are pooled at random into units."""
 
-    def __init__(self, participants: int, rng: np.random.Generator) -> None:
+    def __init__(self, participants: int, seed: int) -> None:
+        self.seed = seed
         self.units = min(participants, MAX_UNITS)
-        self.order = rng.permutation(participants)
-        self.signs = rng.integers(0, 2, (DRAWS, self.units)) * 2.0 - 1
-        # Residuals sum to zero, so a draw whose signs mostly agree would come out too small.
-        squares = self.units - self.signs.sum(axis=1) ** 2 / max(self.units, 1)
-        self._scale = np.sqrt(max(self.units - 1, 1) / np.maximum(squares, 1))
+        self.order = self.generator("order").permutation(participants)
+
+    def generator(self, purpose: str) -> np.random.Generator:
+        """A stream for each purpose, so that no result depends on what else was computed."""
+        return np.random.default_rng([self.seed, *purpose.encode()])
+
+    @cached_property
+    def signs(self) -> Floats:
+        """+1 or -1 for each draw and unit."""
+        return self.generator("signs").integers(0, 2, (DRAWS, self.units)) * 2.0 - 1
 
     def pool(self, by_person: Floats) -> Floats:
         """Sum (participants, ...) into (units, ...)."""
@@ -35,15 +44,31 @@ class Resampler:
             pooled[: len(people)] += by_person[people]
         return pooled
 
-    def draw(self, by_person: Floats) -> Floats:
-        """Sums of residuals (participants, ...) under random signs: (DRAWS, ...)."""
-        return np.asarray(self._scale * (self.signs @ self.pool(by_person)).T).T
+
+def effective_size(weights: Floats) -> int:
+    """Kish's effective sample size: how many equally weighted people would be as informative."""
+    return round(float(weights.sum() ** 2 / (weights @ weights))) if weights.any() else 0
 
 
-def t_critical(participants: int) -> float:
-    """Student's two-sided 5% point for a mean over this many people (Fisher's expansion)."""
-    df = max(participants - 1, 1)
-    return 1.95996 + 2.3723 / df + 2.8225 / df**2 + 2.5558 / df**3 + 1.5895 / df**4
+# SciPy is imported on first use: it would add 0.2 s to every command and 27 MB to every process.
+
+
+def t_quantile(participants: float, probability: ArrayLike) -> Floats:
+    """Quantiles of Student's t for a mean over this many people."""
+    from scipy.special import stdtrit
+
+    return np.asarray(stdtrit(max(participants - 1, 1), np.asarray(probability, dtype=np.float64)))
+
+
+def t_critical(participants: float, level: float = LEVEL) -> float:
+    """The two-sided critical value of Student's t for a mean over this many people."""
+    return float(t_quantile(participants, 1 - level / 2))
+
+
+def chi_square_p_value(statistic: float, degrees_of_freedom: int) -> float:
+    from scipy.special import chdtrc
+
+    return float(chdtrc(degrees_of_freedom, statistic))
 
 
 def p_value(observed: Floats | float, null: Floats) -> Floats:

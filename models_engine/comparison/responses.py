@@ -90,9 +90,10 @@ def simulate_answers(
 ) -> NDArray[np.int8]:
     """Answer codes of simulated people: (participants, stimuli, 2 orientations, 2 agents).
 
-    `p_approach` is (stimuli, 2). Each person's four response parameters are `response` times a
-    log-normal factor with sigma `spread`. `spread` is also the standard deviation, in log odds, of
-    their lean towards one answer and of their own view of each cell, which both orientations share.
+    `p_approach` is (stimuli, 2). Each person's noise, band and odds of a lapse and of a shrug are
+    `response`'s times a log-normal factor with sigma `spread`. `spread` is also the standard
+    deviation, in log odds, of their lean towards one answer and of their own view of each cell,
+    which both orientations share.
     """
     reading = evidence(p_approach)[None, :, None, :]
     stimuli = reading.shape[1]
@@ -103,10 +104,15 @@ def simulate_answers(
         reading + lean + view,
         response.noise * factors[0],
         response.band * factors[1],
-        np.minimum(response.lapse * factors[2], 1),
-        np.minimum(response.shrug * factors[3], 1),
+        _with_odds_times(response.lapse, factors[2]),
+        _with_odds_times(response.shrug, factors[3]),
     )
     draw = rng.random((participants, stimuli, 2, 2))
     past_approaching = draw >= chances[..., APPROACHING]
     past_avoiding = draw >= chances[..., APPROACHING] + chances[..., AVOIDING]
     return past_approaching.astype(np.int8) + past_avoiding.astype(np.int8)
+
+
+def _with_odds_times(share: float, factor: Floats) -> Floats:
+    """Scaling the odds keeps a share of 1 at 1: with a lapse rate of 1, everyone guesses."""
+    return share * factor / (1 - share + share * factor)

@@ -1,17 +1,18 @@
-"""Fitting each model and choosing between them on held-out participants.
+"""Fitting each model, and choosing between them by cross-validation over participants.
 
 Both `fit` and the power analysis choose in this way.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from models_engine.comparison.grid import Surface
+from models_engine.comparison.agreement import SEPARATING_GAP, Comparison
+from models_engine.comparison.grid import Surface, paper_setting
 from models_engine.comparison.resampling import t_critical
 from models_engine.comparison.responses import Floats, answer_chances, evidence, logistic
-from models_engine.planning import PAPER_PARAMETERS
 from models_engine.planning.parameters import PLANNING_MODELS
 
 FOLDS = 5
@@ -23,8 +24,11 @@ PRIOR_WIDTHS = np.array([0.35, 0.35, 1.5])
 """Of a normal prior around the paper's values, on log α, log β and log(1 - γ)."""
 CONTENDING = 15.0
 """Settings this far below the best log likelihood are not tried again in each fold."""
-COST_OF_REFITTING = 2.0
-"""In a tie, a model that fits at the paper's parameters is ahead by this much log likelihood."""
+MAX_SOLVES = 3
+"""How many interpolated settings of one model a fit may check with the solver."""
+
+Solver = Callable[[Floats], Floats]
+"""From a setting to the exact P(approach) in each cell."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +37,17 @@ class Candidates:
 
     settings: Floats
     evidence: Floats
+    solved: NDArray[np.bool_]
     log_prior: Floats
     """0 at the paper's parameters."""
 
     @classmethod
     def of(cls, model: str, surface: Surface, gamma_only: bool = False) -> "Candidates":
-        paper = PAPER_PARAMETERS[model]
-        ratios = np.abs(surface.settings - [0, 0, 1]) / [
-            paper.alpha,
-            paper.beta,
-            1 - (paper.gamma or 0),
-        ]
+        ratios = (surface.settings - [0, 0, 1]) / (paper_setting(model) - [0, 0, 1])
         kept = (ratios[:, :2] == 1).all(axis=1) | (not gamma_only)
         log_prior = -((np.log(ratios[kept]) / PRIOR_WIDTHS) ** 2).sum(axis=1) / 2
-        return cls(surface.settings[kept], evidence(logistic(surface.log_odds[kept])), log_prior)
+        readings = evidence(logistic(surface.log_odds[kept]))
+        return cls(surface.settings[kept], readings, surface.solved[kept], log_prior)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +55,39 @@ class Estimate:
     """One model fitted to everyone, and tested on each person after fitting without them."""
 
     log_likelihoods: Floats
-    """For each candidate, at its best response model, weighted by `trust`."""
+    """For each candidate, at its best response model, weighted by `answer_weight`."""
     best: int
+    evidence: Floats
+    """The best candidate's."""
     theta: Floats
     """The best candidate's response parameters, as the likelihood module holds them."""
-    merit: float
-    """What breaks ties."""
+    free_parameters: int
     held_out: Floats
     """Each participant's log likelihood."""
+
+
+class Folds:
+    """Participants dealt into folds at random. `counts` is (participants, cells, answers)."""
+
+    def __init__(self, counts: Floats, rng: np.random.Generator) -> None:
+        people = len(counts)
+        self.members = rng.permutation(people) % FOLDS == np.arange(min(FOLDS, people))[:, None]
+        self.by_person = counts.reshape(people, -1)
+        by_fold = (self.members @ self.by_person).reshape(-1, *counts.shape[1:])
+        self.total = by_fold.sum(axis=0, keepdims=True) * answer_weight(people)
+        self.training = np.maximum(self.total - by_fold * answer_weight(people), 0)
+        self.min_gain = MIN_GAIN * float(counts.sum()) / people
+
+    def held_out(self, tables: Floats) -> Floats:
+        """Each person's log likelihood, given each fold's log chances (folds, cells, answers)."""
+        by_fold = tables.reshape(len(tables), -1) @ self.by_person.T
+        return np.asarray((by_fold * self.members).sum(axis=0))
+
+    def guessing(self) -> Floats:
+        """Each person's held-out log likelihood if answers had the same shares in every cell."""
+        totals = self.training.sum(axis=1, keepdims=True) + 0.5  # Jeffreys' prior
+        shares = totals / totals.sum(axis=2, keepdims=True)
+        return self.held_out(np.broadcast_to(np.log(shares), self.training.shape))
 
 
 def family(model: str) -> str:
@@ -69,7 +95,7 @@ def family(model: str) -> str:
     return "L" if model in PLANNING_MODELS else "H"
 
 
-def trust(participants: int) -> float:
+def answer_weight(participants: int) -> float:
     """The weight of each answer in the likelihood."""
     return TRUSTED_PARTICIPANTS / (TRUSTED_PARTICIPANTS + participants)
 
@@ -86,61 +112,74 @@ def log_chances(reading: Floats, theta: Floats) -> Floats:
     return np.log(np.maximum(answer_chances(reading, *response_parameters(theta)), 1e-12))
 
 
-def estimate_all(
-    candidates: Mapping[str, Candidates], counts: Floats, rng: np.random.Generator
-) -> dict[str, Estimate]:
-    """Fit every model to `counts` (participants, cells, 3), on the same folds."""
-    people = len(counts)
-    folds = rng.permutation(people) % FOLDS == np.arange(min(FOLDS, people))[:, None]
-    flat = counts.reshape(people, -1)
-    by_fold = (folds @ flat).reshape(len(folds), -1, 3) * trust(people)
-    return {model: _estimate(each, flat, folds, by_fold) for model, each in candidates.items()}
-
-
-def _estimate(candidates: Candidates, flat: Floats, folds: Floats, by_fold: Floats) -> Estimate:
+def estimate(
+    model: str, candidates: Candidates, folds: Folds, solve: Solver | None = None
+) -> Estimate:
+    """Fit one model. Given `solve`, the estimate never rests on interpolated predictions."""
     from models_engine.comparison.likelihood import CENTRE, fit_responses  # Loads Numba.
 
-    total = by_fold.sum(axis=0, keepdims=True)
-    paper = int(candidates.log_prior.argmax())
+    readings, paper = candidates.evidence.copy(), int(candidates.log_prior.argmax())
     start = CENTRE[None, None].copy()
-    fit_responses(candidates.evidence[[paper]], total, start)
-    theta = np.repeat(start, len(candidates.evidence), axis=1)
-    log_likelihoods = fit_responses(candidates.evidence, total, theta)[0]
+    fit_responses(readings[[paper]], folds.total, start)
+    theta = np.repeat(start, len(readings), axis=1)
+    log_likelihoods = fit_responses(readings, folds.total, theta)[0]
     scores = log_likelihoods + candidates.log_prior
     best = int(scores.argmax())
+    if solve:
+        # A posterior can flip between two solved settings, so an interpolated optimum may be false.
+        solved = candidates.solved.copy()
+        for _ in range(MAX_SOLVES):
+            if solved[best]:
+                break
+            readings[best], solved[best] = evidence(solve(candidates.settings[best])), True
+            row = theta[:, [best]].copy()
+            log_likelihoods[best] = fit_responses(readings[[best]], folds.total, row)[0, 0]
+            theta[0, best], scores = row[0, 0], log_likelihoods + candidates.log_prior
+            best = int(scores.argmax())
+        best = int(np.where(solved, scores, -np.inf).argmax())
 
     contenders = np.flatnonzero(scores >= scores[best] - CONTENDING)
-    readings, thetas = (
-        candidates.evidence[contenders],
-        theta[[0] * len(folds)][:, contenders].copy(),
-    )
-    trained = fit_responses(readings, np.maximum(total - by_fold, 0), thetas)
+    thetas = np.repeat(theta[:, contenders], len(folds.training), axis=0)
+    trained = fit_responses(readings[contenders], folds.training, thetas)
     winners = (trained + candidates.log_prior[contenders]).argmax(axis=1)
-    tables = [log_chances(readings[k], thetas[fold, k]).ravel() for fold, k in enumerate(winners)]
-    held_out = (np.array(tables) @ flat.T * folds).sum(axis=0)
-    merit = max(scores[paper], scores[best] - COST_OF_REFITTING)
-    return Estimate(log_likelihoods, best, theta[0, best], float(merit), held_out)
+    tables = [log_chances(readings[contenders[k]], thetas[f, k]) for f, k in enumerate(winners)]
+    return Estimate(
+        log_likelihoods=log_likelihoods,
+        best=best,
+        evidence=readings[best],
+        theta=theta[0, best],
+        free_parameters=int(np.count_nonzero(paper_setting(model))),
+        held_out=folds.held_out(np.array(tables)),
+    )
 
 
 def advantage(first: Estimate, second: Estimate) -> tuple[float, float]:
     """The mean held-out gain of `first` for each participant, and its 95% margin."""
     gains = first.held_out - second.held_out
-    return float(gains.mean()), t_critical(len(gains)) * float(
-        gains.std(ddof=1) / len(gains) ** 0.5
-    )
+    error = float(gains.std(ddof=1) / len(gains) ** 0.5)
+    return float(gains.mean()), t_critical(len(gains)) * error
 
 
-def beats(first: Estimate, second: Estimate, answers_each: float) -> bool:
+def beats(first: Estimate, second: Estimate, folds: Folds) -> bool:
     """Is `first` reliably, and more than trivially, better on held-out participants?"""
+    gap = np.abs(logistic(first.evidence) - logistic(second.evidence)).max()
+    if first.free_parameters == second.free_parameters and gap < SEPARATING_GAP:
+        return False  # As in the report: a flaw in the response model could swap so alike a pair.
     gain, margin = advantage(first, second)
-    return gain > max(margin, MIN_GAIN * answers_each)
+    return gain > max(margin, folds.min_gain)
 
 
-def choose(estimates: Mapping[str, Estimate], answers_each: float) -> list[str]:
-    """The models that no other beats: heuristics first, since they have no γ, then by merit."""
+def choose(estimates: Mapping[str, Estimate], folds: Folds, fixed: Comparison) -> list[str]:
+    """The models that no other beats, or none if guessing does as well.
+
+    The simplest come first, and among those the closest at the `fixed` parameters.
+    """
+    top = max(each.held_out.mean() for each in estimates.values())
+    if not fixed.signal.found or top - folds.guessing().mean() < folds.min_gain:
+        return []
     unbeaten = [
         model
-        for model, estimate in estimates.items()
-        if not any(beats(other, estimate, answers_each) for other in estimates.values())
+        for model, each in estimates.items()
+        if not any(beats(other, each, folds) for other in estimates.values())
     ]
-    return sorted(unbeaten, key=lambda model: (model in PLANNING_MODELS, -estimates[model].merit))
+    return sorted(unbeaten, key=lambda m: (estimates[m].free_parameters, -(fixed.r(m) or 0)))

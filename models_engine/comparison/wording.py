@@ -12,6 +12,10 @@ def listed(names: Iterable[str], word: str = "and") -> str:
     return f"{', '.join(rest)} {word} {last}" if rest else last
 
 
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def plain(result: Any) -> dict[str, Any]:
     """A dataclass as JSON would return it. A NaN or infinity is a bug, and raises."""
     return dict(json.loads(json.dumps(asdict(result), allow_nan=False)))

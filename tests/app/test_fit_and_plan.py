@@ -14,7 +14,7 @@ from tests.people import SMALL_SET, everything_stored, open_study
 from tests.results import analyze, crossed_set
 
 SIMULATED = Filters("simulated")
-PLAN = {"sizes": "8; 4, 8", "runs": 2, "noise": 0.5, "lapse": 0.1, "seed": 3}
+PLAN = {"sizes": "8; 6, 8", "runs": 2, "noise": 0.5, "lapse": 0.1, "seed": 3}
 
 
 @pytest.fixture
@@ -105,11 +105,53 @@ def test_erasure_removes_a_person_from_every_stored_result(study, owner, start_f
     assert str(everything_stored()["experiment_app_job"]).count(person.label) >= 2
 
     erase(person, owner)
-    run_jobs()
-    assert person.label not in str(everything_stored())
     assert stored_fit(study) is None
+    run_jobs()  # the waiting fit had read no answers, so it goes on without them
+    assert person.label not in str(everything_stored())
     result = analyze(study, "--source=simulated", "--fit")
     assert result["participants"] == result["fit"]["participants"] == 10
+
+
+def test_a_fit_by_the_earlier_method_keeps_its_estimates_and_loses_its_verdict(study, owner_client):
+    before = analyze(study, "--source=simulated", "--fit")["fit"]
+    job = Job.objects.get()
+    for key in ("method", "falls_short", "disagreement"):
+        del job.result[key]
+    job.save()
+    fit, html = stored_fit(study), results_page(owner_client, study)
+    people = owner_client.get(f"/studies/{study.slug}/results/fit/?source=simulated").text
+    assert before["best_model"]
+    assert fit["best_model"] is None
+    assert {person["best_model"] for person in fit["by_participant"]} == {None}
+    assert fit["L2"]["gamma"] == before["L2"]["gamma"]
+    for page in (html, people):
+        assert "verdict is withdrawn" in page
+        assert before["verdict"] not in page
+    assert "Fit again" in html
+    assert analyze(study, "--source=simulated", "--fit")["fit"]["verdict"] == before["verdict"]
+
+
+def test_a_plan_by_the_earlier_method_is_withdrawn_and_ready_to_run_again(study, owner_client):
+    address = f"/studies/{study.slug}/plan/"
+    owner_client.post(address, PLAN)
+    job = Job.objects.get()
+    size = {"participants": 5, "told_apart": {"L2-H2": 0.5, "L1-L2": 0.0}, "correct_model": 0.25}
+    job.inputs["sizes"], job.result = [5, 20], {"study": [size], "original": []}
+    job.status = Job.Status.DONE
+    job.save()
+    html = owner_client.get(address).text
+    assert "is withdrawn" in html
+    assert "50%" not in html
+    assert 'value="6, 20"' in html
+
+
+def test_a_new_label_keeps_the_fit(study, owner):
+    analyze(study, "--source=simulated", "--fit")
+    stimuli = study.protocol.stimulus_set.to_dict()
+    for stimulus in stimuli["stimuli"]:
+        stimulus["factors"]["block"] = "one"
+    edit_protocol(study, owner, stimuli=stimuli)
+    assert stored_fit(study)["outdated"] == []
 
 
 def test_a_cancelled_fit_leaves_no_result(study, start_fit, run_jobs, owner_client):
@@ -142,19 +184,27 @@ def test_a_plan_gives_the_engines_figures_beside_the_originals(
     assert owner_client.post(address, PLAN).status_code == 302
     run_jobs()
     result, response = Job.objects.get().result, ResponseModel(noise=0.5, lapse=0.1)
-    expected = power(study.protocol.stimulus_set, [4, 8], 2, 3, response).to_dict()["sizes"]
+    expected = power(study.protocol.stimulus_set, [6, 8], 2, 3, response).to_dict()["sizes"]
     assert result["study"] == expected
-    assert [size["participants"] for size in result["original"]] == [4, 8]
+    assert [size["participants"] for size in result["original"]] == [6, 8]
     assert result["original"] != expected
     html = owner_client.get(address).content.decode()
     assert f"and L1 from L2 in {expected[1]['told_apart']['L1-L2']:.0%}." in html
     assert 'id="l1-against-l2"' in html
+    assert (
+        f"People follow H2, and it beats L2</th><td>{expected[0]['wins']['H2']['L2']:.0%}" in html
+    )
+    assert "Simulated data." in html
+    assert "10 simulated from L2" not in html  # those are the study's own, and not shown here
 
     edit_protocol(study, owner, stimuli=builtin_stimuli("social-goals").to_dict())
     assert "<figure" not in owner_client.get(address).content.decode()
     owner_client.post(address, PLAN)
     run_jobs()
-    assert Job.objects.latest("created_at").result == {"study": result["original"], "original": []}
+    assert Job.objects.latest("created_at").result == result | {
+        "study": result["original"],
+        "original": [],
+    }
     assert 'id="l1-against-l2"' not in owner_client.get(address).content.decode()
 
 
@@ -162,7 +212,8 @@ def test_a_plan_gives_the_engines_figures_beside_the_originals(
     ("change", "message"),
     [
         ({"sizes": "20, many"}, "“many” is not a whole number"),
-        ({"sizes": "1"}, "from 2 to 1000"),
+        ({"sizes": "1001"}, "from 6 to 1000"),
+        ({"sizes": "5, 20"}, "A study of 5 gets no verdict"),
         ({"sizes": ","}, "Give 1 to 10 sizes"),
         ({"noise": "nan"}, "Enter a number"),
         ({"runs": 10**6}, "less than or equal to 500"),

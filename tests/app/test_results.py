@@ -4,7 +4,9 @@ import json
 import random
 import re
 from collections import defaultdict
+from io import BytesIO
 from statistics import correlation, fmean, stdev
+from zipfile import ZipFile
 
 import pytest
 from django.core.management import CommandError
@@ -175,6 +177,47 @@ def test_versions_with_other_stimuli_are_named_and_never_pooled(
         analyze(study, "--protocol-version=9")
 
 
+def test_the_banner_describes_only_the_answers_shown(study, owner, owner_client):
+    simulate(study, 3, "H1")
+    edit_protocol(study, owner, stimuli=SMALL_SET)
+    simulate(study, 2, "L2")
+    for shown in (
+        page(owner_client, study, "source=simulated"),
+        command("analyze", study.slug, "--source=simulated")[0],
+    ):
+        assert "A model gave these answers (2 simulated from L2)." in shown
+    assert "(3 simulated from H1)" in page(owner_client, study, "source=simulated&version=1")
+
+
+def test_tabs_keep_the_source(study, owner_client):
+    html = page(owner_client, study, "source=pilot")
+    for tab in ("", "participants/", "data/"):
+        assert f'href="/studies/{study.slug}/{tab}?source=pilot" aria-current' in html
+    assert f'href="/studies/{study.slug}/texts/" aria-current' in html
+    assert f'href="/studies/{study.slug}/data/" aria-current' in page(owner_client, study, "")
+
+
+def test_guessers_get_no_model_on_the_page_in_the_command_or_in_the_archive(study, owner_client):
+    rng = random.Random(0)
+    for person in range(20):
+        answers = [rng.choices([0, 1, 2], [6, 3, 1], k=2) for _ in range(12)]
+        store(
+            study,
+            f"p{person}",
+            [{"stimulus": n % 6, "a": a, "b": b} for n, (a, b) in enumerate(answers)],
+        )
+    text = command("analyze", study.slug, "--source=imported", "--fit")[0]
+    download = owner_client.get(f"/studies/{study.slug}/data/archive.zip?source=imported")
+    archive = ZipFile(BytesIO(download.getvalue()))
+    summary = archive.read("results/analysis.json").decode()
+    for shown in (text, page(owner_client, study), summary):
+        assert "cannot be told from guessing" in shown
+    for shown in (text, page(owner_client, study), summary, archive.read("methods.md").decode()):
+        assert not re.search(
+            "most closely|participants best|reliably counts|judged differently", shown
+        )
+
+
 def test_an_empty_source_points_to_those_with_answers(study, owner_client):
     assert "Try it with simulated participants" in page(owner_client, study, "")
     simulate(study, 3)
@@ -193,7 +236,7 @@ def test_an_empty_source_points_to_those_with_answers(study, owner_client):
 @pytest.mark.parametrize(
     ("people", "answer", "explanation"),
     [
-        (1, lambda stimulus: stimulus % 3, "more than one participant"),
+        (1, lambda stimulus: stimulus % 3, "at least 6 participants"),
         (8, lambda stimulus: 0, "never varies"),
         (8, lambda stimulus: 2, "never varies"),
     ],

@@ -1,5 +1,7 @@
 """The results and plan pages in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -38,13 +40,15 @@ def test_from_no_answers_to_a_fit(owner, owner_page, check_page):
     means.get_by_role("button", name="L1 and H1").click()
     expect(means.locator(".annotation", has_text="H1")).to_have_count(2)
     name, svg = saved(page, "#means", "SVG")
-    assert name == "small-simulated-means.svg"
+    assert name == "small-simulated-means-l1-and-h1.svg"
     assert b"Simulated data: 20 simulated participants" in svg
     assert b">H1<" in svg
     assert saved(page, "#scatter", "PNG")[1].startswith(b"\x89PNG")
 
     page.set_viewport_size(PHONE)
     check_page(page)
+    size = re.compile(rb'<svg [^>]*?width="(\d+)" height="(\d+)"')
+    assert size.search(saved(page, "#means", "SVG")[1]).groups() == size.search(svg).groups()
     page.get_by_role("link", name="each participant’s best model").click()
     expect(page.locator("tbody tr")).to_have_count(20)
     check_page(page)

@@ -53,7 +53,7 @@ class Command(ChaselabCommand):
                     else f"--source {source}"
                 )
                 self.stderr.write(f"Source {source} has answers from {count:,}; try {advice}.")
-        notice = simulated_notice(study, filters.source)
+        notice = simulated_notice(selection.participants)
         text = (
             json.dumps(result, indent=1) if options["json"] else "\n".join(_lines(result, notice))
         )
@@ -70,6 +70,8 @@ def _lines(result: dict[str, Any], notice: str) -> Iterator[str]:
     yield from ("", result["verdict"])
     if not result["participants"]:
         return
+    if fit := result.get("fit"):
+        yield from ("", f"Fit: {fit['verdict']}", *fit["outdated"], "")
     yield from (note for note in result["notes"] if note != result["verdict"])
     yield result["context_test"]["text"]
     separating = result["separating_cells"]
@@ -81,10 +83,9 @@ def _lines(result: dict[str, Any], notice: str) -> Iterator[str]:
     yield from _table(tables.differences_table(result))
     yield from ("", "Counterbalancing")
     yield from (check["text"] for check in result["bias_checks"])
-    if fit := result.get("fit"):
+    if fit:
         yield from _table(tables.fit_table(fit))
         yield from (f"* {note}" for note in tables.fit_notes(fit))
-        yield from ("", fit["verdict"], *fit["outdated"])
     yield from ("", f"Seed {result['seed']}, engine {result['engine_version']}.")
 
 

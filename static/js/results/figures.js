@@ -6,7 +6,6 @@ const { Plotly } = /** @type {any} */ (window);
 const CONFIG = { displayModeBar: false, responsive: true };
 const OFF_SCREEN_DELAY_MS = 1000;
 const PNG_SCALE = 3;
-const LEAST_SAVED_WIDTH = 560;
 
 /**
  * Figures near the screen are drawn first, so that long pages open quickly; the rest follow.
@@ -18,10 +17,11 @@ export function showFigure(figure, onPoint) {
   const buttons = [...figure.querySelectorAll("button")];
   const views = buttons.filter((button) => button.dataset.view);
 
+  const pressed = () => views.find((button) => button.ariaPressed === "true");
+
   /** A fresh copy each time, because Plotly writes into what it is given. */
   function chosen() {
-    const view = views.find((button) => button.ariaPressed === "true");
-    return { ...embedded(`${figure.id}-data`)[view?.dataset.view ?? 0], config: CONFIG };
+    return { ...embedded(`${figure.id}-data`)[pressed()?.dataset.view ?? 0], config: CONFIG };
   }
 
   async function draw() {
@@ -40,8 +40,8 @@ export function showFigure(figure, onPoint) {
     const spec = chosen();
     return Plotly.downloadImage(spec, {
       format,
-      filename: figure.dataset.figure,
-      width: Math.max(plot.clientWidth, LEAST_SAVED_WIDTH),
+      filename: [figure.dataset.figure, pressed()?.dataset.name].filter(Boolean).join("-"),
+      width: Number(figure.dataset.savedWidth),
       height: spec.layout.height,
       scale: format === "png" ? PNG_SCALE : 1,
     });

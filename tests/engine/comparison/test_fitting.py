@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from models_engine.comparison import (
     fit,
     fit_stimuli,
     grid_pieces,
+    report,
     simulate_answers,
 )
 from models_engine.comparison.likelihood import CENTRE, WIDTH, fit_responses
@@ -70,6 +72,40 @@ def test_recovers_gamma(small, grid, rng, gamma):
     assert np.all(np.array(profile.at_paper_weights) <= profile.log_likelihood)
 
 
+@pytest.mark.parametrize("gamma", [0.76, 0.83, 0.925])
+def test_fitted_predictions_are_those_of_predict(small, grid, rng, gamma):
+    p = predict(small, "L2", Parameters(0.35, 1.41, gamma))
+    result = fit(grid, Judgments.from_answers(simulate_answers(p, 150, rng)))
+    for model, each in result.models.items():
+        exact = predict(small, model, Parameters(each.alpha, each.beta, each.gamma))
+        assert each.predictions == exact.tolist()
+
+
+def test_a_fit_says_when_it_departs_from_the_report(small, grid, rng):
+    """Planners who look further ahead, or less far, than the paper's answer like another model."""
+    predictions, differing = {model: predict(small, model) for model in MODELS}, 0
+    for model, gamma in product(("L1", "L2"), (0.3, 0.6, 0.8, 0.9, 0.97)):
+        p = predict(small, model, Parameters(0.5, 1, gamma))
+        judgments = Judgments.from_answers(simulate_answers(p, 20, rng))
+        fitted, fixed = fit(grid, judgments), report(small, judgments, predictions)
+        same = (fitted.best_model, set(fitted.tied_with)) == (
+            fixed.supported[0],
+            set(fixed.supported[1:]),
+        )
+        assert bool(fitted.disagreement) == (not same or fixed.falls_short > fitted.falls_short)
+        assert fitted.disagreement in fitted.verdict
+        differing += not same
+    assert differing >= 2
+
+
+def test_guessers_among_attentive_people_get_no_model(small, grid, rng):
+    guessers = rng.choice(3, (100, 8, 2, 2), p=[0.6, 0.3, 0.1])
+    answers = np.concatenate([simulate_answers(predict(small, "L2"), 100, rng), guessers])
+    picks = [p.best_model for p in fit(grid, Judgments.from_answers(answers)).by_participant]
+    assert picks[:100].count(None) <= 5
+    assert picks[100:].count(None) >= 92
+
+
 def test_recovers_the_response_model(small, grid, rng):
     truth = ResponseModel(noise=0.7, band=1.2, lapse=0.15, shrug=0.1)
     answers = simulate_answers(predict(small, "L2"), 2000, rng, truth, spread=0)
@@ -84,7 +120,7 @@ def test_a_short_sighted_planner_is_reported_as_a_heuristic(small, grid, rng):
     assert result.best_model.startswith("H")
     assert "so the simpler H" in result.verdict
     assert not result.models["L1"].pinned["gamma"]
-    assert "do not pin down γ for L1" in " ".join(result.models["L1"].notes)
+    assert "do not identify γ for L1" in " ".join(result.models["L1"].notes)
 
 
 def test_finds_each_participants_model_in_a_mixed_group(small, grid, rng):
@@ -100,9 +136,9 @@ def test_finds_each_participants_model_in_a_mixed_group(small, grid, rng):
     ("answers", "message"),
     [
         (np.zeros((0, 8, 2, 2), int), "no judgments yet"),
-        (np.arange(32).reshape(1, 8, 2, 2) % 3, "at least two participants"),
+        (np.arange(32).reshape(1, 8, 2, 2) % 3, "at least 6 participants"),
         (np.ones((9, 8, 2, 2), int), "Every answer is the same"),
-        (np.random.default_rng(0).integers(0, 3, (40, 8, 2, 2)), "ignoring the stimuli"),
+        (np.random.default_rng(0).integers(0, 3, (40, 8, 2, 2)), "cannot be told from guessing"),
     ],
 )
 def test_makes_no_choice_without_grounds(grid, answers, message):

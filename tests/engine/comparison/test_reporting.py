@@ -151,10 +151,10 @@ def test_a_factor_that_is_unrecorded_or_confounded_is_not_checked(paper, predict
     ("answers", "message"),
     [
         (np.zeros((0, 28, 2, 2), int), "no judgments yet"),
-        (np.arange(112).reshape(1, 28, 2, 2) % 3, "take at least two"),
+        (np.arange(112).reshape(1, 28, 2, 2) % 3, "there is 1"),
         (np.full((30, 28, 2, 2), 2), "never varies"),
         (np.tile(np.arange(112).reshape(1, 28, 2, 2) % 3, (3, 1, 1, 1)), "at least 6 participants"),
-        (np.random.default_rng(1).integers(0, 3, (30, 28, 2, 2)), "No model's predictions"),
+        (np.random.default_rng(1).integers(0, 3, (30, 28, 2, 2)), "cannot be told from guessing"),
     ],
 )
 def test_says_what_is_missing(paper, predictions, answers, message):

@@ -36,6 +36,18 @@ def test_people_differ_by_more_than_chance(rng):
     assert unsure.std() > 3 * np.sqrt(0.25 / 200)
 
 
+def test_with_a_lapse_rate_of_one_everyone_guesses(rng):
+    answers = simulate_answers(np.ones((10, 2)), 2000, rng, ResponseModel(lapse=1))
+    assert np.bincount(answers.ravel()) / answers.size == pytest.approx([1 / 3] * 3, abs=0.01)
+
+
+def test_whole_numbers_of_any_type_are_codes():
+    judgments = Judgments.from_arrays(
+        3, [7.0, 8.0], np.array([2, 1], object), [True, False], [2.0, 0]
+    )
+    assert (judgments.cell.tolist(), judgments.response.tolist()) == ([5, 2], [2, 0])
+
+
 def test_a_bad_response_model_names_every_problem():
     with pytest.raises(InputError) as error:
         ResponseModel(noise=0, band=float("nan"), lapse=2)
@@ -46,6 +58,12 @@ def test_a_bad_response_model_names_every_problem():
     ("columns", "message"),
     [
         (([7, 7], [0, 3], [0, 0], [0, 0]), r"stimulus\[1\] is 3; use a code from 0 to 2"),
+        (([7, 7], [0, 0], [0, 1], [0.73, 0.12]), r"response\[0\] is 0.73; use a whole number"),
+        (([7, 7], [0, 1.5], [0, 1], [0, 0]), r"stimulus\[1\] is 1.5"),
+        (([7.1, 7.2], [0, 0], [0, 1], [0, 0]), r"participant\[0\] is 7.1"),
+        (([7], [0], [0], [float("nan")]), r"response\[0\] is nan"),
+        (([7], [0], [0], ["approaching"]), "response must hold whole numbers"),
+        (([7], [0], [None], [0]), "agent must hold whole numbers"),
         (([7], [0], [0], [-1]), r"response\[0\] is -1"),
         (([7, 7], [0, 0], [0], [0, 0]), "agent has 1 entries, but participant has 2"),
     ],
