@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-MAX_PROBLEMS = 20
-
 
 def key(text: str) -> str:
     """Letters and digits only, in lower case: `Track ID` and `track_id` have the same key."""

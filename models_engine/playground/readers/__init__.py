@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES, MAX_OBJECTS, MAX_PRESENT
+from models_engine.playground.readers.formats import FORMATS
 from models_engine.playground.readers.options import (
-    FORMATS,
     SUFFIXES,
     TIME_UNITS,
     UP_AXES,
@@ -96,30 +94,8 @@ def try_joining(
 def _read(
     paths: Sequence[str | Path], options: ReadOptions, names: Sequence[str] | None, layout: Layout
 ) -> Trajectory:
-    # These load polars, which web processes do without and which must not precede a fork.
-    from models_engine.playground.readers.joining import join
-    from models_engine.playground.readers.plan import make_plan
-    from models_engine.playground.readers.timeline import Tracking, align
-    from models_engine.playground.readers.tracks import TrackReader
+    # This loads polars, which web processes do without and which must not precede a fork.
+    from models_engine.playground.readers.recording import read_recording
 
-    names = list(names or map(str, paths))
-    if not paths:
-        raise InputError("Give at least one file.")
-    files = []
-    try:
-        # Absurd values may overflow on the way; the checks on the result refuse them.
-        with np.errstate(over="ignore", invalid="ignore"):
-            for path, source in zip(paths, names, strict=True):  # noqa: B007
-                plan = make_plan(Path(path), options, layout)
-                reader = TrackReader(plan, options.fps, options.clip, layout, [])
-                tracks, instants = reader.read()
-                files.append(Tracking(tracks, instants, reader.start, plan.unit, reader.notes))
-            source = ", ".join(names)
-            whole = join(files, names) if len(files) > 1 else files[0]
-            times, positions = align(whole.tracks, whole.instants, whole.notes)
-        objects = tuple(track.name for track in whole.tracks)
-        start = 0.0 if layout.time_unit == "clock" or whole.start > 1e8 else whole.start
-        return Trajectory(objects, times, positions, whole.unit, tuple(whole.notes), start)
-    except InputError as error:
-        error.source = source
-        raise
+    files = [Path(path) for path in paths]
+    return read_recording(files, list(names or map(str, paths)), options, layout)

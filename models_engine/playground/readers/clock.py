@@ -8,6 +8,9 @@ from models_engine.errors import InputError
 from models_engine.playground.readers.options import SECONDS_IN, ChoiceNeeded
 from models_engine.tables import ROW, quoted
 
+EPOCH_FROM = 1e8  # Times past three years count from 1970, not from the start of a recording.
+_LONGEST_FRAME_STEP = 8  # Longer steps are more often milliseconds than skipped frames.
+_FRAMES_OF_A_MOMENT = 30  # So few samples, were they frames, would be too short to be a recording.
 _DAY = 86400.0
 _CLOCK = r"^(?:(?<d>\d+) DAYS?,? )?(?:(?<h>\d+):)?(?<m>\d+):(?<s>[0-5]\d(?:\.\d+)?) ?(?<p>[AP]M)?$"
 _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
@@ -15,22 +18,41 @@ _NAMED_DATES = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
 _HOURS = (" %H:%M:%S%.f", " %H:%M:%S%.f%#z", " %I:%M:%S%.f %p", " %H:%M", " %I:%M %p", "")
 
 
-def infer_unit(values: NDArray[np.float64], step: float, column: str, fps: float | None) -> str:
-    """The unit of a column named only `t` or `time`, given an object's usual step in it."""
-    first = values.min()
-    for unit, least in (("ns", 1e17), ("us", 1e14), ("ms", 1e11), ("s", 1e8)):
-        if first >= least:  # Time since 1970.
+def infer_unit(times: NDArray[np.float64], step: float, column: str, fps: float | None) -> str:
+    """The unit of a column named only `t` or `time`, from its sorted values and usual step."""
+    middle = times[times.size // 2]
+    for unit, least in (("ns", 1e17), ("us", 1e14), ("ms", 1e11), ("s", EPOCH_FROM)):
+        if middle >= least:
             return unit
-    if fps and step < 8 and (values == np.round(values)).all():
+    whole = (times == np.round(times)).all()
+    if fps and whole and step < _LONGEST_FRAME_STEP:
         return "frames"
-    if step >= 8 or (0 < step < 1e-3 and 20_000 < first < 80_000):
+    may_be_ticks = (whole or step >= 2) and times.size > _FRAMES_OF_A_MOMENT
+    may_be_days = 0 < step < 1e-3 and 20_000 < middle < 80_000
+    if step >= _LONGEST_FRAME_STEP or may_be_ticks or may_be_days:
         raise ChoiceNeeded(
             f"Column {quoted(column)} advances by {step:g} a sample and states no unit, so it may "
-            "count milliseconds, frames or spreadsheet days rather than seconds. Choose the time "
+            "count frames, milliseconds or spreadsheet days rather than seconds. Choose the time "
             'unit, or rename the column "seconds", "ms" or "frame".',
             "time_unit",
         )
     return "s"
+
+
+def stray_time(seconds: NDArray[np.float64]) -> int | None:
+    """The index, among sorted times, of one that lies far from the rest, as a typing slip does."""
+    if seconds.size < 5:
+        return None
+    few = max(1, min(seconds.size // 10, max(3, seconds.size // 100)))
+    low, high = seconds[few], seconds[-1 - few]
+    reach = max(10 * (high - low), 60)
+    if seconds[0] < low - reach:
+        return 0
+    if seconds[-1] > high + reach:
+        return int(np.searchsorted(seconds, high + reach, side="right"))
+    # However many rows follow it, a leap of years is a change from one clock to another.
+    leaps = np.flatnonzero(np.diff(seconds) > max(EPOCH_FROM, (high - low) / 2))
+    return int(leaps[0]) + 1 if leaps.size else None
 
 
 def seconds_per_unit(unit: str, fps: float | None) -> float:
@@ -104,13 +126,13 @@ def _dates(text: pl.Series, column: str) -> pl.Series:
         if patterns:
             tried = [parsed(text, pattern) for pattern in patterns]
             micros = pl.select(pl.coalesce(tried)).to_series()
-            readings.append((micros - micros.min()) / 1e6)
+            readings.append(micros)
     if not readings:
         return pl.Series([None] * len(text), dtype=pl.Float64)
     best, *others = sorted(readings, key=pl.Series.null_count)
-    if any(not other.has_nulls() and not other.equals(best) for other in others):
+    if any(not other.has_nulls() and (other - best).n_unique() > 1 for other in others):
         raise InputError(
             f"In column {quoted(column)}, dates such as {quoted(text[0])} may put the day or the "
             "month first. Write them as 2024-01-31 13:05:59."
         )
-    return best
+    return best / 1e6

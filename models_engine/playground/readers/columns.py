@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
 
+from models_engine.file_limits import MAX_COLUMNS
 from models_engine.tables import key
 
 # Each list is in order of preference, and holds names as `key` writes them.
@@ -13,11 +16,12 @@ IDS = (
     "object objid agentid agent playerid player nflid animalid animal personid person "
     "pedestrianid pedestrian pedid ped particle particleid entityid entity childid child fishid "
     "fish cellid tagid id subjectid subject participantid participant name playername objectname "
-    "tag cell marker sensor sensorid actor who label"
+    "gameobject gameobjectname agentname tag cell marker sensor sensorid actor who label"
 )
 TIMES = (
     "t time seconds timestamp positiont datetime elapsed elapsedtime trialtime recordingtime "
-    "frametime videotime gametime times ts secs sec ms millis milliseconds msec minutes clock date"
+    "frametime videotime gametime times ts secs sec ms millis milliseconds msec minutes clock date "
+    "timetime timesincestartup realtimesincestartup timesincelevelload"
 )
 FRAMES = (
     "frame frameidx frameindex framenumber frameid frameno framenum framenr frames framecount "
@@ -27,7 +31,7 @@ CLIPS = (
     "clip clipid stim stimulus trial trialid video videoid videopath videoidx play playid game "
     "gameid session recording episode scene sceneid sequence period"
 )
-PARTS = "node keypoint keypoints bodypart bodyparts"
+PARTS = "node keypoint keypoints bodypart bodyparts joint landmark"
 CONFIDENCES = "likelihood confidence conf score"
 LONGITUDES = "longitude lon long lng locationlong"
 LATITUDES = "latitude lat locationlat"
@@ -51,8 +55,14 @@ _POSITION = re.compile(
 )
 _NOT_POSITION = re.compile(
     r"(?i)(?<![a-z])(vel|velocity|speed|acc|accel|acceleration|heading|dir|direction|size|scale"
-    r"|std|sd|err|error|force|rot|rotation|gyro)(?![a-z])"
+    r"|std|sd|err|error|force|rot|rotation|gyro|euler|angles?|quat|quaternion|orientation|forward"
+    r"|gaze)(?![a-z])"
 )
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_BOXES: dict[Literal["size", "corner"], tuple[str, ...]] = {
+    "size": ("bbleft left bboxleft", "bbtop top bboxtop", "bbwidth width w", "bbheight height h"),
+    "corner": ("xmin x1", "ymin y1", "xmax x2", "ymax y2"),
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,7 @@ class Point:
     x: int
     y: int
     confidence: int | None = None
+    z: int | None = None
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -74,8 +85,14 @@ def split_unit(name: str) -> tuple[str, str]:
 def matching(names: Sequence[str], wanted: str) -> list[int]:
     """The columns that have one of the wanted names, the most wanted first."""
     rank = {word: place for place, word in enumerate(wanted.split())}
-    keys = [key(split_unit(name)[0]) for name in names]
+    keys = [_stem_key(name) for name in names]
     return sorted((at for at, word in enumerate(keys) if word in rank), key=lambda a: rank[keys[a]])
+
+
+@lru_cache(maxsize=MAX_COLUMNS)
+def _stem_key(name: str) -> str:
+    """Cached, since every format looks through the same header."""
+    return key(split_unit(name)[0])
 
 
 def time_unit_named(text: str) -> str | None:
@@ -107,7 +124,10 @@ def time_columns(names: Sequence[str]) -> list[int]:
 
 
 def find_points(names: Sequence[str]) -> list[Point]:
-    """Pairs of columns whose names differ only by x and y, leaving out velocities and the like."""
+    """Pairs of columns whose names differ only by x and y, leaving out velocities and the like.
+
+    An x and a z with no y are a pair too: the ground plane of a world whose y is up.
+    """
     stems = [split_unit(name)[0][:200] for name in names]
     index = {stem.lower(): at for at, stem in reversed(list(enumerate(stems)))}
     by_key = {key(stem): at for at, stem in enumerate(stems)}
@@ -118,7 +138,9 @@ def find_points(names: Sequence[str]) -> list[Point]:
             if x in used or stem[place : place + 1].lower() != "x":
                 continue
             before, after = stem[:place], stem[place + 1 :]
-            y = index.get(f"{before}y{after}".lower())
+            y, z = (index.get(f"{before}{axis}{after}".lower()) for axis in "yz")
+            if y is None and place in lone:
+                y, z = z, None
             if y is None:
                 continue
             used |= {x, y}
@@ -126,12 +148,27 @@ def find_points(names: Sequence[str]) -> list[Point]:
             derived = before[-1:].lower() in ("v", "d", "a") and place not in lone
             if derived and f"{before[:-1]}x{after}".lower() in index:
                 continue
-            if not _NOT_POSITION.search(f"{before} {after}"):
+            if not _NOT_POSITION.search(_WORD_START.sub(" ", f"{before} {after}")):
                 scores = (by_key.get(key(before + word + after)) for word in CONFIDENCES.split())
                 confidence = next((at for at in scores if at is not None), None)
                 name = _POSITION.sub("", f"{before.rstrip(' _.-')} {after.lstrip(' _.-')}")
-                points.append(Point(name.strip(" _.-#"), x, y, confidence))
+                name = re.sub(r"(?<=[a-z\d])(Pos|Position)\b", "", name)
+                points.append(Point(name.strip(" _.-#"), x, y, confidence, z))
     return points
+
+
+def find_box(names: Sequence[str]) -> tuple[Literal["size", "corner"], list[Point]] | None:
+    """A bounding box as its corner and either its size or its far corner."""
+    for kind, sides in _BOXES.items():
+        found = [matching(names, side) for side in sides]
+        if all(found) and not matching(names, "x3"):
+            return kind, [Point("", found[0][0], found[1][0]), Point("", found[2][0], found[3][0])]
+    return None
+
+
+def find_degrees(names: Sequence[str]) -> Point | None:
+    east, north = matching(names, LONGITUDES), matching(names, LATITUDES)
+    return Point("", east[0], north[0]) if east and north else None
 
 
 def unpaired(names: Sequence[str], points: Sequence[Point]) -> list[str]:
@@ -142,5 +179,5 @@ def unpaired(names: Sequence[str], points: Sequence[Point]) -> list[str]:
         for at, name in enumerate(names)
         if at not in paired
         and _LONE_AXIS.search(split_unit(name)[0])
-        and not _NOT_POSITION.search(_LONE_AXIS.sub(" ", name))
+        and not _NOT_POSITION.search(_WORD_START.sub(" ", _LONE_AXIS.sub(" ", name)))
     ]

@@ -14,7 +14,9 @@ from models_engine.playground.readers.options import ChoiceNeeded
 from models_engine.playground.readers.plan import Plan
 from models_engine.tables import ROW, quoted
 
-_NO_ID = ("", "nan", "NaN", "NA", "None", "null", "-1")
+_NO_ID = ("", "nan", "NaN", "NA", "None", "null")
+# A lone animal has one row a frame, but for the odd frame that a person labelled as well.
+_MOST_REPEATS_OF_A_LONE_ANIMAL = 0.02
 
 
 def choose_identity(plan: Plan, rows: pl.DataFrame) -> int:
@@ -28,9 +30,16 @@ def choose_identity(plan: Plan, rows: pl.DataFrame) -> int:
     return plan.ids[0]
 
 
-def identify(plan: Plan, cells: pl.Series, column: str) -> tuple[list[str], NDArray[np.int32]]:
-    """Objects' names in natural order, and each row's index among them; -1 where it has none."""
-    spellings = cells.drop_nulls().unique()
+def identify(plan: Plan, rows: pl.DataFrame, at: int) -> tuple[list[str], NDArray[np.int16]]:
+    """The names in id column `at`, in natural order, and each row's index among them, or -1."""
+    cells, column = rows[f"id{at}"], plan.table.names[at]
+    assert isinstance(cells.dtype, pl.Categorical)
+    categories = cells.dtype.categories.to_series()
+    empty = len(categories)
+    numbers = cells.to_physical().fill_null(empty).to_numpy()
+    used = np.zeros(empty + 1, bool)
+    used[numbers] = True
+    spellings = categories.filter(used[:-1])
     if len(spellings) > MAX_OBJECTS or len(spellings) > max(0.9 * len(cells), 10):
         raise ChoiceNeeded(
             f"Column {quoted(column)} has {len(spellings):,} different values in {len(cells):,} "
@@ -38,19 +47,21 @@ def identify(plan: Plan, cells: pl.Series, column: str) -> tuple[list[str], NDAr
             "column that says which object a row is about.",
             "id_column",
         )
-    cleaned = {cell: _clean(cell) for cell in spellings}
-    # Trackers mark an unmatched detection with -1; elsewhere -1 may be the ball.
-    blank = _NO_ID if plan.format != "long" or plan.box else _NO_ID[:-1]
-    names = sorted({name for name in cleaned.values() if name not in blank}, key=natural_order)
+    cleaned = [_clean(cell) for cell in spellings]
+    names = sorted(set(cleaned) - {*_NO_ID, *plan.no_id}, key=natural_order)
     if not names:
+        moments = rows.n_unique([name for name in ("time", "part") if name in rows.columns])
+        if plan.untracked_is_one and moments >= (1 - _MOST_REPEATS_OF_A_LONE_ANIMAL) * rows.height:
+            return ["animal"], np.zeros(rows.height, np.int16)
         raise ChoiceNeeded(
             f"Column {quoted(column)} names no tracks: the detections have not been linked into "
             "objects. Run the tracking step and export again, or choose another id column.",
             "id_column",
         )
-    index = {name: at for at, name in enumerate(names)}
-    codes = {cell: index.get(name, -1) for cell, name in cleaned.items()}
-    return names, cells.replace_strict(codes, default=-1, return_dtype=pl.Int32).to_numpy()
+    index = {name: code for code, name in enumerate(names)}
+    codes = np.full(empty + 1, -1, np.int16)
+    codes[np.flatnonzero(used[:-1])] = [index.get(name, -1) for name in cleaned]
+    return names, codes[numbers]
 
 
 def _clean(cell: str) -> str:
@@ -67,17 +78,6 @@ def natural_order(name: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
 
 
-def clips_overlap(clips: pl.Series, times: pl.Series) -> bool:
-    spans = (
-        pl.DataFrame({"clip": clips, "time": times})
-        .drop_nulls()
-        .group_by("clip")
-        .agg(start=pl.col("time").min(), end=pl.col("time").max())
-        .sort("start", "end")
-    )
-    return (spans["start"] < spans["end"].shift()).any()
-
-
 def explain_collision(plan: Plan, rows: pl.DataFrame, pair: list[int], name: str) -> InputError:
     """Why two rows give one object two positions. `rows` has ROW, `time` and `code`."""
     names = plan.table.names
@@ -85,7 +85,7 @@ def explain_collision(plan: Plan, rows: pl.DataFrame, pair: list[int], name: str
     whose = f" for object {quoted(name)}" if plan.ids else ""
     clash = f"Rows {first} and {second} give different positions{whose} at the same time"
     taken = {plan.time or 0, *plan.ids}
-    taken |= {at for body in plan.bodies.values() for point in body for at in (point.x, point.y)}
+    taken |= {at for point in plan.points for at in (point.x, point.y)}
     others = {f"other{at}": at for at in range(len(names)) if at not in taken}
     others = dict(list(others.items())[:20])
     if others:

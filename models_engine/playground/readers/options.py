@@ -4,17 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from models_engine.errors import InputError
+from models_engine.playground.readers.formats import FORMATS
 
-FORMATS = {
-    "long": "Long table: a row for each object and time",
-    "wide": "Wide table: x and y columns for each object",
-    "deeplabcut": "DeepLabCut",
-    "sleap": "SLEAP",
-    "idtracker": "idtracker.ai",
-    "trackmate": "TrackMate spots",
-    "mot": "MOT boxes (no header)",
-    "eth": "ETH/UCY (no header)",
-}
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "d": 86400.0}
 TIME_UNITS = (*SECONDS_IN, "frames")
 UP_AXES = ("z", "y")
@@ -81,7 +72,8 @@ class Layout:
 
     `time_unit` is one of `TIME_UNITS`, or "clock" for clock times and dates. The id, x and y
     columns are None in layouts that have a pair of columns for each object or body part.
-    `clips` names the first thousand recordings of a file that holds several.
+    `clips` names the first thousand recordings of a file that holds several. `up_axis` is None
+    where positions have two coordinates.
     """
 
     columns: tuple[str, ...] = ()

@@ -5,34 +5,88 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-DEEPLABCUT_CUTOFF = 0.6
-_SLEAP_CUTOFF = 0.2
+_LARGEST = 1e30  # Some trackers write the largest float for "lost".
+_FILLERS = (
+    0,
+    -1,
+    -9,
+    -99,
+    -999,
+    -9999,
+    -99999,
+    999,
+    9999,
+    99999,
+)  # Others write these, as x and y.
+_LEAP = 5  # times an object's longest usual steps
 _EARTH_RADIUS = 6_371_000.0
 
 
-def without_doubtful(xy: Floats, confidence: Floats | None, format: str) -> Floats:
-    """Set to NaN, in place, the points of `xy` (T, 2) that the tracker did not really see."""
-    missing = ~(np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1]))
-    if confidence is not None:
-        if format == "deeplabcut":
-            missing |= confidence < DEEPLABCUT_CUTOFF
-        elif format == "sleap":  # Points placed by hand have a score of 0, or none.
-            missing |= (confidence > 0) & (confidence < _SLEAP_CUTOFF)
-        filler = (xy[:, 0] == xy[:, 1]) & (xy[:, 0] <= 0)
-        missing |= filler & ~(confidence > 0)
-    xy[missing] = np.nan
-    return xy
+def blank_non_numbers(xy: Floats) -> None:
+    """Set to NaN both coordinates of each point in `xy` (..., 2) that lacks one."""
+    if not -_LARGEST < xy.min() <= xy.max() < _LARGEST:
+        usable = (xy > -_LARGEST) & (xy < _LARGEST)
+        blank(xy, ~(usable[..., 0] & usable[..., 1]))
 
 
-def jumps_to_origin(xy: Floats) -> NDArray[np.bool_]:
-    """Where a track (T, 2) without gaps sits at exactly 0,0, if it gets there only by leaps."""
-    zero: NDArray[np.bool_] = (xy[:, 0] == 0) & (xy[:, 1] == 0)
-    if not zero.any():
-        return zero
-    steps = np.hypot(*np.diff(xy, axis=0).T)
-    usual, edges = steps[~zero[1:] & ~zero[:-1]], steps[zero[1:] != zero[:-1]]
-    leaps = usual.size > 1 and np.median(edges) > 5 * np.quantile(usual, 0.95)
-    return zero if leaps else np.zeros_like(zero)
+def blank(xy: Floats, missing: NDArray[np.bool_]) -> None:
+    for axis in range(2):
+        np.copyto(xy[..., axis], np.nan, where=missing)
+
+
+def blank_doubtful(xy: Floats, scores: Floats, cutoff: float, zero_is_manual: bool) -> int:
+    """Set to NaN the points (T, 2) that the tracker did not trust. Count those under `cutoff`."""
+    low = (scores < cutoff) & ~np.isnan(xy[:, 0]) if cutoff else np.zeros(len(xy), bool)
+    if zero_is_manual:
+        low &= scores > 0
+    filler = (xy[:, 0] == xy[:, 1]) & (xy[:, 0] <= 0) & ~(scores > 0)
+    blank(xy, low | filler)
+    return int(low.sum())
+
+
+def blank_impossible_fillers(xy: Floats, zero_is_lost: bool) -> set[float]:
+    """Set to NaN the fillers, such as -1,-1, that a whole file (..., 2) shows to be no positions.
+
+    Returns the values found. Negative ones are no positions where nothing else is negative.
+    """
+    x = xy[..., 0]
+    equal = x == xy[..., 1]
+    values, counts = np.unique(x[equal], return_counts=True)
+    repeated = {float(value) for value in values[counts > 1] if value < 0} & set(_FILLERS)
+    if repeated and (xy[~(equal & np.isin(x, list(repeated)))] < 0).any():
+        repeated = set()
+    found = repeated | ({0.0} if zero_is_lost and 0 in values else set())
+    if found:
+        blank(xy, equal & np.isin(x, list(found)))
+    return found
+
+
+def blank_leaps_to_fillers(xy: Floats) -> set[float]:
+    """Set to NaN the fillers, such as 0,0, that points (T, K, 2) reach only by leaps."""
+    equal = xy[..., 0] == xy[..., 1]
+    found = set()
+    for point in np.flatnonzero(equal.any(axis=0)):
+        track = xy[:, point]
+        for value in np.intersect1d(track[equal[:, point], 0], _FILLERS):
+            seen = np.flatnonzero(~np.isnan(track[:, 0]))
+            there = (track[seen] == value).all(axis=1)
+            steps = np.hypot(*np.diff(track[seen], axis=0).T)
+            usual, edges = steps[~there[1:] & ~there[:-1]], steps[there[1:] != there[:-1]]
+            if usual.size > 1 and np.median(edges) > _LEAP * np.quantile(usual, 0.95):
+                track[seen[there]] = np.nan
+                found.add(float(value))
+    return found
+
+
+def extent(xy: Floats) -> float:
+    """How far a point (T, 2) ranges, leaving out the odd false detection."""
+    seen = xy[:: len(xy) // 5000 + 1]
+    seen = seen[~np.isnan(seen[:, 0])]
+    return (
+        float(np.hypot(*np.ptp(np.quantile(seen, [0.02, 0.98], axis=0), axis=0)))
+        if seen.size
+        else 0.0
+    )
 
 
 def body_centre(times: Floats, parts: list[Floats]) -> Floats:
@@ -51,6 +105,8 @@ def body_centre(times: Floats, parts: list[Floats]) -> Floats:
     core = np.isin(np.arange(len(parts)), order[2 * together >= counts.max()])
     centre: Floats = sum(part for part, used in zip(parts, core, strict=True) if used) / core.sum()
     complete = seen[core].all(axis=0)
+    if complete.all():
+        return centre
     total, votes = np.zeros_like(centre), np.zeros(len(times))
     for part, visible in zip(parts, seen, strict=True):
         known, wanted = visible & complete, visible & ~complete
@@ -66,10 +122,8 @@ def body_centre(times: Floats, parts: list[Floats]) -> Floats:
 
 
 def degrees_to_metres(xy: Floats) -> Floats:
-    """Longitude and latitude as metres east and north of the recording's middle."""
-    seen = xy[~np.isnan(xy[:, 0])]
-    if seen.size == 0:
-        return xy
+    """Longitude and latitude (..., 2) as metres east and north of the recording's middle."""
+    seen = xy[~np.isnan(xy[..., 0])]
     middle = np.quantile(seen, 0.5, axis=0, method="lower")
     offsets = np.radians((xy - middle + 180) % 360 - 180)
     metres: Floats = offsets * _EARTH_RADIUS * [np.cos(np.radians(middle[1])), 1]

@@ -1,0 +1,154 @@
+"""Arrange rows so that each is one object at one time, with all its body parts, in order."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from models_engine.playground.readers import anatomy, identities
+from models_engine.playground.readers.columns import Point
+from models_engine.playground.readers.plan import Plan
+from models_engine.playground.readers.rows import leave_out
+from models_engine.tables import ROW, quoted
+from models_engine.tables.table import label_type
+
+_MOST_PARTS = 600  # a whole-body model with face and hands has 543
+
+
+def stack_slots(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+    """Turn a row for each frame, whose slots hold whichever track came first, into a row a slot."""
+    if not plan.slots:
+        return rows
+    first_id, first_body = next(iter(plan.slots.values())), next(iter(plan.bodies.values()))
+    stacked = []
+    for name, body in plan.bodies.items():
+        moved = {
+            str(to): str(at)
+            for point, first in zip(body, first_body, strict=True)
+            for at, to in zip(_indices(point), _indices(first), strict=False)
+            if str(at) in rows.columns
+        }
+        track = pl.col(f"id{plan.slots[name]}").cast(pl.String).alias(f"id{first_id}")
+        filled = rows.filter(pl.any_horizontal(pl.col(str(p.x)).is_finite() for p in body))
+        stacked.append(filled.select(ROW, "time", track, **moved))
+    plan.bodies, plan.ids, plan.slots = {"": first_body}, [first_id], {}
+    return pl.concat(stacked, how="diagonal").cast({f"id{first_id}": label_type()})
+
+
+def number_objects(
+    plan: Plan, rows: pl.DataFrame, as_given: bool
+) -> tuple[list[str], pl.DataFrame]:
+    """Objects' names, and the rows with `code` as an index into them.
+
+    Ids that name body parts count as their owner's, unless they are to be taken `as_given`.
+    """
+    if not plan.ids:
+        return [""], rows.with_columns(code=np.zeros(rows.height, np.int16))
+    chosen = identities.choose_identity(plan, rows)
+    names, codes = identities.identify(plan, rows, chosen)
+    rows = rows.drop(f"id{at}" for at in plan.ids).with_columns(code=codes)
+    plan.ids = [chosen]
+    why = f"have no object in column {quoted(plan.table.names[chosen])}"
+    rows = leave_out(rows, codes < 0, why, plan.notes)
+    flags = rows.get_column(str(plan.flag), default=None)
+    if flags is not None and (flags != 0).any():
+        why = f"are marked to be ignored (0 in {plan.table.names[int(flags.name)]})"
+        rows = leave_out(rows, flags.to_numpy() == 0, why, plan.notes)
+
+    if as_given or len(plan.points) > 1 or "part" in rows.columns:
+        return names, rows
+    owners = anatomy.owners(names)
+    if owners == names:
+        return names, rows
+    bodies = sorted(set(owners), key=identities.natural_order)
+    codes = rows["code"].to_numpy()
+    index = {body: code for code, body in enumerate(bodies)}
+    owner_codes = np.array([index[owner] for owner in owners], np.int16)
+    parts = [name.replace(owner, "") for name, owner in zip(names, owners, strict=True)]
+    part = pl.Series(parts).gather(codes)
+    return [body or "animal" for body in bodies], rows.with_columns(
+        code=owner_codes[codes], part=part
+    )
+
+
+def parts_side_by_side(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+    """Turn a row for each body part, as pose tools' tidy exports have, into columns."""
+    if "part" not in rows.columns:
+        return rows
+    rows = rows.with_columns(pl.col("part").cast(pl.String).str.strip_chars())
+    moment = ["code", "time"]
+    wide = rows.unique(moment, keep="first", maintain_order=True)
+    parts = rows["part"].drop_nulls().unique().sort()
+    dense = 0 < wide.height * len(parts) <= 10 * rows.height and len(parts) <= _MOST_PARTS
+    distinct = rows.unique([*moment, "part"], keep="first", maintain_order=True)
+    ((name, (point,)),) = plan.bodies.items()
+    repeated = distinct.height < rows.height
+    if not dense or (
+        repeated and rows.n_unique([*moment, "part", str(point.x), str(point.y)]) > distinct.height
+    ):
+        return rows
+    by_part = distinct.partition_by("part", as_dict=True)
+    body = []
+    for number, part in enumerate(parts, 1):
+        # Numbers past the file's last column name the new ones.
+        shift = number * len(plan.table.names)
+        moved = {str(at + shift): str(at) for at in _indices(point) if str(at) in rows.columns}
+        wide = wide.join(
+            by_part[part,].select(*moment, **moved), moment, "left", maintain_order="left"
+        )
+        score = None if point.confidence is None else point.confidence + shift
+        body.append(
+            replace(point, name=part, x=point.x + shift, y=point.y + shift, confidence=score)
+        )
+    plan.bodies = {name: body}
+    return wide
+
+
+def takes_turns(codes: NDArray[np.int16], times: NDArray[np.float64], objects: int) -> bool:
+    """Whether each time in turn has a row for every object, always in the same order."""
+    if codes.size % objects or np.unique(codes[:objects]).size < objects:
+        return False
+    ticks = times.reshape(-1, objects)
+    return bool(
+        (codes[objects:] == codes[:-objects]).all()
+        and (ticks == ticks[:, :1]).all()
+        and (np.diff(ticks[:, 0]) > 0).all()
+    )
+
+
+def by_object(plan: Plan, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    """The rows in order of object and then time, with one row for each pair of them."""
+    codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
+    # Most files are already in time order for each object, and a 16-bit sort is linear.
+    order = np.argsort(codes, kind="stable")
+    same_object = np.diff(codes[order]) == 0
+    steps = np.diff(times[order])
+    if ((steps < 0) & same_object).any():
+        order = np.argsort(times, kind="stable")
+        order = order[np.argsort(codes[order], kind="stable")]
+        steps = np.diff(times[order])
+    indices = pl.Series(order, dtype=pl.UInt32)
+    rows = pl.DataFrame(
+        [rows.drop_in_place(name).rechunk().gather(indices) for name in rows.columns]
+    )
+    return _without_collisions(plan, rows, names) if ((steps == 0) & same_object).any() else rows
+
+
+def _without_collisions(plan: Plan, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    axes = [str(at) for point in plan.points for at in (point.x, point.y)]
+    distinct = rows.unique(["code", "time", *axes], keep="first", maintain_order=True)
+    same = pl.all_horizontal(pl.col("code", "time") == pl.col("code", "time").shift())
+    again = distinct.select(same.fill_null(False)).to_series().to_numpy()
+    if not again.any():
+        return distinct
+    involved = again | np.roll(again, -1)
+    if plan.repeats_expected and involved.mean() < 0.5:
+        return leave_out(distinct, involved, "give one track several positions at once", plan.notes)
+    at = int(again.argmax())
+    pair, name = distinct[ROW][at - 1 : at + 1].to_list(), names[distinct["code"][at]]
+    raise identities.explain_collision(plan, distinct.select(ROW, "time", "code"), pair, name)
+
+
+def _indices(point: Point) -> list[int]:
+    return [at for at in (point.x, point.y, point.confidence) if at is not None]

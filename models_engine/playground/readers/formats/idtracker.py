@@ -1,0 +1,57 @@
+"""idtracker.ai: trajectories.h5, or trajectories.csv with x1, y1, x2, y2, …"""
+
+import re
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.formats import wide
+from models_engine.playground.readers.options import ReadOptions
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
+
+if TYPE_CHECKING:
+    from models_engine.playground.readers.arrays import Arrays
+
+# For a lone animal, the export numbers the coordinates instead of the animals.
+_LONE_ANIMAL = "trajectories1 trajectories2"
+
+
+def is_header(row: list[str]) -> bool:
+    return len(matching(row, _LONE_ANIMAL)) == 2
+
+
+def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+    names = sheet.names
+    if is_header(list(names)):
+        bodies = {"animal": [Point("", *matching(names, _LONE_ANIMAL))]}
+        return Plan(sheet.table, bodies, sheet.time_column(), rows_are_frames=True)
+    numbered = (re.fullmatch(r"[# ]*[xX]\d+", names[p.x]) for p in sheet.points)
+    plan = (
+        wide.plan_table(sheet, options) if options.format == "idtracker" or all(numbered) else None
+    )
+    if plan:
+        plan.rows_are_frames = True
+    return plan
+
+
+def plan_arrays(arrays: "Arrays") -> Plan | None:
+    from models_engine.playground.readers.arrays import as_text
+
+    if not arrays.has("trajectories"):
+        return None
+    positions = arrays.read("trajectories")
+    frames, animals, _ = positions.shape
+    stated = arrays.attribute("identities_labels")
+    names = [] if stated is None else [as_text(label) for label in np.ravel(stated)]
+    if len(set(filter(None, names))) != animals or len(names) != animals:
+        names = [str(number + 1) for number in range(animals)]
+    values = {"frame": np.arange(frames)}
+    for name, (x, y) in zip(names, positions.transpose(1, 2, 0), strict=True):
+        values |= {f"{name}.x": x, f"{name}.y": y}
+    bodies = {name: [Point("", 2 * at + 1, 2 * at + 2)] for at, name in enumerate(names)}
+    rate = float(arrays.attribute("frames_per_second") or 0)
+    return Plan(table_of(values), bodies, 0, "frames", "px", rate=rate if rate > 0 else None)
+
+
+READER = Reader(plan_table, plan_arrays, is_header)

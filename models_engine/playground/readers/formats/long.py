@@ -1,0 +1,44 @@
+"""A row for each object and time, whose position is a point, a box or a place on the globe."""
+
+from models_engine.playground.readers import anatomy, columns
+from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.formats.deeplabcut import cutoff_for
+from models_engine.playground.readers.options import ChoiceNeeded, ReadOptions
+from models_engine.playground.readers.plan import Plan, Reader, Sheet
+from models_engine.tables import quoted
+
+
+def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+    names, sample = sheet.names, sheet.table.sample
+    ids, time = sheet.id_columns(options), sheet.time_column()
+    points, box = sheet.points, columns.find_box(names)
+    plain = [point for point in points if not point.name]
+    tracked = bool(options.id_column or matching(names, columns.TRACKS))
+    times_repeat = time is not None and len({row[time] for row in sample}) < len(sample)
+
+    # Outside trackers' files, -1 is an id like any other, and often the ball's.
+    plan = Plan(sheet.table, {}, time, ids=ids, no_id=())
+    if plain and (ids or len(points) == 1):
+        if ids and is_repeated(names, plain[0]) and not options.x_column:
+            raise ChoiceNeeded(
+                f"Two columns are named {quoted(names[plain[0].x])}. Choose the x and y columns.",
+                "x_column",
+            )
+        plan.bodies = {"": plain[:1]}
+    elif ids and box and (tracked or box[0] == "size" or times_repeat):
+        plan.box, plan.bodies, plan.no_id = box[0], {"": box[1]}, ("-1",)
+    elif not points and (point := columns.find_degrees(names)):
+        plan.bodies, plan.degrees = {"": [point]}, True
+    elif ids and points and (tracked or len(set(anatomy.owners([p.name for p in points]))) == 1):
+        plan.bodies = {"": points}
+    else:
+        return None
+    plan.cutoff = cutoff_for(names, plan.points)
+    return plan
+
+
+def is_repeated(names: tuple[str, ...], point: Point) -> bool:
+    return any(name.startswith(f"{names[point.x]} (column ") for name in names)
+
+
+READER = Reader(plan_table)

@@ -1,0 +1,59 @@
+"""OptiTrack Motive: rows above the header give each column's type, name and quantity. y is up."""
+
+from itertools import pairwise
+
+from models_engine.errors import InputError
+from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.options import ReadOptions
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, filled_rightwards
+from models_engine.tables import key, listed
+
+_TYPES = {"rigidbody", "rigidbodymarker", "bone", "bonemarker", "marker"}
+_UNITS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
+
+
+def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+    above = sheet.above
+    typed = next((at for at, row in enumerate(above) if _TYPES & set(map(key, row))), None)
+    if typed is None or len(above) < typed + 3 or "position" not in map(key, above[-1]):
+        return None
+    kinds, names = map(filled_rightwards, above[typed : typed + 2])
+    header = [key(cell) for cell in sheet.header]
+    found: dict[str, list[Point]] = {kind: [] for kind in _TYPES}
+    for at in range(len(header)):
+        if header[at : at + 3] == ["x", "y", "z"] and key(above[-1][at]) == "position":
+            found.setdefault(key(kinds[at]), []).append(Point(names[at], at, at + 1, z=at + 2))
+
+    bodies = {point.name or "object": [point] for point in found["rigidbody"]}
+    # A skeleton's first bone is its root. The others may be given relative to their parents.
+    for bone in found["bone"]:
+        skeleton = bone.name.rpartition(":" if ":" in bone.name else "_")[0]
+        bodies.setdefault(skeleton or "animal", [bone])
+    solved, loose = set(bodies), []
+    for marker in found["marker"] or found["rigidbodymarker"] + found["bonemarker"]:
+        asset = marker.name.rpartition(":")[0]
+        if not asset:
+            loose.append(marker)
+        elif asset not in solved:
+            bodies.setdefault(asset, []).append(marker)
+    if not bodies and len(loose) == 1:
+        bodies, loose = {"object": loose}, []
+    if not bodies and not options.x_column:
+        raise InputError(
+            "No marker belongs to a rigid body, a skeleton or a marker set, so the file does not "
+            "say whose each is. Define them in Motive, and export again."
+        )
+
+    cells = [key(cell) for row in above[:typed] for cell in row]
+    facts = dict(pairwise(cells))
+    times = matching(sheet.names, "time") or matching(sheet.names, "frame")
+    plan = Plan(sheet.table, bodies, times[0] if times else None, up_axis="y", zero_is_lost=True)
+    plan.unit = _UNITS.get(facts.get("lengthunits", ""), "")
+    if matching(sheet.names, "time"):
+        plan.time_unit = "s"
+    if loose:
+        plan.notes.append(f"Markers of no asset were left out: {listed([m.name for m in loose])}.")
+    return plan
+
+
+READER = Reader(plan_table)

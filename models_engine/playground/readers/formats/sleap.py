@@ -1,0 +1,94 @@
+"""SLEAP: its analysis HDF5 file, and CSV with a row for each instance, point or frame."""
+
+import json
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from models_engine.errors import InputError
+from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.options import ReadOptions
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
+from models_engine.tables import Table, key
+
+if TYPE_CHECKING:
+    from models_engine.playground.readers.arrays import Arrays
+
+CUTOFF = 0.2  # SLEAP's own default
+_AXES = ("track", "xy", "node", "frame")
+
+
+def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+    names = sheet.names
+    points, ids = sheet.points, sheet.id_columns(options)
+    framed, scored = matching(names, "frameidx"), matching(names, "instancescore")
+    if not points or not (framed or scored or options.format == "sleap"):
+        return None
+    plan = _plan(sheet.table, sheet.time_column())
+    dotted = all(names[point.x].lower().endswith(".x") for point in points)
+    if dotted and all(names[point.x].count(".") > 1 for point in points) and not ids:
+        # A row for each frame: fly.head.x, or inst0.head.x with the fly's name in inst0.track.
+        for point in points:
+            owner, node = re.split(r"\.", names[point.x], maxsplit=1)
+            plan.bodies.setdefault(owner, []).append(replace(point, name=node[:-2]))
+        index = {key(name): at for at, name in enumerate(names)}
+        slots = {owner: index.get(key(f"{owner}.track")) for owner in plan.bodies}
+        plan.slots = {owner: at for owner, at in slots.items() if at is not None}
+        nodes = {tuple(point.name for point in body) for body in plan.bodies.values()}
+        if plan.slots and (len(plan.slots) < len(slots) or len(nodes) > 1):
+            raise InputError("The instances do not all have the same columns. Export them again.")
+    elif scored or options.format == "sleap" or (dotted and matching(names, "track")):
+        plan.bodies, plan.ids = {"" if ids else "animal": points}, ids
+    else:
+        return None
+    return plan
+
+
+def plan_arrays(arrays: "Arrays") -> Plan | None:
+    if arrays.has("instances") and arrays.has("frames"):
+        raise InputError(
+            'This is a SLEAP project (.slp). In SLEAP, choose File, then "Export Analysis HDF5".'
+        )
+    if not (arrays.has("tracks") and arrays.has("node_names")):
+        return None
+    nodes, tracks = arrays.texts("node_names"), arrays.read("tracks")
+    # Newer files name their axes. Older ones are transposed for MATLAB, unless the user opted out.
+    stated = arrays.attribute("dims", of="tracks")
+    transposed = tracks.shape[1:3] == (2, len(nodes)) and arrays.attribute("transpose") not in (
+        False,
+    )
+    axes = (
+        json.loads(stated) if stated else _AXES if transposed else ("frame", "node", "xy", "track")
+    )
+    tracks = tracks.transpose([axes.index(axis) for axis in _AXES])
+    scores = None
+    if arrays.has("point_scores"):
+        order = [axis for axis in axes if axis != "xy"]
+        scores = arrays.read("point_scores").transpose([order.index(a) for a in _AXES if a != "xy"])
+    names = arrays.texts("track_names") if arrays.has("track_names") else []
+    if len(set(filter(None, names))) != len(tracks):
+        names = ["animal"] if len(tracks) == 1 else [f"track_{at}" for at in range(len(tracks))]
+
+    values = {"frame": np.arange(tracks.shape[-1])}
+    bodies: dict[str, list[Point]] = {}
+    for track, (name, (xs, ys)) in enumerate(zip(names, tracks, strict=True)):
+        for node, (part, x, y) in enumerate(zip(nodes, xs, ys, strict=True)):
+            at, stem = len(values), f"{name}.{part}"
+            if f"{stem}.x" in values:
+                raise InputError("Two nodes have the same name. Rename one, and export again.")
+            values |= {f"{stem}.x": x, f"{stem}.y": y}
+            values |= {} if scores is None else {f"{stem}.score": scores[track, node]}
+            point = Point(part, at, at + 1, None if scores is None else at + 2)
+            bodies.setdefault(name, []).append(point)
+    return replace(_plan(table_of(values), time=0), bodies=bodies)
+
+
+def _plan(table: Table, time: int | None) -> Plan:
+    return Plan(
+        table, {}, time, unit="px", cutoff=CUTOFF, untracked_is_one=True, repeats_expected=True
+    )
+
+
+READER = Reader(plan_table, plan_arrays)

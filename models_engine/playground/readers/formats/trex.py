@@ -1,0 +1,74 @@
+"""TRex: a CSV or NPZ file for each animal. X and Y are its head, and X#wcentroid its body."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.options import ReadOptions
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
+from models_engine.tables import Table
+
+if TYPE_CHECKING:
+    from models_engine.playground.readers.arrays import Arrays
+
+# The centre weighted by pixel values, the plain centre, the midline's centre, then the head.
+_SOURCES = ("wcentroid", "centroid", "pcentroid", "")
+_TIMES = "time timewcentroid timecentroid"
+
+
+def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+    names = sheet.names
+    marked = any("#" in name and "centroid" in name.lower() for name in names)
+    if not (marked or matching(names, "midlineoffset midlinelength") or options.format == "trex"):
+        return None
+    return (
+        None
+        if sheet.id_columns(options) and not marked
+        else _plan(sheet.table, "animal", sheet.id_columns(options))
+    )
+
+
+def plan_arrays(arrays: "Arrays") -> Plan | None:
+    names = arrays.names()
+    body = _body(names)
+    if body is None:
+        return None
+    wanted = [body.x, body.y, *matching(names, f"{_TIMES} timestamp frame")]
+    values = {names[at]: arrays.read(names[at]).ravel() for at in wanted}
+    # Times are stored in single precision, in which 0.1 is 0.10000000149.
+    values |= {
+        names[at]: values[names[at]].astype(float).round(5) for at in matching(names, _TIMES)
+    }
+    name = f"id{int(arrays.read('id').ravel()[0])}" if arrays.has("id") else "animal"
+    plan = _plan(table_of(values), name, [])
+    if plan:
+        rate = float(np.ravel(arrays.read("frame_rate"))[0]) if arrays.has("frame_rate") else 0
+        plan.unit, plan.rate = "cm", rate if rate > 0 else None
+    return plan
+
+
+def _body(names: Sequence[str]) -> Point | None:
+    for source in _SOURCES:
+        x, y = matching(names, f"x{source}"), matching(names, f"y{source}")
+        if x and y:
+            return Point("", x[0], y[0])
+    return None
+
+
+def _plan(table: Table, name: str, ids: list[int]) -> Plan | None:
+    body = _body(table.names)
+    if body is None:
+        return None
+    plan = Plan(table, {"" if ids else name: [body]}, ids=ids)
+    clocks = ((_TIMES, "s"), ("timestamp", "us"), ("frame", "frames"))
+    found = [(at, unit) for names, unit in clocks for at in matching(table.names, names)[:1]]
+    # CSV has two decimals by default, too few to tell the frames of a fast video apart.
+    seen = [row for row in table.sample if row[body.x].lower() not in ("", "inf")]
+    found.sort(key=lambda clock: not ids and len({row[clock[0]] for row in seen}) < len(seen))
+    plan.time, plan.time_unit = found[0] if found else (None, None)
+    return plan
+
+
+READER = Reader(plan_table, plan_arrays)

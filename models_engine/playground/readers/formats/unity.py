@@ -1,0 +1,50 @@
+"""Unity logs that hold a position as Vector3 prints it: "(1.0, 0.5, 2.0)". y is up.
+
+Logs with a column for each coordinate are plain long or wide tables.
+"""
+
+import re
+from dataclasses import replace
+
+from models_engine.playground.readers import columns
+from models_engine.playground.readers.formats import long, wide
+from models_engine.playground.readers.options import ReadOptions
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, as_sheet
+from models_engine.tables.grid import text_grid
+
+_NUMBER = r"\s*(-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|NaN)\s*"
+_VECTOR = re.compile(rf'"?\({_NUMBER},{_NUMBER}(?:,{_NUMBER})?(?:,{_NUMBER})?\)"?'.encode())
+
+
+def is_header(row: list[str]) -> bool:
+    named = any(re.search(r"(?i)(pos|position)$", cell) for cell in row)
+    return named and bool(columns.time_columns(row))
+
+
+def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+    table, grid = sheet.table, sheet.table.grid
+    lines = grid.text[: 2**20].split(b"\n")[table.skip : table.skip + 20]
+    first = next((line for line in lines if line.strip()), b"")
+    if not _VECTOR.search(first):
+        return None
+    separator = grid.separator.encode()
+
+    # Each cell of the first row becomes the axes that it holds, so that they can be named.
+    def axes(vector: re.Match[bytes]) -> bytes:
+        return b"<" + b"xyzw"[: sum(value is not None for value in vector.groups())] + b">"
+
+    cells = text_grid(_VECTOR.sub(axes, first), grid.separator).head[0]
+    names: list[str] = []
+    for name, cell in zip(sheet.names, cells + [""] * len(sheet.names), strict=False):
+        held = re.fullmatch(r"<(xyz?w?)>", cell)
+        names += [f"{name}.{axis}" for axis in held[1]] if held else [name]
+    spread_already = len(cells) < len(names) and len(cells) < len(sheet.names) and sheet.points
+    if spread_already:  # The header names x, y and z, and only the brackets are in the way.
+        names = list(sheet.names)
+    text = _VECTOR.sub(lambda vector: separator.join(filter(None, vector.groups())), grid.text)
+    sheet = as_sheet(replace(table, grid=text_grid(text, grid.separator), names=tuple(names)))
+    plan = long.plan_table(sheet, options) or wide.plan_table(sheet, options)
+    return plan and replace(plan, up_axis="y")
+
+
+READER = Reader(plan_table, is_header=is_header)

@@ -1,0 +1,52 @@
+"""Choose which two of three coordinates are the ground plane."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from models_engine.playground.readers.columns import Point
+from models_engine.playground.readers.options import ChoiceNeeded
+from models_engine.playground.readers.plan import Plan
+
+_SAMPLES = 20_000
+_NEGLIGIBLE = 0.05  # of the extent along x
+_FLAT = 0.2  # of the extent along the other axis that may be up
+
+
+def project_to_ground(plan: Plan, rows: pl.DataFrame, chosen: str | None) -> str | None:
+    """Make each point's y the ground's second axis, and return the axis that is up, if any."""
+    solid = [point for point in plan.points if str(point.z) in rows.columns]
+    if not solid:
+        return None
+    up = chosen or _up_axis(rows, solid, plan.up_axis)
+    if up == "y":
+        plan.bodies = {name: list(map(_seen_along_y, body)) for name, body in plan.bodies.items()}
+        plan.scenery = list(map(_seen_along_y, plan.scenery))
+        plan.notes.append("y was taken as height, so positions are x and z.")
+    elif plan.up_axis == "y":
+        plan.notes.append("z was taken as height, so positions are x and y.")
+    return up
+
+
+def _seen_along_y(point: Point) -> Point:
+    return point if point.z is None else replace(point, y=point.z)
+
+
+def _up_axis(rows: pl.DataFrame, points: list[Point], usual: str) -> str:
+    """The format's usual axis, unless the recording is plainly flat along the other."""
+    rows = rows.sample(min(rows.height, _SAMPLES), seed=0)
+    extent = {}
+    for axis in "xyz":
+        values = pl.concat([rows[str(getattr(point, axis))] for point in points])
+        values = values.filter(values.is_finite())
+        extent[axis] = (values.quantile(0.98) or 0) - (values.quantile(0.02) or 0)
+    other = "y" if usual == "z" else "z"
+    if extent[usual] <= max(extent[other], _NEGLIGIBLE * extent["x"]):
+        return usual
+    if extent[other] <= _FLAT * extent[usual]:
+        return other
+    raise ChoiceNeeded(
+        f"Positions span {extent['y']:.3g} along y and {extent['z']:.3g} along z, so either may be "
+        "height. Choose the axis that points up: y or z.",
+        "up_axis",
+    )
