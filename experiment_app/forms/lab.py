@@ -1,6 +1,6 @@
 """Forms of the stimulus lab."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
@@ -54,7 +54,7 @@ class ExistingStudyForm(Form):
         """The chosen study, unless its stimuli have changed since the page was opened."""
         study = self.studies.get(slug=self.values()["study"])
         lock(study)
-        if changed_since_shown(self.data, **{study.slug: _stimuli_of(study)}):
+        if changed_since_shown(cast(QueryDict, self.data), **{study.slug: _stimuli_of(study)}):
             raise InputError(
                 f"The stimuli of “{study.title}” changed after you opened this page, so they were "
                 "left as they are. Choose the study again to replace them."

@@ -109,7 +109,7 @@ def _stage_names(trial_count: int) -> dict[int, str]:
 def find_participants(study: Study, typed: str, by_identity: bool) -> QuerySet[Participant]:
     """People of any source with this whole id or completion code, in any letter case.
 
-    `by_identity` adds recruiter ids, their submissions' ids and receipts.
+    `by_identity` adds recruiter ids, their session ids and receipts.
     """
     whole = f"^{re.escape(typed)}$"  # SQLite's `iexact` folds only ASCII letters
     match = Q(label__iregex=whole) | Q(completion_code__iregex=whole)

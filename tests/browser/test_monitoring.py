@@ -7,14 +7,14 @@ from tests.browser.participant import press
 from tests.people import Visitor
 
 
-def in_progress(page):
+def active(page):
     return page.locator(".figures dd").nth(1)
 
 
 def refresh(page, expected):
-    """Let the page's clock run on until it shows that many people in progress."""
+    """Let the page's clock run on until it shows that many active people."""
     page.clock.fast_forward(5000)
-    expect(in_progress(page)).to_have_text(expected, timeout=15_000)
+    expect(active(page)).to_have_text(expected, timeout=15_000)
 
 
 def test_the_overview_goes_on_updating_after_a_click_in_a_table(owner_page, study):
