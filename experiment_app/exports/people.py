@@ -95,6 +95,12 @@ READERS: dict[Column, Reader] = {
     Column("broken_rules", "text", "The exclusion rules that the participant broke."): (
         lambda p: "; ".join(p.broken_rules)
     ),
+    Column(
+        "automation",
+        "text",
+        "Evidence that a program answered: webdriver (the browser said so) or too_fast (answers "
+        "arrived faster than the clips play). Empty if there is none, or none was recorded.",
+    ): lambda p: "; ".join(p.automation),
     Column("decision", "text", "A researcher's reason to exclude or include them.", TEAM): (
         lambda p: p.decision
     ),

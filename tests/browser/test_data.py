@@ -1,17 +1,20 @@
 """Importing, downloading and making a token, as a researcher does."""
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from experiment_app.jobs import workbook
 from tests.downloads import rows_of
+from tests.people import Visitor
 
 HEADER = "participant;stimulus;agent;response\n"
 
 
 def upload(page, text):
     file = {"name": "answers.csv", "mimeType": "text/csv", "buffer": text.encode()}
-    page.get_by_label("CSV or XLSX file").set_input_files(file)
-    page.get_by_role("button", name="Import").click()
+    page.get_by_label("CSV or XLSX files").set_input_files(file)
+    page.get_by_role("button", name="Import", exact=True).click()
 
 
 @pytest.mark.parametrize("width", [1280, 390])
@@ -27,7 +30,10 @@ def test_import_then_download(owner_page, study, worker, check_page, width):
     check_page(page)
     upload(page, HEADER + "ann;meet;a;Can't tell\n")
     expect(page.get_by_text("Added 1 judgment.")).to_be_visible(timeout=60_000)
+    expect(page.locator(".message.error")).to_contain_text("Row 3")
     check_page(page)
+    page.get_by_role("button", name="Dismiss this message").click()
+    expect(page.locator(".message.error")).to_have_count(0)
 
     with page.expect_download() as download:
         page.get_by_role("link", name="Judgments as CSV").click()
@@ -35,6 +41,7 @@ def test_import_then_download(owner_page, study, worker, check_page, width):
     assert [row["response"] for row in rows_of(download.value.path().read_text())] == ["cant_tell"]
 
     page.get_by_role("link", name="API tokens and examples").click()
+    expect(page.get_by_text("/small/tables/judgments.csv?source=imported")).to_have_count(2)
     page.get_by_label("Name").fill("laptop")
     page.get_by_role("button", name="Create token").click()
     assert page.get_by_label("New token", exact=True).input_value().startswith("chaselab_")
@@ -42,3 +49,19 @@ def test_import_then_download(owner_page, study, worker, check_page, width):
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Revoke laptop").click()
     expect(page.get_by_text("You have none yet")).to_be_visible()
+
+
+def test_a_large_workbook_is_written_in_the_background(
+    owner_page, study, worker, check_page, monkeypatch
+):
+    monkeypatch.setattr(workbook, "SLOW_FROM_ROWS", 1)
+    Visitor(study).finished()
+    page = owner_page
+    page.goto("/studies/small/data/")
+    page.get_by_role("link", name="Workbook as XLSX").click(timeout=60_000)
+    expect(page.get_by_text("Your workbook is ready")).to_be_visible(timeout=60_000)
+    check_page(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download small-live-workbook.xlsx").click()
+    with download.value.path().open("rb") as file:
+        assert openpyxl.load_workbook(file)["judgments"].max_row == 9
