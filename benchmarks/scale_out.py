@@ -11,9 +11,14 @@ from contextlib import ExitStack
 from typing import Any
 
 from benchmarks.servers import Installation, Program, postgres, run_benchmark, wait_until
-from benchmarks.visitors import TRIALS, Researcher, Visitor, audit, expect, is_sound, report
+from benchmarks.visitors import STUDY, TRIALS, Researcher, Visitor, audit, expect, is_sound, report
 
 LEAST_SHARE = 0.2  # of the fit's processor time, for each worker
+# The fit needs these scripted participants, whom the study would otherwise exclude as too fast.
+ADMIT_SCRIPTS = f"""
+from experiment_app.operations.studies import edit_protocol
+edit_protocol(Study.objects.get(slug="{STUDY}"), "Benchmark", exclusion={{"automation": False}})
+"""
 
 
 async def take_part(host: Installation, ports: list[int], people: int) -> dict[str, Any]:
@@ -76,6 +81,7 @@ def main() -> int:
         workers = [host.start("worker") for host in hosts[2:]]
         for program in servers + workers:
             program.wait_for("is running").wait_until_idle()
+        hosts[0].python(ADMIT_SCRIPTS)
         ports = [server.port for server in servers]
         figures = asyncio.run(take_part(hosts[0], ports, options.participants))
         figures |= share_a_fit(hosts[0], servers, workers)

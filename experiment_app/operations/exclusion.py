@@ -8,6 +8,7 @@ from django.db import transaction
 
 from experiment_app.models import Check, Participant, Trial
 from experiment_app.operations.automation import signs_of_automation
+from experiment_app.operations.enrolment import repeats_earlier_run
 from experiment_app.operations.teams import log
 from experiment_app.protocol import Protocol
 
@@ -30,6 +31,9 @@ def _broken_rules(participant_id: int, protocol: Protocol) -> list[str]:
     trials = Trial.objects.filter(participant=participant_id)
     a, b, times, gaps = zip(*trials.values_list("a", "b", "rt_ms", "longest_gap_ms"), strict=True)
     reasons = []
+
+    if repeats_earlier_run(participant_id):
+        reasons.append("took part before under the same recruiter id")
 
     checks = protocol.procedure.attention_checks
     if checks and rules.max_failed_attention is not None:

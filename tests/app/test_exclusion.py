@@ -12,7 +12,7 @@ from experiment_app.operations.monitoring import to_be_paid
 from experiment_app.operations.script import wording
 from experiment_app.operations.selection import select
 from experiment_app.operations.simulation import simulate
-from experiment_app.operations.studies import edit_protocol
+from experiment_app.operations.studies import edit_protocol, set_recruitment
 from tests.people import Visitor, open_study
 
 NOTICE = "whether your browser reports that it is automated"
@@ -78,6 +78,13 @@ def test_evidence_is_stored_only_for_those_whose_consent_page_named_it(study, ow
     person = earlier.finished(webdriver=True).row
     assert (person.automation, person.broken_rules, person.excluded) == ([], [], False)
     assert Visitor(study).finished(webdriver=True).row.automation == ["webdriver", "too_fast"]
+
+
+def test_a_second_run_under_one_recruiter_id_is_excluded(study, owner):
+    set_recruitment(study, "prolific", {}, owner)
+    Visitor(study, recruiter_id="abc", recruiter_session="one").enrolled().answer(1)
+    second = Visitor(study, recruiter_id="abc", recruiter_session="two").finished().row
+    assert second.exclusion_reason == "took part before under the same recruiter id"
 
 
 def test_simulated_people_are_not_taken_for_scripts(guarded):

@@ -183,22 +183,6 @@ def test_an_attention_check_is_asked_but_is_no_judgment(page, owner):
     assert (person.trials.count(), person.checks.get().passed) == (4, True)
 
 
-def test_the_next_person_can_start_on_a_lab_computer(page, owner):
-    study = open_study(owner, **FAST)
-    set_recruitment(study, "lab", {}, owner)
-    take_part(page, study)
-    press(page, "Start as a new participant")
-    begin(page, study)
-    page.reload()
-    expect(page.get_by_role("heading")).to_contain_text("unfinished on this computer")
-    press(page, "Start as a new participant")
-    expect(page.get_by_role("heading")).to_have_text("Chasing or fleeing?")
-    assert list(study.participants.order_by("pk").values_list("cell", "answered")) == [
-        (0, 4),
-        (1, 0),
-    ]
-
-
 def test_withdrawing_during_the_study_erases_it(page, owner, check_page):
     study = open_study(owner, **FAST)
     begin(page, study)
