@@ -31,9 +31,9 @@ def counted(study: Study, source: str) -> QuerySet[Participant]:
     return comparable(study, source, study.stimuli_digest)
 
 
-def usable_count(study: Study) -> int:
-    """The live participants who count towards the target N."""
-    return counted(study, Source.LIVE).alias(outcome=outcome()).filter(outcome=USABLE).count()
+def usable(study: Study, source: str = Source.LIVE) -> QuerySet[Participant]:
+    """Those who finished and are not excluded. The live ones count towards the target N."""
+    return counted(study, source).alias(outcome=outcome()).filter(outcome=USABLE)
 
 
 @dataclass
@@ -48,13 +48,13 @@ def counts_by_version(study: Study) -> list[VersionCounts]:
     """Newest first."""
     people = study.participants.filter(source__in=Source.values).annotate(outcome=outcome())
     runs: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    usable: Counter[int] = Counter()
+    usable_in: Counter[int] = Counter()
     groups = people.values_list("version", "source", "outcome").annotate(Count("pk"))
     for version, source, result, count in groups.order_by("source"):
         runs[version][source] += count
         if (source, result) == (Source.LIVE, USABLE):
-            usable[version] = count
+            usable_in[version] = count
     return [
-        VersionCounts(one, runs[one.pk].pop(Source.LIVE, 0), usable[one.pk], dict(runs[one.pk]))
+        VersionCounts(one, runs[one.pk].pop(Source.LIVE, 0), usable_in[one.pk], dict(runs[one.pk]))
         for one in study.versions.defer("protocol_json").order_by("-number")
     ]

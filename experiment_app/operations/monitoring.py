@@ -13,6 +13,7 @@ from experiment_app.operations.automation import CLOCK_TOLERANCE_SECONDS
 from experiment_app.operations.counts import ABANDONED, ACTIVE, EXCLUDED, USABLE, counted, outcome
 from experiment_app.operations.erasure import plain_receipt
 from experiment_app.protocol import Protocol
+from experiment_app.recruiters import RECRUITERS
 
 STAGES = 8
 AFTER_THE_TRIALS = "After the last trial"  # an imported file can call anyone unfinished
@@ -41,12 +42,8 @@ class Monitor:
     median_duration: timedelta | None = None  # of usable people
     on_other_stimuli: int = 0
     unstarted: int = 0  # active people who have answered nothing
+    many_unstarted: bool = False  # enough to keep newcomers out
     suspects: list[Participant] = field(default_factory=list)  # see `_needs_review`
-
-    @property
-    def many_unstarted(self) -> bool:
-        target = self.total.target
-        return target is not None and self.unstarted >= min(UNSTARTED_ALERT, target)
 
 
 def monitor(study: Study, source: str) -> Monitor:
@@ -79,6 +76,9 @@ def monitor(study: Study, source: str) -> Monitor:
             if _needs_review(person, versions[person.version_id].protocol):
                 result.suspects.append(person)
     result.on_other_stimuli = study.participants.filter(source=source).count() - len(people)
+    # A held place turns away no one whom a recruiting service sends; see `enrolment.admit`.
+    if target and not RECRUITERS[study.recruiter].id_parameter:
+        result.many_unstarted = result.unstarted >= min(UNSTARTED_ALERT, target)
     if durations:
         result.median_duration = timedelta(seconds=round(median(durations)))
     return result

@@ -16,6 +16,7 @@ from experiment_app.forms.studies import DecisionForm, SearchForm, SimulateForm
 from experiment_app.models import RecruiterId, Role, Source, Study
 from experiment_app.operations import erasure
 from experiment_app.operations.automation import signs_of_automation
+from experiment_app.operations.counts import usable
 from experiment_app.operations.enrolment import release_unstarted
 from experiment_app.operations.exclusion import CHOPPY_GAP_MS, decide, undo_decision
 from experiment_app.operations.monitoring import find_participants, monitor
@@ -41,6 +42,7 @@ def overview(request: SignedInRequest, study: Study) -> HttpResponse:
         "study": study,
         "source": source,
         "monitor": monitor(study, source),
+        "shown": usable(study, source),
         "people": study.participants.filter(source=source)
         .prefetch_related("version")
         .order_by("-pk")[:RECENT],
@@ -76,13 +78,16 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
     person = get_object_or_404(study.participants, pk=number)
     protocol = person.version.protocol
     signs = list(signs_of_automation(person, protocol).values())
-    may_identify = request.role >= Role.EDITOR
+    ids = RecruiterId.objects.filter(study=study)
+    own_id = ids.filter(participant=person).first() if request.role >= Role.EDITOR else None
     names = dict(enumerate(RESPONSES))
     context = {
         "study": study,
         "source": person.source,
         "person": person,
-        "recruiter_id": may_identify and RecruiterId.objects.filter(participant=person).first(),
+        "shown": study.participants.filter(pk=person.pk),
+        "recruiter_id": own_id,
+        "other_runs": own_id and ids.filter(value=own_id.value).exclude(pk=own_id.pk).count(),
         "signs_of_automation": signs,
         "other_rules": [reason for reason in person.broken_rules if reason not in signs],
         "cell": None if person.cell is None else CELLS[person.cell],

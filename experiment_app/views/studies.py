@@ -14,7 +14,7 @@ from experiment_app.forms.editing import changed_since_shown
 from experiment_app.forms.studies import NewStudyForm, SimulateForm, StatusForm
 from experiment_app.jobs import simulate as simulate_job
 from experiment_app.models import Role, Source, Study
-from experiment_app.operations.counts import usable_count
+from experiment_app.operations.counts import usable
 from experiment_app.operations.studies import create_study, delete_study, set_status
 from experiment_app.operations.teams import visible_to
 from experiment_app.views.waiting import wait_for
@@ -23,7 +23,7 @@ from models_engine.errors import InputError
 
 def home(request: SignedInRequest) -> HttpResponse:
     studies = visible_to(request.user, Study).order_by("created_at")
-    context = {"studies": [(study, usable_count(study)) for study in studies]}
+    context = {"studies": [(study, usable(study).count()) for study in studies]}
     return render(request, "dashboard/home.html", context)
 
 

@@ -101,6 +101,22 @@ def test_a_script_that_holds_every_place_is_reported_and_can_be_cleared(owner, o
     assert Visitor(study).join().status_code == 200
 
 
+def test_held_places_raise_no_alarm_where_they_keep_no_one_out(owner):
+    study = open_study(owner, target=4)
+    set_recruitment(study, "prolific", {}, owner)
+    for n in range(4):
+        Visitor(study, recruiter_id=f"id{n}", recruiter_session=f"s{n}").enrolled()
+    assert not monitor(study, "live").many_unstarted
+
+
+def test_the_simulated_banner_describes_the_people_on_the_page(study, owner, owner_client):
+    simulate(study, 3, "H1", 0, 1)
+    edit_protocol(study, owner, stimuli=SMALL_SET | {"stimuli": SMALL_SET["stimuli"][:1]})
+    simulate(study, 2, "H2", 0, 1)
+    assert "(2 simulated from H2)" in owner_client.get(f"{OVERVIEW}?source=simulated").text
+    assert "(1 simulated from H1)" in owner_client.get(page_of(study.participants.first())).text
+
+
 def test_home_the_overview_and_the_versions_count_alike(study, owner, owner_client):
     finish_in(study, 60)
     edit_protocol(study, owner, stimuli=SMALL_SET | {"stimuli": SMALL_SET["stimuli"][:1]})
@@ -210,3 +226,11 @@ def test_the_person_page_shows_the_recruiter_id_to_all_but_viewers(
     assert "5f8e05" in signed_in_as(Role.EDITOR, study, owner).get(page_of(person)).text
     assert "5f8e05" not in signed_in_as(Role.VIEWER, study, owner).get(page_of(person)).text
     assert owner_client.post(f"{page_of(person)}erase/").url == f"{SEARCH}?source=imported"
+
+
+def test_an_owner_who_erases_is_told_of_other_runs_with_that_id(study, owner, owner_client):
+    set_recruitment(study, "prolific", {}, owner)
+    first = Visitor(study, recruiter_id="5f8e05", recruiter_session="one").enrolled().row
+    assert "other run" not in owner_client.get(page_of(first)).text
+    Visitor(study, recruiter_id="5f8e05", recruiter_session="two").enrolled()
+    assert "That id has 1 other run" in owner_client.get(page_of(first)).text
