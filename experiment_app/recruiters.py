@@ -76,6 +76,11 @@ RECRUITERS = {
 }
 
 
+def is_service(recruiter: str) -> bool:
+    """Whether it sends people with ids and takes them back. Pilots have no recruiter."""
+    return bool(recruiter and RECRUITERS[recruiter].id_parameter)
+
+
 def link_parameter(query: str, name: str) -> str:
     """The first usable value of a parameter, in any letter case, or "".
 
@@ -99,7 +104,8 @@ def exit_url(recruiter: str, exits: Exits, outcome: str, code: str, recruiter_id
         return url
     elif recruiter == "prolific" and code:
         return f"https://app.prolific.com/submissions/complete?cc={quote(code, safe='')}"
-    return _home(recruiter, exits)
+    # The service's own site records no completion, so it must not look like a finisher's way out.
+    return "" if outcome == "completed" else _home(recruiter, exits)
 
 
 def _home(recruiter: str, exits: Exits) -> str:
@@ -142,7 +148,7 @@ def _with_code_from_url(outcome: str, typed: Exit, stored: Exit) -> Exit:
     code, url = typed.get("code", ""), typed.get("url", "")
     if code.lower().startswith(("https://", "http://")):
         code, url = "", code
-    in_url = link_parameter(url, "cc")
+    in_url = link_parameter(url, "cc") if "/submissions/complete" in url else ""
     if in_url and code not in ("", in_url, stored.get("code")):
         raise InputError(
             f"“{OUTCOMES[outcome]}” has the code {code}, but its redirect submits {in_url}. "

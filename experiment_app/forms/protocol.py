@@ -14,6 +14,7 @@ from models_engine.planning import StimulusSet, read_stimuli
 
 PAGE_TITLES = {
     "automation_notice": "Notice of the automation rule",
+    "submission_notice": "Below the consent text, for people from a recruitment service",
     "story": "Cover story",
     "questions": "Comprehension questions",
     "ready": "Before the first trial",

@@ -14,7 +14,7 @@ from experiment_app.operations.studies import freeze, lock
 from experiment_app.operations.teams import log
 from experiment_app.operations.withdrawal import barred_outcome, has_withdrawn
 from experiment_app.protocol import Protocol
-from experiment_app.recruiters import RECRUITERS
+from experiment_app.recruiters import RECRUITERS, is_service
 
 # Someone who has answered nothing yet holds a place for this long at most.
 FIRST_ANSWER_MINUTES = 15
@@ -76,7 +76,7 @@ def admit(study: Study, source: str, taken: list[int]) -> list[int]:
         return taken
     # A service refills a returned place at once, without telling us whose it was. So its
     # newcomer takes the place of whoever has been quiet for longest, who may still finish.
-    if RECRUITERS[study.recruiter].id_parameter:
+    if is_service(study.recruiter):
         people = comparable(study, source, study.stimuli_digest)
         working = people.filter(is_working(), excluded=False).prefetch_related("version")
         remaining = taken.copy()
@@ -114,7 +114,7 @@ def find_returning(study: Study, arrival: Arrival) -> Participant | None:
     if source_for(study, arrival.pilot_key) == Source.PILOT:
         return None
     name = arrival.recruiter or study.recruiter
-    participant = _find_submission(study, name, arrival) if RECRUITERS[name].id_parameter else None
+    participant = _find_submission(study, name, arrival) if is_service(name) else None
     if participant is None and name != study.recruiter:
         raise Refused("closed")
     return participant
@@ -194,7 +194,7 @@ def enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
     participant.token = arrival.token
     participant.recruiter = study.recruiter if source == Source.LIVE else ""
     participant.save()
-    if source == Source.LIVE and RECRUITERS[study.recruiter].id_parameter:
+    if source == Source.LIVE and is_service(study.recruiter):
         RecruiterId.objects.create(
             participant=participant,
             study=study,

@@ -19,7 +19,7 @@ from experiment_app.models import Role, Study
 from experiment_app.operations.erasure import plain_receipt
 from experiment_app.operations.script import script, way_out, wording
 from experiment_app.operations.withdrawal import withdraw_by_receipt
-from experiment_app.recruiters import RECRUITERS, link_parameter
+from experiment_app.recruiters import RECRUITERS, is_service, link_parameter
 
 # The last pages that a browser can reach without a run, and the outcome of each. Those with no
 # outcome only lead back to the recruiter. The completion code is never among them.
@@ -63,14 +63,17 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
         "recruiter_session": in_link(RECRUITERS[name].session_parameter),
     }
     leaves_by = "" if pilot_key or preview else name
+    texts = wording(study.protocol)
+    if is_service(name) and study.protocol.questions:
+        texts["pages"]["consent"] += texts["pages"]["submission_notice"]
     page = {
         "link": study.link,
         "digest": study.protocol.digest,
-        "wording": wording(study.protocol),
+        "wording": texts,
         "arrival": arrival,
         "arrival_hash": salted_hmac("arrival", f"{study.link}/{arrival}").hexdigest(),
         "shared_computer": name == "lab" or bool(pilot_key),
-        "recruited": bool(leaves_by and recruiter_id),
+        "recruited": is_service(leaves_by),
         "exits": {
             ending: way_out(study, leaves_by, outcome, recruiter_id)
             for ending, outcome in OUTCOME_OF_PAGE.items()
@@ -78,8 +81,7 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
         "erase_url": reverse("withdraw", args=[study.link]),
         "preview": preview,
     }
-    context = {"page": page, "wording": page["wording"]}
-    return render(request, "participant/runner.html", context)
+    return render(request, "participant/runner.html", {"page": page, "wording": texts})
 
 
 @login_not_required
@@ -96,12 +98,11 @@ def withdraw(request: HttpRequest, link: str) -> HttpResponse:
     if withdrawal is None:
         context |= {"unknown": True, "typed": typed}
         return render(request, "participant/withdraw.html", context, status=404)
-    recruiter = withdrawal.recruiter
     context |= {
         "withdrawal": withdrawal,
         "receipt": plain_receipt(typed),
-        "exit": way_out(study, recruiter, withdrawal.outcome, recruiter_id=""),
-        "recruited": bool(recruiter and RECRUITERS[recruiter].id_parameter),
+        "exit": way_out(study, withdrawal.recruiter, withdrawal.outcome, recruiter_id=""),
+        "recruited": is_service(withdrawal.recruiter),
     }
     return render(request, "participant/erased.html", context)
 

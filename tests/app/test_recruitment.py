@@ -103,6 +103,13 @@ def test_an_upgrade_repairs_the_codes_that_the_first_release_made_up():
     }
 
 
+def test_another_sites_parameter_is_no_code_and_a_finisher_gets_no_false_way_out(study, owner):
+    exits = {"completed": {"code": "DONE"}, "withdrawn": {"url": "https://example.org/?cc=us"}}
+    set_recruitment(study, "connect", exits, owner)
+    assert study.way_out("connect", "withdrawn")["code"] == ""
+    assert Visitor(study, recruiter_id="p1").finished().run["ending"]["url"] == ""
+
+
 def test_a_code_that_contradicts_its_url_is_refused(study, owner):
     exits = {"completed": {"code": "ONE", "url": PROLIFIC_URL + "OTHER"}}
     with pytest.raises(InputError, match="has the code ONE, but its redirect submits OTHER"):

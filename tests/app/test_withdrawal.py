@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from experiment_app.models import Participant, Study, Withdrawal
-from experiment_app.operations.studies import set_recruitment, set_status
+from experiment_app.operations.studies import edit_protocol, set_recruitment, set_status
 from tests.people import SONA_URL, Visitor, at_once, everything_stored
 
 CODES = {"completed": "DONE", "withdrawn": "LEFT", "failed_check": "FAILED"}
@@ -83,6 +83,17 @@ def test_an_id_alone_does_not_show_that_its_owner_failed_and_erased(study, sessi
     failed = SUBMISSION | {"recruiter_session": session}
     after_tries(study, [WRONG, WRONG], **failed).send("delete", "run")
     assert Visitor(study, recruiter_id=failed["recruiter_id"]).join("visit").json() == {"run": None}
+
+
+def test_the_consent_page_names_the_hash_wherever_one_can_be_kept(study, owner, client):
+    def names_it():
+        page = client.get(f"/s/{study.link}/").context["page"]
+        return "scrambled code" in page["wording"]["pages"]["consent"]
+
+    edit_protocol(study, owner, texts={"consent": "Our own words."})
+    assert names_it()
+    set_recruitment(study, "open", {}, owner)
+    assert not names_it()
 
 
 def test_what_is_kept_needs_the_key_and_goes_when_the_study_closes(study, owner, settings):

@@ -159,6 +159,19 @@ def test_declining_in_a_leftover_tab_tells_the_truth(page, study, check_page):
     assert (completion_code(leftover), Participant.objects.count()) == ("LEFT", 0)
 
 
+def test_declining_tells_the_truth_when_the_other_tab_has_had_no_reply(page, study):
+    leftover = open_tab(page, study)
+    expect_heading(leftover, "Chasing or fleeing?")
+    page.goto(leftover.url)
+    page.route("**/enrol", lambda route: (route.fetch(), route.abort()))
+    with page.expect_event("requestfailed"):
+        press(page, "I agree to take part")
+    leftover.route("**/visit", lambda route: route.abort(), times=1)
+    press(leftover, "I do not agree")
+    expect_heading(leftover, "The study has already been started")
+    page.unroute_all(behavior="wait")
+
+
 def test_declining_after_starting_on_another_device_tells_the_truth(page, new_page, study):
     page.goto(f"/s/{study.link}/{QUERY}")
     expect_heading(page, "Chasing or fleeing?")

@@ -147,6 +147,12 @@ def test_a_slow_device_frees_its_place_and_the_run_goes_on_with_another(new_page
     expect_heading(start(new_page, prolific, "ada"), "Ready?")
 
 
+def test_a_phone_that_is_zoomed_in_is_not_turned_away(new_page, prolific):
+    size = {"width": 180, "height": 320}
+    page = start(new_page, prolific, "ada", screen=size, viewport=size, device_scale_factor=4)
+    expect_heading(page, "Chasing or fleeing?")
+
+
 def test_the_replacement_for_a_returned_submission_gets_in(new_page, prolific, study):
     leaver = start(new_page, prolific, "ada")
     begin(leaver, study)

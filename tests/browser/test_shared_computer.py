@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from experiment_app.models import Participant
+from experiment_app.operations.erasure import erase
 from experiment_app.operations.studies import edit_protocol, set_recruitment
 from tests.browser.participant import (
     BRIEF,
@@ -85,6 +86,14 @@ def test_an_abandoned_run_frees_its_place(page, study, owner):
     expect_heading(page, "Meet the aliens")
     assert runs() == [("abandoned", 1), ("active", 0)]
     assert set(Participant.objects.values_list("cell", flat=True)) == {0}
+
+
+def test_a_newcomer_is_not_told_that_the_last_run_was_erased(page, study, owner):
+    begin(page, study)
+    erase(Participant.objects.get(), owner)
+    page.reload()
+    expect_heading(page, CONSENT)
+    assert page.evaluate("localStorage.length") == 0
 
 
 def test_someone_else_can_decline_without_touching_an_unfinished_run(page, study):

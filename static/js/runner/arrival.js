@@ -19,8 +19,9 @@ export async function arrive(session, byResumeLink) {
     await handOver(session);
   }
   const { data } = await lookUp(session);
-  if (data.run && page.shared_computer && !byResumeLink) {
+  if (page.shared_computer && !byResumeLink && (data.run || session.visit.run)) {
     const choice =
+      data.run &&
       isUnfinished(session, data.run) &&
       (await choose(stage, "lab_resume", ["continue", "next_participant"]));
     if (choice === "continue") return data.run;
@@ -105,8 +106,10 @@ async function enrol(session) {
 async function decline(session) {
   const { page, stage, visit: own } = session;
   session.visit = session.sharedVisit() ?? own;
+  // If another tab has agreed and had no reply yet, only the server knows what is stored.
+  const isUncertain = session.visit.token !== own.token && !session.visit.run;
   /** @type {Run | undefined} */
-  const run = (await lookUp(session, "once")).data.run;
+  const run = (await lookUp(session, isUncertain ? "persist" : "once")).data.run;
   if (run && isUnfinished(session, run)) {
     const choices = ["continue", "withdraw_confirm"];
     if (page.shared_computer) choices.push("someone_else");

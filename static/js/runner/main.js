@@ -68,7 +68,9 @@ const connection = createConnection(
 );
 addEventListener("online", connection.retryNow);
 
-if (Math.min(screen.width, screen.height) < SMALLEST_SCREEN || !AbortSignal.timeout) {
+// In the device's own pixels, because zooming in shrinks a screen's size in CSS pixels.
+const screenSize = Math.min(screen.width, screen.height) * devicePixelRatio;
+if (screenSize < SMALLEST_SCREEN || !AbortSignal.timeout) {
   showEnding(stage, page, "incompatible");
 } else {
   const session = new Session({

@@ -56,7 +56,8 @@ export class Session {
   async start(resumeToken) {
     if (resumeToken) this.visit = { token: resumeToken };
     this.outbox.flush();
-    if (this.store.get(WITHDRAWN) && !resumeToken) return this.#end("withdrawn");
+    const hasRun = resumeToken || this.sharedVisit();
+    if (this.store.get(WITHDRAWN) && !hasRun) return this.#end("withdrawn");
     const run = await arrive(this, Boolean(resumeToken));
     if (!run || this.#leaving) return;
     this.stage.speak(run.script.wording);
