@@ -46,7 +46,8 @@ def fuzz(
     (site.folder / "schema.json").write_bytes(researcher.get("/api/v1/schema"))
     results = {}
     for name, (slug, options) in rounds.items():
-        fixed = f'[parameters]\n"path.slug" = "{slug}"\n"path.number" = 1\n' if slug else ""
+        names = f'"path.slug" = "{slug}"\n"path.link" = "{slug}"\n'
+        fixed = f'[parameters]\n{names}"path.number" = 1\n' if slug else ""
         (site.folder / "schemathesis.toml").write_text(fixed)
         command = [str(Path(sys.executable).with_name("schemathesis")), "run", "schema.json"]
         command += [f"--url={researcher.site}", "--checks=not_a_server_error", "--max-redirects=0"]

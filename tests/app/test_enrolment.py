@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from experiment_app.models import Participant, RecruiterId, Study
-from experiment_app.operations.enrolment import places_taken, repeats_earlier_run
+from experiment_app.operations.enrolment import places_taken
 from experiment_app.operations.exclusion import decide
 from experiment_app.operations.monitoring import to_be_paid
 from experiment_app.operations.simulation import simulate
@@ -173,11 +173,20 @@ def test_an_ids_second_run_is_excluded_and_the_id_is_paid_once(study, owner, own
     first, second = (Visitor(study, recruiter_id="p1", recruiter_session=s) for s in "ab")
     first.enrolled().answer(1)
     second.finished()
-    first.finished()
-    assert [repeats_earlier_run(one.row.pk) for one in (first, second)] == [False, True]
+    assert first.finished().row.exclusion_reason == ""
+    assert second.row.exclusion_reason == "took part before under the same recruiter id"
     assert owner_client.get(f"/studies/{study.slug}/payments/").context["ids"] == {
         "Prolific": ["p1"]
     }
+
+
+def test_failing_the_check_then_changing_the_submission_id_is_excluded(study, owner):
+    set_recruitment(study, "prolific", {}, owner)
+    failed = Visitor(study, recruiter_id="p1", recruiter_session="s1").enrolled()
+    for number in (1, 2):
+        failed.send("put", f"run/comprehension/{number}", {"answers": [0, 0, 0]})
+    assert Visitor(study, recruiter_id="p1", recruiter_session="s2").finished().row.excluded
+    assert not Visitor(study, recruiter_id="p2", recruiter_session="s2").finished().row.excluded
 
 
 def test_a_returned_place_goes_to_its_replacement(owner):
