@@ -90,12 +90,17 @@ def idle(seconds: float) -> dict[str, Any]:
 
 
 def download(researcher: Researcher, file: str, to: Path) -> dict[str, Any]:
-    """As a browser asks for it: compressed."""
+    """As a browser asks for it: compressed and, if it is a large workbook, through its job."""
     address = f"{researcher.site}/studies/{STUDY}/data/{file}?source=simulated"
     start = time.perf_counter()
-    request = Request(address, headers={"Accept-Encoding": "gzip"})
-    with researcher.opener.open(request, timeout=300) as response:
-        to.write_bytes(response.read())
+    while True:
+        request = Request(address, headers={"Accept": "text/html", "Accept-Encoding": "gzip"})
+        with researcher.opener.open(request, timeout=300) as response:
+            if "Content-Disposition" in response.headers:
+                to.write_bytes(response.read())
+                break
+            address = response.url.partition("?")[0] + "?download=1"
+        time.sleep(0.5)
     return {"seconds": round(time.perf_counter() - start, 1)}
 
 

@@ -50,9 +50,10 @@ def record_use(job: Job, participant_ids: Collection[int]) -> None:
     This is the one rule for what an erasure invalidates: the jobs that used the erased person.
     """
     lock_team(job.team_id)
-    present = Participant.objects.filter(study__team=job.team_id).values_list("pk", flat=True)
-    if set(participant_ids) - set(present) or not Job.objects.filter(pk=job.pk).exists():
-        raise InputError("A participant was erased meanwhile. Start this again.")
+    present = Participant.objects.filter(study__team=job.team_id, source__in=Source.values)
+    gone = set(participant_ids) - set(present.values_list("pk", flat=True))
+    if gone or not Job.objects.filter(pk=job.pk).exists():
+        raise InputError("A participant was erased or updated meanwhile. Start this again.")
     job.participants.add(*participant_ids)
 
 

@@ -124,7 +124,7 @@ def _import(
         updated=len(known.keys() & set(trials["label"].unique())),
         unanalysed=sum(each["status"] != FINISHED or each["excluded"] for each in said.values()),
         simulated=simulated,
-        notes=[*file.notes, *_notes(file, identities)],
+        notes=[*file.notes, *_notes(file, identities), *_note_on_short_runs(judgments, plan)],
     )
 
 
@@ -140,6 +140,25 @@ def _notes(file: JudgmentFile, identities: Identities) -> list[str]:
             "editors can see."
         )
     return notes
+
+
+def _note_on_short_runs(judgments: pl.DataFrame, plan: _Plan) -> list[str]:
+    """A session that was cut short looks like any other, unless the file marks it."""
+    counts = dict(judgments.group_by("label").len().iter_rows())
+    most = max(counts.values())
+    short = [
+        as_given(label)
+        for label, state in plan.states.items()
+        if 2 * counts[label] < most
+        and label not in plan.known
+        and (state["status"], state["excluded"]) == (FINISHED, False)
+    ]
+    if not short:
+        return []
+    return [
+        f"Counted as finished, though they gave under half of the {most:,} judgments that others "
+        f"did: {listed(short, 5)}. If they dropped out, exclude them on the Participants page."
+    ]
 
 
 def _trials_to_store(

@@ -57,6 +57,7 @@ def data(request: SignedInRequest, study: Study) -> HttpResponse:
         ),
         "versions": list(used.values_list("number", flat=True)),
         "left_out": selection.versions_left_out,
+        "shown": everyone,
         "counts": counts,
         "analysed": analysed,
         "elsewhere": people_by_source(study),

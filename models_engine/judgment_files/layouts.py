@@ -8,8 +8,7 @@ from pathlib import Path, PurePath
 import polars as pl
 
 from models_engine.errors import InputError
-from models_engine.judgment_files import answer_columns
-from models_engine.judgment_files.answer_columns import USUAL, AnswerColumn
+from models_engine.judgment_files.answer_columns import USUAL, AnswerColumn, candidates, choose
 from models_engine.judgment_files.places import COLUMN, SHEET, Places, counted, row_list
 from models_engine.judgment_files.sheets import Sheet
 from models_engine.judgment_files.tools import SCREEN_KINDS, Tool, holds_one_session, tidy, tool_of
@@ -55,7 +54,7 @@ def read_answers(path: Path, name: str, vocabulary: Vocabulary) -> Answers:
     if len(tables) > 1:
         notes.insert(0, f"Read the sheets {listed([table.sheet for table in tables])}.")
     if others := tables[0].other_sheets:
-        notes.append(f"Ignored the sheets without the needed columns: {listed(others)}.")
+        notes.append(f"Ignored the other sheets: {listed(others)}.")
     cells = pl.concat(parts, how="diagonal")
     places = Places(cells.select(SHEET, ROW, COLUMN))
     session = pl.struct(SHEET, SESSION).rle_id()
@@ -67,15 +66,16 @@ def _is_header(vocabulary: Vocabulary, row: list[str]) -> bool:
     tool, keys = tool_of(row), set(map(key, row))
     if tool == Tool.QUALTRICS or (tool and keys & set(USUAL) and STIMULUS in keys):
         return True  # what the answers are about may stand in the rows below
-    if not tool and keys.isdisjoint(map(key, PARTICIPANT_IDS)):
-        return False
+    has_ids = not keys.isdisjoint(map(key, PARTICIPANT_IDS))
     lacking = frozenset(
         column
         for column, others in vocabulary.columns.items()
         if keys.isdisjoint(map(key, (column, *others)))
     )
+    if keys & set(USUAL) and len(lacking & set(vocabulary.keys)) + (not has_ids) <= 1:
+        return True  # a sheet of answers that lacks one column is refused, not passed over
     headings = {str(index): [name] for index, name in enumerate(row)}
-    return bool(answer_columns.candidates(headings, lacking, vocabulary, tool))
+    return bool((tool or has_ids) and candidates(headings, lacking, vocabulary, tool))
 
 
 def _read_table(table: Table, title: str, vocabulary: Vocabulary) -> tuple[pl.DataFrame, list[str]]:
@@ -94,7 +94,7 @@ def _read_table(table: Table, title: str, vocabulary: Vocabulary) -> tuple[pl.Da
     sheet.used.update(roles.values())
     if PARTICIPANT not in roles or not found:
         raise _lacking_columns(sheet, roles, bool(found), vocabulary)
-    chosen = answer_columns.choose(sheet, found, roles, vocabulary)
+    chosen = choose(sheet, found, roles, vocabulary)
     sheet.used.update(each.column for each in chosen)
     _note_ignored_columns(sheet, vocabulary)
 
@@ -117,7 +117,7 @@ def _candidates(
         if column not in sheet.used and column not in roles.values()
     }
     lacking = frozenset(vocabulary.columns) - set(roles)
-    return answer_columns.candidates(headings, lacking, vocabulary, tool)
+    return candidates(headings, lacking, vocabulary, tool)
 
 
 def _roles(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, str]:

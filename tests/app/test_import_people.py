@@ -115,6 +115,12 @@ def test_ignored_columns_are_named(bring):
     assert 'Ignored the column "source", which says "mturk".' in said
 
 
+def test_short_runs_that_count_as_finished_are_named(bring):
+    full = [f"{p},{s},{a},avoiding" for p in ("ann", "bo") for s in ("meet", "chase") for a in "ab"]
+    assert "under half" not in bring(BARE, *full)
+    assert 'others did: "cy".' in bring(BARE, *full, "cy,meet,a,avoiding")
+
+
 def test_someone_unfinished_with_every_trial_shows_on_every_page(study, bring, owner_client):
     paper_predictions(study.protocol.stimulus_set)
     rows = [f"ann,{s},{a},avoiding,active" for s in ("meet", "chase") for a in "aabb"]

@@ -261,9 +261,11 @@ def test_every_sheet_is_read_or_named(read):
     found, notes = read({"Monday": monday, "Ages": [["subject", "age"]], "Tuesday": tuesday})
     assert found == BOTH
     assert '"Monday", "Tuesday"' in notes
-    assert 'without the needed columns: "Ages"' in notes
+    assert 'Ignored the other sheets: "Ages"' in notes
     with pytest.raises(InputError, match=r'Sheet "Copy", row 2: .*see sheet "Monday", row 2'):
         read({"Monday": monday, "Copy": monday})
+    with pytest.raises(InputError, match='Sheet "Friday": The header lacks "participant"'):
+        read({"Monday": monday, "Friday": [row[1:] for row in monday]})
 
 
 def test_a_clean_file_brings_no_note(read):
