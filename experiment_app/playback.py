@@ -1,7 +1,7 @@
 """A recording and its story, cut down to what a browser draws. Nothing here infers anything."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.playground import Story, Trajectory
+from models_engine.playground.relations import RELATION_NAMES
 
 # Each has a contrast of at least 4.5 on white. Red and blue are left to the arrows.
 COLOURS = (
@@ -24,7 +25,14 @@ WINDOW_POINTS = 20_000
 PICTURE_POINTS = 15_000
 TIMELINE_BINS = 1000
 TIMELINE_ROWS = 24
-IMAGE_FORMATS = ("deeplabcut", "sleap", "idtracker", "trackmate", "mot")
+# The timeline's letters. Stored timelines use them, and static/js/recordings/drawing.js draws them.
+MARKS = {
+    "nothing": ".", "approach": "a", "avoid": "v", "chase": "c", "follow": "f", "rest": "r",
+    "absent": "x",
+}  # fmt: skip
+Y_DOWN_FORMATS = (
+    "deeplabcut", "sleap", "idtracker", "trackmate", "mot", "trex", "bonsai", "metrica", "motive",
+)  # fmt: skip
 
 
 class Playback:
@@ -39,7 +47,11 @@ class Playback:
         kept = np.unique(np.append(np.arange(0, count, math.ceil(stride)), count - 1))
         self.times, self.present = trajectory.times[kept], present[kept]
         seen = trajectory.positions[kept][self.present].astype(np.float64)
-        if format not in IMAGE_FORMATS and trajectory.unit.lower() not in ("px", "pixel", "pixels"):
+        if format not in Y_DOWN_FORMATS and trajectory.unit.lower() not in (
+            "px",
+            "pixel",
+            "pixels",
+        ):
             seen[:, 1] *= -1
         self.grid = np.full((*self.present.shape, 2), MISSING, np.int16)
         self.size = [GRID, GRID]
@@ -90,21 +102,24 @@ class Playback:
         relations = [
             (r.agent, r.target, r.sign, r.start, r.end, r.confidence) for r in story.relations
         ]
-        starts, ends = np.array([row[3:5] for row in relations]).reshape(-1, 2).T
+        told: dict[str, Sequence[Any]] = {"relations": relations, "pursuits": _pursuits(story)}
+        spans = {key: np.array([row[3:5] for row in told[key]]).reshape(-1, 2).T for key in told}
         for first in self._starts:
             samples = slice(first, first + self._starts.step + 1)
             times = self.times[samples]
-            during = np.flatnonzero((starts <= times[-1]) & (ends >= times[0]))
+            during = {
+                key: [
+                    told[key][at]
+                    for at in np.flatnonzero((starts <= times[-1]) & (ends >= times[0]))
+                ]
+                for key, (starts, ends) in spans.items()
+            }
             tracks = []
             for index in np.flatnonzero(self.present[samples].any(axis=0)).tolist():
                 start, end = np.flatnonzero(self.present[samples, index])[[0, -1]].tolist()
                 xy = self.grid[samples, index][start : end + 1].ravel().tolist()
                 tracks.append({"object": index, "first": start, "xy": xy})
-            yield {
-                "times": times.round(4).tolist(),
-                "tracks": tracks,
-                "relations": [relations[at] for at in during],
-            }
+            yield {"times": times.round(4).tolist(), "tracks": tracks, **during}
 
     @cached_property
     def _longest_step(self) -> float:
@@ -124,23 +139,40 @@ def _on_grid(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[int
     return placed.round().clip(0), size.astype(int).tolist()
 
 
+def _pursuits(story: Story) -> list[tuple[int, int, str, float, float]]:
+    """(agent, target, kind, start, end) of each bout that the story tells."""
+    return [
+        (test.agent, test.target, bout.kind, bout.start, bout.end)
+        for test in story.pursuit_tests
+        if test.found
+        for bout in test.bouts
+    ]
+
+
 def _timeline(story: Story) -> list[dict[str, Any]]:
-    """For the most active objects, what each mostly did in each bin: a(pproach), v (avoid) or ."""
-    width = (story.duration or 1) / TIMELINE_BINS
+    """For the most active objects, a letter of `MARKS` for what each did in each bin.
+
+    That is what it did most. But a bin with any pursuit shows it, or a brief chase in a long
+    recording would be lost.
+    """
+    spans = [(r.agent, RELATION_NAMES[r.sign], r.start, r.end) for r in story.relations]
+    spans += [(agent, kind, start, end) for agent, _, kind, start, end in _pursuits(story)]
     busy = np.zeros(len(story.objects))
-    for relation in story.relations:
-        busy[relation.agent] += relation.duration
+    for agent, _, start, end in spans:
+        busy[agent] += end - start
     shown = sorted(np.argsort(-busy, kind="stable")[:TIMELINE_ROWS].tolist())
-    held = {index: np.zeros((3, TIMELINE_BINS)) for index in shown}
-    for relation in story.relations:
-        if relation.agent in held:
-            first, last = int(relation.start / width), math.ceil(relation.end / width)
-            edges = (np.arange(first, min(last, TIMELINE_BINS) + 1) * width).clip(
-                relation.start, relation.end
-            )
-            held[relation.agent][relation.sign, first:last] += np.diff(edges)
-    rows = []
+    spans += [(state.index, state.state, state.start, state.end) for state in story.states]
+
+    width, kinds, letters = (story.duration or 1) / TIMELINE_BINS, list(MARKS), [*MARKS.values()]
+    held = {index: np.zeros((len(MARKS), TIMELINE_BINS)) for index in shown}
+    for index, kind, start, end in spans:
+        if index in held:
+            first, last = int(start / width), min(math.ceil(end / width), TIMELINE_BINS)
+            edges = (np.arange(first, last + 1) * width).clip(start, end)
+            held[index][kinds.index(kind), first:last] += np.diff(edges)
+    rows, pursuing = [], [kinds.index("chase"), kinds.index("follow")]
     for index, seconds in held.items():
         seconds[0] = width - seconds.sum(axis=0)
-        rows.append({"object": index, "bins": "".join(".av"[k] for k in seconds.argmax(axis=0))})
+        seconds[pursuing] += np.where(seconds[pursuing] > 1e-6 * width, seconds.max(axis=0), 0)
+        rows.append({"object": index, "bins": "".join(letters[k] for k in seconds.argmax(axis=0))})
     return rows

@@ -2,33 +2,11 @@
 
 from typing import Any
 
-from django.contrib.auth.models import User
-from django.db import transaction
-
-from experiment_app.jobs.queue import start_job
-from experiment_app.models import Analysis, Collection, Job, Team
-from experiment_app.operations.recordings import analyses_of, story_of
+from experiment_app.models import Analysis, Job
+from experiment_app.operations.recordings import story_of
 from models_engine import playground
 from models_engine.errors import InputError
 from models_engine.progress import Progress
-
-
-def comparison(collection: Collection, user: User) -> Job:
-    """The job for today's stories and labels, started now if need be. It replaces older ones."""
-    told = analyses_of(collection).filter(told=True)
-    inputs = {"analyses": [list(row) for row in told.values_list("pk", "recording__label")]}
-    if len(inputs["analyses"]) < 2:
-        raise InputError("A comparison needs at least two recordings whose stories are ready.")
-    earlier = Job.objects.filter(team=collection.team_id, kind="compare")
-    usable = earlier.exclude(status=Job.Status.CANCELLED).filter(inputs=inputs)
-    if job := usable.first():
-        return job
-    with transaction.atomic():
-        Team.objects.select_for_update().filter(pk=collection.team_id).first()
-        if job := usable.first():
-            return job
-        earlier.delete()
-        return start_job("compare", user, inputs, team_id=collection.team_id)
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:

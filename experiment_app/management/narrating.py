@@ -1,27 +1,48 @@
-"""What `narrate` and `compare` share: their options, and analysing many files at once."""
+"""What `narrate`, `compare` and `tabulate` share: options, and analysing many files at once."""
 
 import multiprocessing
 import os
 import sys
 from argparse import ArgumentParser
+from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from experiment_app.management.base import ChaselabCommand, progress_bar
 from models_engine.errors import InputError
-from models_engine.playground import METHODS, Story, narrate
-from models_engine.playground.readers import FORMATS, TIME_UNITS, UP_AXES, ReadOptions, try_reading
+from models_engine.playground import METHODS, Story, Trajectory, narrate
+from models_engine.playground.readers import (
+    FORMATS,
+    SUFFIXES,
+    TIME_UNITS,
+    UP_AXES,
+    ReadOptions,
+    try_joining,
+)
 from models_engine.progress import Progress, silent
 
 MOST_PROCESSES = 4  # each holds a whole recording in memory
-VALUES = {"fps": "N", "format": "mot or --format eth", "time_unit": "|".join(TIME_UNITS)}
+VALUES = {
+    "fps": "N",
+    "format": "mot or --format eth",
+    "time_unit": "|".join(TIME_UNITS),
+    "up_axis": "|".join(UP_AXES),
+}
+
+Files = list[str]
+"""The files of one recording."""
+Result = TypeVar("Result")
+Keep = Callable[[Trajectory, Story], Result]
+"""Runs in another process, so it must be a module's function or a `partial` of one."""
 
 
 class NarratingCommand(ChaselabCommand):
+    files_needed = "+"
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("files", nargs="+", metavar="FILE", help="a recording as CSV, TSV, TXT or XLSX")
+        add("files", nargs=self.files_needed, metavar="FILE", help=f"tracks: {' '.join(SUFFIXES)}")
         add("--method", type=str.lower, choices=METHODS, default="default")
         add("--json", action="store_true", help="print JSON instead of text")
         add = parser.add_argument_group("how to read the files, where they do not say").add_argument
@@ -34,41 +55,42 @@ class NarratingCommand(ChaselabCommand):
         for column in ("time", "id", "x", "y"):
             add(f"--{column}-column", metavar="NAME")
 
-    def stories(self, options: dict[str, Any], relations: bool = True) -> list[Story]:
-        """A story for each file. Notes and warnings go to standard error."""
-        files = options["files"]
+    def analyse(
+        self, options: dict[str, Any], recordings: list[Files], keep: Keep[Result]
+    ) -> list[Result]:
+        """What `keep` makes of each recording. Notes and warnings go to standard error."""
         reading = ReadOptions(**{field.name: options[field.name] for field in fields(ReadOptions)})
-        tell = partial(_tell, reading, options["method"], relations)
+        tell = partial(_tell, reading, options["method"], keep)
         with progress_bar("Analysing") as progress:
-            told = [tell(files[0], progress)] if len(files) == 1 else _each(tell, files, progress)
-        for file, (_, remarks) in zip(files, told, strict=True):
+            alone = len(recordings) == 1
+            told = [tell(recordings[0], progress)] if alone else _each(tell, recordings, progress)
+        for files, (_, remarks) in zip(recordings, told, strict=True):
             for remark in remarks:
-                self.stderr.write(f"{file}: {remark}", style_func=str)
-        return [story for story, _ in told]
-
-
-Told = tuple[Story, list[str]]
+                self.stderr.write(f"{' + '.join(files)}: {remark}", style_func=str)
+        return [result for result, _ in told]
 
 
 def _tell(
-    options: ReadOptions, method: str, relations: bool, file: str, progress: Progress = silent
-) -> Told:
-    reading = try_reading(file, options)
+    options: ReadOptions, method: str, keep: Keep[Result], files: Files, progress: Progress = silent
+) -> tuple[Result, list[str]]:
+    reading = try_joining(files, options)
     if reading.error:
         problems = list(reading.error.problems)
         if needs := reading.needs:
             problems[-1] += f" Use --{needs.replace('_', '-')} {VALUES.get(needs, 'NAME')}."
-        raise InputError(*problems, source=file)
+        raise InputError(*problems, source=reading.error.source)
     assert reading.trajectory
     try:
         story = narrate(reading.trajectory, method, progress)
+        result = keep(reading.trajectory, story)
     except InputError as error:
-        raise InputError(*error.problems, source=file) from None
-    story = story if relations else replace(story, relations=())
-    return story, [*reading.trajectory.notes, *replace(story, relations=()).to_dict()["warnings"]]
+        raise InputError(*error.problems, source=" + ".join(files)) from None
+    return result, [*reading.trajectory.notes, *replace(story, relations=()).to_dict()["warnings"]]
 
 
-def _each(tell: partial[Told], files: list[str], progress: Progress) -> list[Told]:
+def _each(
+    tell: Callable[[Files], Result], recordings: list[Files], progress: Progress
+) -> list[Result]:
     from concurrent.futures import ProcessPoolExecutor
 
     # Forking saves each process its imports, but hangs polars once that has started its threads.
@@ -76,8 +98,8 @@ def _each(tell: partial[Told], files: list[str], progress: Progress) -> list[Tol
     context = multiprocessing.get_context("fork" if may_fork else "spawn")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     told = []
-    with ProcessPoolExecutor(min(len(files), cores, MOST_PROCESSES), context) as pool:
-        for one in pool.map(tell, files):
+    with ProcessPoolExecutor(min(len(recordings), cores, MOST_PROCESSES), context) as pool:
+        for one in pool.map(tell, recordings):
             told.append(one)
-            progress(len(told), len(files))
+            progress(len(told), len(recordings))
     return told

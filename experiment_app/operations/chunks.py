@@ -8,13 +8,17 @@ An analysis has these parts:
     outline       the story without its relations, which is all that a page needs
     player        what playback needs at the start, and
     window N      what it needs for the Nth stretch of time (see experiment_app/playback.py)
+    measures KEY  `Measures.to_stored` for one definition of a chase, or {"problem": why not}
 """
 
 import json
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import IO, Any
 
 from django.db import connection
@@ -27,17 +31,32 @@ CHUNK_BYTES = 2**20
 Chunks = QuerySet[FileChunk] | QuerySet[ResultChunk]
 
 
-def write_file(recording: Recording, file: IO[bytes]) -> None:
-    for number, data in enumerate(iter(partial(file.read, CHUNK_BYTES), b"")):
+def write_files(recording: Recording, files: Iterable[IO[bytes]]) -> None:
+    """Each file begins a new chunk."""
+    chunks = (data for file in files for data in iter(partial(file.read, CHUNK_BYTES), b""))
+    for number, data in enumerate(chunks):
         with _taking_turns():
             FileChunk.objects.create(recording=recording, number=number, data=data)
 
 
+def copy_files(recording: Recording, folder: Path) -> list[Path]:
+    """Write the recording's files into a folder, under numbers instead of their names."""
+    chunks, paths = read_chunks(recording.chunks.all()), []
+    for number, (_, size) in enumerate(recording.files):
+        paths.append(folder / str(number))
+        with paths[-1].open("wb") as file:
+            file.writelines(islice(chunks, math.ceil(size / CHUNK_BYTES)))
+    return paths
+
+
 def write_part(analysis: Analysis, part: str, content: Any) -> None:
-    """Store bytes as they are and anything else as JSON. A job that runs twice may repeat it."""
+    """Store bytes as they are and anything else as JSON. A job that runs twice may repeat it.
+
+    The first chunk is written last and deleted first, so a part that has it is whole.
+    """
     if not isinstance(content, bytes):
         content = json.dumps(content, separators=(",", ":")).encode()
-    for number, start in enumerate(range(0, len(content), CHUNK_BYTES)):
+    for number, start in reversed(list(enumerate(range(0, len(content), CHUNK_BYTES)))):
         data = content[start : start + CHUNK_BYTES]
         chunk = ResultChunk(analysis=analysis, part=part, number=number, data=data)
         with _taking_turns():
@@ -56,7 +75,7 @@ def read_part(analysis: Analysis, part: str) -> bytes:
 
 
 def delete_chunks(chunks: Chunks) -> None:
-    for pk in list(chunks.values_list("pk", flat=True)):
+    for pk in list(chunks.order_by("number").values_list("pk", flat=True)):
         with _taking_turns():
             chunks.filter(pk=pk).delete()
 

@@ -4,30 +4,36 @@ The log refers to a recording by its number, so that a deleted file's name is go
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
 from django.db.models import Max, QuerySet
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from experiment_app.models import Analysis, Collection, Job, Recording, Team
-from experiment_app.operations.chunks import delete_chunks, read_part, write_file
-from experiment_app.operations.teams import create_team, free_slug, log
+from experiment_app.file_names import joined_name
+from experiment_app.models import Analysis, Collection, Job, Recording
+from experiment_app.operations.chunks import delete_chunks, read_part, write_files
+from experiment_app.operations.teams import create_team, free_slug, lock_team, log
 from experiment_app.operations.write_ahead_log import empty_write_ahead_log
 from models_engine.errors import InputError
-from models_engine.file_limits import MAX_BYTES
+from models_engine.file_limits import MAX_BYTES, MAX_PRESENT
 from models_engine.playground import Story
+from models_engine.playground.behaviours.groups import MAX_GROUPS
 from models_engine.playground.readers import ReadOptions
 
 MAX_RECORDINGS = 500
 MAX_NAME_LENGTH = 60
 ABANDONED_AFTER = timedelta(hours=1)
+MOST_LOGGED = 10
+COLLECTION_JOBS = ("compare", "tabulate")  # their results name every recording
+
+Category = Literal["label", "group"]
+CATEGORIES: tuple[Category, ...] = ("label", "group")
 
 
 @transaction.atomic
@@ -50,14 +56,10 @@ def analyses_of(collection: Collection) -> QuerySet[Analysis]:
     return found.annotate(progress=Max("job__pieces__progress"))
 
 
-def find_analysis(collection: Collection, number: int) -> Analysis:
-    """That of the recording with this number, or a 404."""
-    return get_object_or_404(analyses_of(collection), recording=min(number, 2**63 - 1))
-
-
-def labels_in(collection: Collection) -> list[str]:
-    labelled = collection.recordings.filter(whole=True).exclude(label="")
-    return sorted(set(labelled.values_list("label", flat=True)))
+def values_in(collection: Collection, field: Category) -> list[str]:
+    """The labels or the groups that are in use."""
+    used = collection.recordings.filter(whole=True).values_list(field, flat=True)
+    return sorted(set(used) - {""})
 
 
 def read_options(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,36 +69,75 @@ def read_options(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def store_upload(
-    collection: Collection, file: "UploadedFile[bytes]", options: dict[str, Any]
+    collection: Collection, files: Sequence["UploadedFile[bytes]"], options: dict[str, Any]
 ) -> Recording:
-    """The recording stays hidden until its analysis is queued."""
-    name = file.name or "recording"
-    if not file.size:
-        raise InputError("The file is empty.", source=name)
-    if file.size > MAX_BYTES:
-        problem = f"The file is larger than the limit of {MAX_BYTES >> 20} MB. Split it."
-        raise InputError(problem, source=name)
+    """Store files as one recording, which stays hidden until its analysis is queued."""
+    sizes = [(file.name or "recording", file.size or 0) for file in files]
+    for name, size in sizes:
+        if not size:
+            raise InputError("The file is empty.", source=name)
+    described = describe_files(sizes)
+    name = described["name"]
     _delete_abandoned()
     try:
         with transaction.atomic():
-            Team.objects.select_for_update().filter(pk=collection.team_id).first()
+            lock_team(collection.team_id)
             if collection.recordings.count() >= MAX_RECORDINGS:
                 problem = f"A collection holds at most {MAX_RECORDINGS} recordings. Start another."
                 raise InputError(problem, source=name)
-            recording = collection.recordings.create(name=name, size=file.size, options=options)
-        write_file(recording, file)
+            recording = collection.recordings.create(options=options, **described)
+        write_files(recording, files)
     except IntegrityError:
         raise InputError("The collection was deleted during the upload.", source=name) from None
     return recording
 
 
-def set_label(recording: Recording, label: str, actor: User) -> None:
-    """A label that differs from another only in case takes its spelling, so the two group."""
-    others = recording.collection.recordings.exclude(pk=recording.pk)
-    known = {other.casefold(): other for other in others.values_list("label", flat=True)}
-    recording.label = known.get(label.casefold(), label)
-    Recording.objects.filter(pk=recording.pk).update(label=recording.label)
-    log(recording.collection.team_id, actor, f"labelled recording {recording.pk}")
+def describe_files(files: Sequence[tuple[str, int]]) -> dict[str, Any]:
+    """The `name`, `size` and `joined` of a recording with files of these names and sizes."""
+    name, size = joined_name([name for name, _ in files]), sum(size for _, size in files)
+    if len(files) > MAX_PRESENT:
+        raise InputError(f"At most {MAX_PRESENT} files can be joined.", source=name)
+    if size > MAX_BYTES:
+        what = "The file is" if len(files) == 1 else "Together, the files are"
+        raise InputError(f"{what} larger than the limit of {MAX_BYTES >> 20} MB.", source=name)
+    return {"name": name[:255], "size": size, "joined": files if len(files) > 1 else []}
+
+
+def check_group(collection: Collection, group: str) -> None:
+    """Refuse a group that would be one too many, before anything is stored."""
+    if group:
+        _check_groups([group, *values_in(collection, "group")])
+
+
+def _check_groups(groups: Iterable[str]) -> None:
+    if len({group.casefold() for group in groups if group}) > MAX_GROUPS:
+        raise InputError(f"A collection may have at most {MAX_GROUPS} groups.")
+
+
+@transaction.atomic
+def categorise(
+    collection: Collection, field: Category, typed: Mapping[int, str], actor: User
+) -> None:
+    """Set the label or the group of the recordings with these numbers.
+
+    A text that differs from another only in case takes its spelling, so that the two go together.
+    Changing only the case of a recording's own text corrects the spelling everywhere.
+    """
+    lock_team(collection.team_id)
+    old = dict(collection.recordings.filter(whole=True).values_list("pk", field))
+    new = {pk: " ".join(text.split()) for pk, text in typed.items() if pk in old}
+    new = {pk: text for pk, text in new.items() if text != old[pk]}
+    kept = [text for pk, text in old.items() if pk not in new]
+    corrected = [text for pk, text in new.items() if text.casefold() == old[pk].casefold()]
+    spelling = {text.casefold(): text for text in [*reversed(new.values()), *kept, *corrected]}
+    if field == "group":
+        _check_groups(spelling)
+    for pk, text in (old | new).items():
+        if spelling[text.casefold()] != old[pk]:
+            Recording.objects.filter(pk=pk).update(**{field: spelling[text.casefold()]})
+    if new:
+        numbers = ", ".join(map(str, list(new)[:MOST_LOGGED])) + "…" * (len(new) > MOST_LOGGED)
+        log(collection.team_id, actor, f"set the {field} of recording {numbers}")
 
 
 def rename_objects(analysis: Analysis, names: Mapping[str, str], actor: User) -> None:
@@ -133,7 +174,7 @@ def story_entry(analysis: Analysis, part: str = "story") -> dict[str, Any]:
     recording = analysis.recording
     about = {"file": recording.name, "simulated": recording.simulated}
     story = story_of(analysis, part).to_dict(recording.names)
-    return {**about, "label": recording.label or None, **story}
+    return {**about, "label": recording.label or None, "outdated": analysis.outdated, **story}
 
 
 def delete_analyses(analyses: Iterable[Analysis]) -> None:
@@ -148,31 +189,31 @@ def delete_analyses(analyses: Iterable[Analysis]) -> None:
 
 
 def delete_recording(recording: Recording, actor: User) -> None:
-    team_id = recording.collection.team_id
-    _delete(recording)
-    Job.objects.filter(team=team_id, kind="compare").delete()
-    log(team_id, actor, f"deleted recording {recording.pk}")
+    remove(recording)
+    log(recording.collection.team_id, actor, f"deleted recording {recording.pk}")
     empty_write_ahead_log()
 
 
 def delete_collection(collection: Collection) -> None:
     collection.recordings.update(whole=False)
     for recording in collection.recordings.all():
-        _delete(recording)
+        remove(recording)
     collection.team.delete()
     empty_write_ahead_log()
 
 
-def _delete(recording: Recording) -> None:
+def remove(recording: Recording) -> None:
+    """Delete a recording and all that rests on it, a little at a time."""
     row = Recording.objects.filter(pk=recording.pk)
     row.update(whole=False)
     delete_analyses(recording.analyses.all())
     delete_chunks(recording.chunks.all())
     row.delete()
+    Job.objects.filter(team=recording.collection.team_id, kind__in=COLLECTION_JOBS).delete()
 
 
 def _delete_abandoned() -> None:
     """Finish with the uploads and deletions that a stopped server left half done."""
     stale = Recording.objects.filter(whole=False, created_at__lt=timezone.now() - ABANDONED_AFTER)
     for recording in stale:
-        _delete(recording)
+        remove(recording)

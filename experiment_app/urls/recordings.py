@@ -2,9 +2,17 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
+from experiment_app.api import recording_tables as tables_api
 from experiment_app.api import recordings as api
 from experiment_app.models import Collection
-from experiment_app.views.recordings import collections, comparison, questions, stories
+from experiment_app.views.recordings import (
+    behaviours,
+    collections,
+    comparison,
+    questions,
+    scoring,
+    stories,
+)
 from experiment_app.views.teams import renaming
 
 one_recording = [
@@ -24,6 +32,17 @@ one_collection: list[URLPattern | URLResolver] = [
     path("compare/", comparison.show, name="comparison"),
     path("labels/", comparison.labels, name="collection-labels"),
     path("comparison.json", comparison.download, name="comparison-download"),
+    path("table/", behaviours.table, name="behaviours"),
+    path("table/<str:name>.csv", behaviours.download, name="behaviours-download"),
+    path("chase/", behaviours.define, name="collection-chase"),
+    path("groups/", behaviours.groups, name="groups"),
+    path("groups/assign/", behaviours.assign, name="collection-groups"),
+    path("groups/reference/", behaviours.reference, name="collection-reference"),
+    path("scoring/", scoring.show, name="scorings"),
+    path("scoring/import/", scoring.upload, name="scorings-import"),
+    path("scoring/<int:key>/", scoring.change, name="scoring"),
+    path("scoring/<int:key>/delete/", scoring.delete, name="scoring-delete"),
+    path("join/", collections.join, name="collection-join"),
     path("method/", collections.method, name="collection-method"),
     path("cancel/", collections.cancel, name="collection-cancel"),
     path("resume/", collections.resume, name="collection-resume"),
@@ -43,4 +62,9 @@ urlpatterns = [
     path(f"{API}/recordings/<int:number>", api.RecordingView.as_view(), name="api-recording"),
     path(f"{API}/recordings/<int:number>/story", api.StoryView.as_view(), name="api-story"),
     path(f"{API}/comparison", api.ComparisonView.as_view(), name="api-comparison"),
+    path(f"{API}/join", api.JoinView.as_view(), name="api-join"),
+    path(f"{API}/table", tables_api.TableView.as_view(), name="api-behaviours"),
+    path(f"{API}/table/<str:name>.csv", tables_api.CsvView.as_view(), name="api-behaviours-csv"),
+    path(f"{API}/scorings", tables_api.ScoringsView.as_view(), name="api-scorings"),
+    path(f"{API}/scorings/<int:key>", tables_api.ScoringView.as_view(), name="api-scoring"),
 ]

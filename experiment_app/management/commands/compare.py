@@ -1,8 +1,9 @@
 import json
+from dataclasses import replace
 from typing import Any
 
 from experiment_app.management.narrating import NarratingCommand
-from models_engine.playground import Collection
+from models_engine.playground import Collection, Story, Trajectory
 
 WIDEST_MATRIX = 30
 
@@ -12,13 +13,18 @@ class Command(NarratingCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         files = options["files"]
-        collection = Collection(self.stories(options, relations=False))
+        collection = Collection(self.analyse(options, [[file] for file in files], _outline))
         if options["json"]:
             similarity = collection.similarity.round(6).tolist()
             result = {"files": files, "method": options["method"], "similarity": similarity}
             self.stdout.write(json.dumps(result))
         else:
             self.stdout.write("\n".join(_lines(files, collection)))
+
+
+def _outline(trajectory: Trajectory, story: Story) -> Story:
+    """Without the relations, which no comparison needs and which are slow to hand over."""
+    return replace(story, relations=())
 
 
 def _lines(files: list[str], collection: Collection) -> list[str]:

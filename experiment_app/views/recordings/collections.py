@@ -10,16 +10,21 @@ from django.views.decorators.http import require_POST
 from experiment_app.access import SignedInRequest, needs
 from experiment_app.forms import reporting_to_page
 from experiment_app.forms.recordings import MethodForm
-from experiment_app.jobs import narrate
 from experiment_app.models import Analysis, Collection, Role
-from experiment_app.operations import recordings
+from experiment_app.operations import analyses, recordings
 from experiment_app.operations.teams import visible_to
 from experiment_app.views.recordings.questions import questions_in
 from experiment_app.views.teams import team_page
 from models_engine.file_limits import MAX_BYTES, MAX_PRESENT
+from models_engine.playground.readers import SUFFIXES
 
 PAGE_SIZE = 50
-LIMITS = {"bytes": MAX_BYTES, "present": MAX_PRESENT, "files": recordings.MAX_RECORDINGS}
+LIMITS = {
+    "bytes": MAX_BYTES,
+    "present": MAX_PRESENT,
+    "files": recordings.MAX_RECORDINGS,
+    "suffixes": SUFFIXES,
+}
 
 
 def home(request: SignedInRequest) -> HttpResponse:
@@ -34,23 +39,28 @@ def home(request: SignedInRequest) -> HttpResponse:
 
 @require_POST
 def samples(request: SignedInRequest) -> HttpResponse:
-    return redirect(narrate.sample_collection(request.user))
+    return redirect(analyses.sample_collection(request.user))
 
 
 @needs(Role.VIEWER, model=Collection)
 def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
-    analyses = list(recordings.analyses_of(collection))
-    states = [analysis.state for analysis in analyses]
+    listed = list(recordings.analyses_of(collection))
+    states = [analysis.state for analysis in listed]
+    lone = analyses.lone_animals(listed)
     context = {
         "collection": collection,
-        "page": Paginator(analyses, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")),
         "running": states.count(Analysis.State.RUNNING),
         "cancelled": states.count(Analysis.State.CANCELLED),
         "ready": states.count(Analysis.State.DONE),
-        "questions": questions_in(analyses),
-        "simulated": any(analysis.recording.simulated for analysis in analyses),
+        "questions": questions_in(listed),
+        "simulated": any(analysis.recording.simulated for analysis in listed),
+        "outdated": sum(analysis.told and analysis.outdated for analysis in listed),
+        "lone": lone if len(lone) > 1 else [],
+        "trials": analyses.likely_trials(lone),
+        "groups": sorted({analysis.recording.group for analysis in listed} - {""}),
         "limits": LIMITS,
-        "room": recordings.MAX_RECORDINGS - len(analyses),
+        "room": recordings.MAX_RECORDINGS - len(listed),
     }
     return render(request, "recordings/collection.html", context)
 
@@ -59,14 +69,16 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
 @require_POST
 def method(request: SignedInRequest, collection: Collection) -> HttpResponse:
     with reporting_to_page(request):
-        narrate.choose_method(collection, MethodForm(request.POST).values()["method"], request.user)
+        analyses.choose_method(
+            collection, MethodForm(request.POST).values()["method"], request.user
+        )
     return redirect(collection)
 
 
 @needs(Role.EDITOR, model=Collection)
 @require_POST
 def cancel(request: SignedInRequest, collection: Collection) -> HttpResponse:
-    narrate.cancel_all(collection)
+    analyses.cancel_all(collection)
     return redirect(collection)
 
 
@@ -74,9 +86,19 @@ def cancel(request: SignedInRequest, collection: Collection) -> HttpResponse:
 @require_POST
 def resume(request: SignedInRequest, collection: Collection) -> HttpResponse:
     with reporting_to_page(request):
-        for analysis in recordings.analyses_of(collection).filter(told=False):
-            if analysis.state == Analysis.State.CANCELLED:
-                narrate.correct(analysis.recording, analysis.recording.options, request.user)
+        analyses.resume(collection, request.user)
+    return redirect(collection)
+
+
+@needs(Role.EDITOR, model=Collection)
+@require_POST
+def join(request: SignedInRequest, collection: Collection) -> HttpResponse:
+    """Each `trial` holds the numbers of one set; otherwise the ticked recordings are the set."""
+    trials = [trial.split() for trial in request.POST.getlist("trial")]
+    with reporting_to_page(request):
+        for numbers in trials or [request.POST.getlist("recording")]:
+            chosen = [int(number[:20]) for number in numbers if number.isdecimal()]
+            analyses.join(collection, chosen, request.user)
     return redirect(collection)
 
 

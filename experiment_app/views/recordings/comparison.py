@@ -8,24 +8,22 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from experiment_app.access import SignedInRequest, needs
+from experiment_app.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.exports.responses import attachment
 from experiment_app.figures.recordings import similarity_figure
 from experiment_app.forms import reporting_to_page
-from experiment_app.forms.recordings import LabelForm
-from experiment_app.jobs.compare import comparison
+from experiment_app.forms.recordings import TextsForm
 from experiment_app.models import Collection, Role
-from experiment_app.operations.recordings import analyses_of, labels_in, set_label
+from experiment_app.operations.analyses import comparison
+from experiment_app.operations.recordings import categorise, values_in
 from experiment_app.operations.teams import log
+from experiment_app.views.recordings.notices import notices_about
 from models_engine.errors import InputError
 
 
 @needs(Role.VIEWER, model=Collection)
 def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
-    context: dict[str, Any] = {
-        "collection": collection,
-        "left_out": analyses_of(collection).filter(told=False).count(),
-    }
+    context = notices_about(collection)
     try:
         job = comparison(collection, request.user)
     except InputError as error:
@@ -50,7 +48,8 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
         "figure": similarity_figure(result, collection.title, simulated),
         "groups": [group for group in groups if len(group) > 1],
         "alone": [group[0] for group in groups if len(group) == 1],
-        "labels": labels_in(collection),
+        "labels": values_in(collection, "label"),
+        "form": TextsForm("label", {e["id"]: (e["name"], e["label"]) for e in entries}),
         "table_one": list(
             zip(result["table_one"]["labels"], result["table_one"]["similarity"], strict=True)
         ),
@@ -73,13 +72,12 @@ def _marked(table: dict[str, Any]) -> list[dict[str, Any]]:
 
 @needs(Role.EDITOR, model=Collection)
 @require_POST
+@locked_for_editing
 def labels(request: SignedInRequest, collection: Collection) -> HttpResponse:
     """A field `label-N` for each recording. A button of that name comes later, and wins."""
+    form = TextsForm.of("label", collection.recordings.order_by("pk"), request.POST)
     with reporting_to_page(request):
-        for recording in collection.recordings.filter(whole=True).order_by("pk"):
-            typed = request.POST.get(f"label-{recording.pk}", recording.label)
-            if typed != recording.label:
-                set_label(recording, LabelForm({"label": typed}).values()["label"], request.user)
+        categorise(collection, "label", form.texts(), request.user)
     return redirect("comparison", collection.slug)
 
 

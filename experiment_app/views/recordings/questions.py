@@ -10,9 +10,10 @@ from django.views.decorators.http import require_POST
 from experiment_app.access import SignedInRequest, needs
 from experiment_app.forms import reporting_to_page
 from experiment_app.forms.recordings import AnswerForm, ReadingForm
-from experiment_app.jobs import narrate
 from experiment_app.models import Analysis, Collection, Role
-from experiment_app.operations.recordings import analyses_of, find_analysis, read_options
+from experiment_app.operations import analyses
+from experiment_app.operations.recordings import analyses_of, read_options
+from experiment_app.recording_lookups import find_analysis
 from models_engine.errors import InputError
 
 
@@ -34,10 +35,10 @@ def question_about(analysis: Analysis, among: Iterable[Analysis]) -> Question:
     return Question(analysis, AnswerForm(analysis), others)
 
 
-def questions_in(analyses: list[Analysis]) -> list[Question]:
+def questions_in(listed: list[Analysis]) -> list[Question]:
     """One for each kind of answer that is needed, about the first file that needs it."""
-    first = {analysis.needs: analysis for analysis in reversed(analyses) if analysis.needs}
-    return [question_about(first[needed], analyses) for needed in sorted(first)]
+    first = {analysis.needs: analysis for analysis in reversed(listed) if analysis.needs}
+    return [question_about(first[needed], listed) for needed in sorted(first)]
 
 
 @needs(Role.EDITOR, model=Collection)
@@ -51,7 +52,7 @@ def answer(request: SignedInRequest, collection: Collection, number: int) -> Htt
         chosen = {str(number), *request.POST.getlist("also")}
         for waiting in analyses_of(collection).filter(needs=analysis.needs):
             if str(waiting.recording_id) in chosen:
-                narrate.correct(waiting.recording, waiting.recording.options | given, request.user)
+                analyses.correct(waiting.recording, waiting.recording.options | given, request.user)
     return redirect(analysis.recording if "stay" in request.POST else collection)
 
 
@@ -64,5 +65,5 @@ def correct(request: SignedInRequest, collection: Collection, number: int) -> Ht
         options = analysis.recording.options
         if "again" not in request.POST:
             options = read_options(ReadingForm(analysis, request.POST).values())
-        narrate.correct(analysis.recording, options, request.user)
+        analyses.correct(analysis.recording, options, request.user)
     return redirect(analysis.recording)

@@ -5,30 +5,33 @@ from pathlib import PurePath
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from experiment_app.access import SignedInRequest, needs
+from experiment_app.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.exports.csv_files import csv_chunks
 from experiment_app.exports.responses import attachment
-from experiment_app.exports.stories import intervals, narrative_text
+from experiment_app.exports.stories import bouts, intervals, narrative_text, p_text, pursuit_verb
 from experiment_app.figures.recordings import belief_figure
 from experiment_app.forms import reporting_to_page
-from experiment_app.forms.recordings import TIME_UNITS, LabelForm, ReadingForm
+from experiment_app.forms.recordings import TIME_UNITS, LabelForm, ReadingForm, TextsForm
 from experiment_app.models import Analysis, Collection, Role
 from experiment_app.operations import recordings
 from experiment_app.operations.chunks import read_part
 from experiment_app.operations.teams import log
-from experiment_app.playback import COLOURS
+from experiment_app.playback import COLOURS, MARKS
+from experiment_app.recording_lookups import find_analysis
+from experiment_app.views.recordings.lanes import lanes_of
 from experiment_app.views.recordings.questions import question_about
 from models_engine.playground.readers import FORMATS
 
 MOST_LISTED = 500  # a form may have 1,000 fields
 DOWNLOADS = {
     "intervals.csv": lambda entry: csv_chunks(intervals(entry)),
+    "bouts.csv": lambda entry: csv_chunks(bouts(entry)),
     "narrative.txt": lambda entry: iter([narrative_text(entry).encode()]),
     "story.json": lambda entry: iter([json.dumps([entry]).encode()]),
 }
@@ -36,7 +39,7 @@ DOWNLOADS = {
 
 @needs(Role.VIEWER, model=Collection)
 def show(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
-    analysis = recordings.find_analysis(collection, number)
+    analysis = find_analysis(collection, number)
     recording, coverage = analysis.recording, recordings.coverage_of(analysis)
     objects: list[dict[str, Any]] = [
         seen | {"index": index, "colour": COLOURS[index % len(COLOURS)]}
@@ -54,7 +57,10 @@ def show(request: SignedInRequest, collection: Collection, number: int) -> HttpR
             for seen in sorted(listed, key=lambda seen: seen["index"])
         ],
         "form": ReadingForm(analysis),
-        "labels": recordings.labels_in(collection),
+        "names_form": _names_form(analysis, listed),
+        "label_form": LabelForm(recording),
+        "labels": recordings.values_in(collection, "label"),
+        "groups": recordings.values_in(collection, "group"),
     }
     if analysis.needs:
         context["question"] = question_about(analysis, recordings.analyses_of(collection))
@@ -63,27 +69,46 @@ def show(request: SignedInRequest, collection: Collection, number: int) -> HttpR
     return render(request, "recordings/recording.html", context)
 
 
+def _names_form(
+    analysis: Analysis, objects: list[dict[str, Any]], data: QueryDict | None = None
+) -> TextsForm:
+    names = analysis.recording.names
+    stored = {seen["index"]: (seen["name"], names.get(seen["name"], "")) for seen in objects}
+    return TextsForm("name", stored, data)
+
+
 def _story_context(analysis: Analysis) -> dict[str, Any]:
     recording, outline = analysis.recording, recordings.story_of(analysis, "outline")
     story, beliefs = outline.to_dict(recording.names), outline.belief_curves(recording.names)
     player = json.loads(read_part(analysis, "player"))
     names = [story["names"][key] for key in story["objects"]]
+    lanes, more_lanes = lanes_of(analysis)
+    letters = "".join(row["bins"] for row in player["timeline"])
+    marks = {kind for kind, letter in MARKS.items() if letter in letters}
     return {
         "story": story,
-        "player": player | {"names": names, "colours": COLOURS, "role": story["role"]},
+        "pursuits": [
+            pursuit
+            | {side: story["names"][pursuit[side]] for side in ("agent", "target")}
+            | {"verb": pursuit_verb(pursuit), "p": p_text(pursuit["p_value"])}
+            for pursuit in story["pursuits"]
+        ],
+        "marks": marks | {lane["kind"] for lane in lanes},
+        "more_lanes": more_lanes,
+        "player": player | {"names": names, "colours": COLOURS, "lanes": lanes},
         "figure": belief_figure(beliefs, recording.name, recording.simulated),
     }
 
 
 @needs(Role.VIEWER, model=Collection)
 def picture(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
-    return _stored(recordings.find_analysis(collection, number), "picture", "image/svg+xml")
+    return _stored(find_analysis(collection, number), "picture", "image/svg+xml")
 
 
 @needs(Role.VIEWER, model=Collection)
 def window(request: SignedInRequest, collection: Collection, number: int, at: int) -> HttpResponse:
     """`analysis` keeps a page that is still open from mixing two analyses."""
-    analysis = recordings.find_analysis(collection, number)
+    analysis = find_analysis(collection, number)
     if request.GET.get("analysis", str(analysis.pk)) != str(analysis.pk):
         raise Http404
     return _stored(analysis, f"window {at}", "application/json")
@@ -99,7 +124,7 @@ def _stored(analysis: Analysis, part: str, content_type: str) -> HttpResponse:
 def download(
     request: SignedInRequest, collection: Collection, number: int, file: str
 ) -> HttpResponseBase:
-    analysis = recordings.find_analysis(collection, number)
+    analysis = find_analysis(collection, number)
     if file not in DOWNLOADS or not analysis.told:
         raise Http404
     log(collection.team_id, request.user, f"exported {file} of recording {number}")
@@ -109,22 +134,26 @@ def download(
 
 @needs(Role.EDITOR, model=Collection)
 @require_POST
+@locked_for_editing
 def label(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
-    recording = recordings.find_analysis(collection, number).recording
+    recording = find_analysis(collection, number).recording
     with reporting_to_page(request):
-        recordings.set_label(recording, LabelForm(request.POST).values()["label"], request.user)
+        typed = LabelForm(recording, request.POST).values()
+        for field in recordings.CATEGORIES:
+            if field in request.POST:
+                recordings.categorise(collection, field, {number: typed[field]}, request.user)
     return redirect(recording)
 
 
 @needs(Role.EDITOR, model=Collection)
 @require_POST
+@locked_for_editing
 def names(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
-    analysis = recordings.find_analysis(collection, number)
-    fields = {
-        f"name-{at}": seen["name"] for at, seen in enumerate(recordings.coverage_of(analysis))
-    }
-    given = {key: request.POST[field] for field, key in fields.items() if field in request.POST}
+    analysis = find_analysis(collection, number)
+    objects = [seen | {"index": at} for at, seen in enumerate(recordings.coverage_of(analysis))]
     with reporting_to_page(request):
+        typed = _names_form(analysis, objects, request.POST).texts()
+        given = {objects[at]["name"]: name for at, name in typed.items()}
         recordings.rename_objects(analysis, given, request.user)
     return redirect(analysis.recording)
 
@@ -132,7 +161,7 @@ def names(request: SignedInRequest, collection: Collection, number: int) -> Http
 @needs(Role.EDITOR, model=Collection)
 @require_POST
 def delete(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
-    recording = recordings.find_analysis(collection, number).recording
+    recording = find_analysis(collection, number).recording
     recordings.delete_recording(recording, request.user)
     messages.success(request, f"“{recording.name}” is deleted, with its results.")
     return redirect(collection)

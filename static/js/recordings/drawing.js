@@ -1,12 +1,35 @@
 /** The pitch and the timeline. */
 
-/** @import { Moment, Player, Point } from "./types.js" */
+/** @import { Action, Moment, Player, Point } from "./types.js" */
 
-const [APPROACH, AVOID, ROLE, INK] = ["#d1401f", "#1f6fd0", "#e0a400", "#1d2433"];
+const [ROLE, INK] = ["#e0a400", "#1d2433"];
+/**
+ * Each mark's colour, as in the key in recordings.css, and its top and bottom within a row.
+ * @satisfies {Record<string, [string, number, number]>}
+ */
+const MARKS = {
+  nothing: ["#f1f0ec", 0.05, 0.95],
+  chase: ["#a81d08", 0.05, 0.75],
+  follow: ["#0b7a5c", 0.05, 0.5],
+  approach: ["#e8784d", 0.25, 0.75],
+  avoid: ["#1f6fd0", 0.45, 0.75],
+  rest: ["#8a92a3", 0.55, 0.68],
+  absent: ["#fff", 0.12, 0.88],
+  role: [ROLE, 0.75, 0.95],
+  defined: ["#8a3fb5", 0.15, 0.85],
+  scored: [INK, 0.15, 0.85],
+};
+const LETTERS = /** @type {const} */ ({
+  a: "approach",
+  v: "avoid",
+  c: "chase",
+  f: "follow",
+  r: "rest",
+  x: "absent",
+});
 const FONT = "600 12px Inter, system-ui, sans-serif";
 const MARGIN = 26;
 const MOST_NAMED = 30;
-export const NAME_WIDTH = 72;
 
 /**
  * A cleared context whose units are CSS pixels.
@@ -50,15 +73,16 @@ function line(pen, points, colour, width, dashes = []) {
 }
 
 /**
- * An approach is a solid arrow up to the target. An avoidance is a dashed arrow from the target
- * through the one who flees.
+ * An approach is an arrow up to the target: thick for a chase, and dotted for following. An
+ * avoidance is a dashed arrow from the target through the one who flees.
  * @param {CanvasRenderingContext2D} pen
  * @param {Point} agent
  * @param {Point} target
- * @param {boolean} approaches
+ * @param {Action["kind"]} kind
  * @param {number} radius
  */
-function arrow(pen, [x, y], [targetX, targetY], approaches, radius) {
+function arrow(pen, [x, y], [targetX, targetY], kind, radius) {
+  const approaches = kind !== "avoid";
   const distance = Math.hypot(targetX - x, targetY - y);
   const angle = Math.atan2(targetY - y, targetX - x) + (approaches ? 0 : Math.PI);
   /** @type {(length: number, side?: number) => Point} */
@@ -67,10 +91,10 @@ function arrow(pen, [x, y], [targetX, targetY], approaches, radius) {
     y + length * Math.sin(angle) + side * Math.cos(angle),
   ];
   const tip = approaches ? Math.max(distance - radius - 4, radius + 8) : radius + 24;
-  const colour = approaches ? APPROACH : AVOID;
+  const [[colour], width] = [MARKS[kind], kind === "chase" ? 4 : 2.5];
   if (!approaches) line(pen, [along(-distance), along(0)], colour, 1, [3, 5]);
-  line(pen, [along(0), along(tip)], colour, 2.5);
-  line(pen, [along(tip - 8, 5), along(tip), along(tip - 8, -5)], colour, 2.5);
+  line(pen, [along(0), along(tip)], colour, width, kind === "follow" ? [1, 6] : []);
+  line(pen, [along(tip - 8, 5), along(tip), along(tip - 8, -5)], colour, width);
 }
 
 /**
@@ -80,7 +104,7 @@ function arrow(pen, [x, y], [targetX, targetY], approaches, radius) {
  * @param {number | undefined} holder the object that has the role
  * @param {boolean} flipped
  */
-export function drawPitch(canvas, player, { trails, relations }, holder, flipped) {
+export function drawPitch(canvas, player, { trails, actions }, holder, flipped) {
   const { pen, width, height } = blank(canvas);
   const [across, down] = player.size;
   const scale = Math.min((width - 2 * MARGIN) / across, (height - 2 * MARGIN) / down);
@@ -97,10 +121,10 @@ export function drawPitch(canvas, player, { trails, relations }, holder, flipped
   pen.fillRect(left, top, scale * across, scale * down);
   pen.globalAlpha = 0.3;
   for (const [object, trail] of placed) line(pen, trail, colourOf(player, object), 2);
-  for (const [agent, target, sign, , , confidence] of relations) {
+  for (const { agent, target, kind, confidence } of actions) {
     const [from, to] = [placed.get(agent), placed.get(target)];
     pen.globalAlpha = 0.25 + 0.75 * confidence;
-    if (from && to) arrow(pen, from[0], to[0], sign > 0, radius);
+    if (from && to) arrow(pen, from[0], to[0], kind, radius);
   }
   pen.globalAlpha = 1;
   pen.setLineDash([]);
@@ -114,7 +138,7 @@ export function drawPitch(canvas, player, { trails, relations }, holder, flipped
     pen.lineWidth = object === holder ? 4 : 1.5;
     pen.fill();
     pen.stroke();
-    if (placed.size > MOST_NAMED && !relations.some(([agent]) => agent === object)) continue;
+    if (placed.size > MOST_NAMED && !actions.some(({ agent }) => agent === object)) continue;
     const [name, nameY] = [shortened(player.names[object], 18), y + (isBall ? 19 : -radius - 7)];
     [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [colour, "#fffd", 3];
     pen.strokeText(name, x, nameY);
@@ -123,32 +147,58 @@ export function drawPitch(canvas, player, { trails, relations }, holder, flipped
 }
 
 /**
- * A row for each object. Approaches fill its height and avoidances half, so colour is not needed.
+ * The width that the timeline leaves for its rows' names.
+ * @param {Player} player
+ */
+export const nameWidth = ({ lanes }) => (lanes.length ? 116 : 72);
+
+/**
+ * A row for each object, then the lanes. The marks differ in height, so colour is not needed.
  * @param {HTMLCanvasElement} canvas
  * @param {Player} player
  */
 export function drawTimeline(canvas, player) {
   const { pen, width, height } = blank(canvas);
-  const [rowHeight, length] = [height / player.timeline.length, width - NAME_WIDTH];
+  const { timeline, lanes, duration } = player;
+  const [left, rowHeight] = [nameWidth(player), height / (timeline.length + lanes.length)];
   pen.font = FONT.replace("12", String(Math.min(12, Math.floor(rowHeight))));
   pen.textBaseline = "middle";
-  for (const [row, { object, bins }] of player.timeline.entries()) {
-    /** @type {(colour: string, from: number, to: number, top: number, bottom: number) => void} */
-    const bar = (colour, from, to, top, bottom) => {
-      pen.fillStyle = colour;
-      const [x, y] = [NAME_WIDTH + length * from, (row + top) * rowHeight];
-      pen.fillRect(x, y, length * (to - from), (bottom - top) * rowHeight);
-    };
-    bar("#f1f0ec", 0, 1, 0.05, 0.95);
-    for (const { 0: run, index } of bins.matchAll(/a+|v+/g)) {
-      const [from, to] = [index / bins.length, (index + run.length) / bins.length];
-      if (run[0] === "a") bar(APPROACH, from, to, 0.05, 0.75);
-      else bar(AVOID, from, to, 0.4, 0.75);
+
+  /** @type {(row: number, mark: keyof typeof MARKS, from: number, to: number) => void} */
+  function bar(row, mark, from, to) {
+    if (to < 0 || from > 1) return;
+    const [colour, top, bottom] = MARKS[mark];
+    const [start, end] = [Math.max(from, 0), to].map((share) => left + (width - left) * share);
+    pen.fillStyle = colour;
+    // A brief bout in a long recording still gets a line that can be seen.
+    pen.fillRect(
+      start,
+      (row + top) * rowHeight,
+      Math.max(end - start, 1),
+      (bottom - top) * rowHeight,
+    );
+  }
+
+  /** @type {(row: number, name: string, colour: string) => void} */
+  function startRow(row, name, colour) {
+    bar(row, "nothing", 0, 1);
+    pen.fillStyle = colour;
+    pen.fillText(shortened(name, Math.floor(left / 6.5)), 0, (row + 0.5) * rowHeight, left - 6);
+  }
+
+  for (const [row, { object, bins }] of timeline.entries()) {
+    startRow(row, player.names[object], colourOf(player, object));
+    for (const { 0: run, 1: letter, index } of bins.matchAll(/([^.])\1*/g)) {
+      const mark = LETTERS[/** @type {keyof typeof LETTERS} */ (letter)];
+      bar(row, mark, index / bins.length, (index + run.length) / bins.length);
     }
     for (const [holder, start, end] of player.spells) {
-      if (holder === object) bar(ROLE, start / player.duration, end / player.duration, 0.75, 0.95);
+      if (holder === object) bar(row, "role", start / duration, end / duration);
     }
-    pen.fillStyle = colourOf(player, object);
-    pen.fillText(shortened(player.names[object], 10), 0, (row + 0.5) * rowHeight, NAME_WIDTH - 6);
+  }
+  for (const [at, { kind, name, bouts }] of lanes.entries()) {
+    const row = timeline.length + at;
+    startRow(row, name, MARKS[kind][0]);
+    for (const [start, end] of bouts) bar(row, kind, start / duration, end / duration);
   }
 }

@@ -20,8 +20,38 @@ export async function followAnalyses() {
       const old = document.getElementById(part.id);
       if (!old || old.dataset.live === part.getAttribute("data-live")) continue;
       if (old.querySelector(":is(input, select):focus")) wanted = true;
-      else old.replaceWith(part);
+      else old.replaceWith(withEntries(part, old));
     }
   }
   following = false;
+}
+
+/**
+ * Carry what someone has typed, ticked or unfolded over to the new form with the same `data-keep`.
+ * @param {Element} part
+ * @param {Element} old
+ */
+function withEntries(part, old) {
+  const entered = new Map(controlsOf(old));
+  for (const [key, control] of controlsOf(part)) {
+    const earlier = entered.get(key);
+    if (!earlier) continue;
+    if (control.type === "checkbox") control.checked = earlier.checked;
+    else control.value = earlier.value;
+  }
+  if (old.querySelector("details[open]")) part.querySelector("details")?.setAttribute("open", "");
+  return part;
+}
+
+/**
+ * @param {Element} part
+ * @returns {[string, HTMLInputElement][]} with selects, which have all that is used of an input
+ */
+function controlsOf(part) {
+  /** @type {NodeListOf<HTMLInputElement>} */
+  const controls = part.querySelectorAll("[data-keep] :is(select, input:not([type=hidden]))");
+  return [...controls].map((control) => {
+    const form = control.closest("[data-keep]")?.getAttribute("data-keep");
+    return [`${form} ${control.name} ${control.type === "checkbox" ? control.value : ""}`, control];
+  });
 }

@@ -1,6 +1,6 @@
 /** Where everyone is at a time, and what they are doing. Nothing here touches the page. */
 
-/** @import { Moment, Point, Stretch, Track } from "./types.js" */
+/** @import { Action, Moment, Point, Stretch, Track } from "./types.js" */
 
 const TRAIL_SAMPLES = 10;
 const LONGEST_DROPOUT = 30;
@@ -22,7 +22,8 @@ export function lastUpTo(values, value) {
  * @param {number} longestStep
  * @returns {Moment}
  */
-export function momentAt({ times, tracks, relations }, time, longestStep) {
+export function momentAt(stretch, time, longestStep) {
+  const { times, tracks } = stretch;
   const sample = lastUpTo(times, time);
   /** @type {Map<number, Point[]>} */
   const trails = new Map();
@@ -42,11 +43,30 @@ export function momentAt({ times, tracks, relations }, time, longestStep) {
     }
     trails.set(track.object, trail);
   }
-  const held = relations.filter(
-    ([agent, target, , start, end]) =>
-      start <= time && time < end && trails.has(agent) && trails.has(target),
+  const actions = actionsAt(stretch, time).filter(
+    ({ agent, target }) => trails.has(agent) && trails.has(target),
   );
-  return { trails, relations: held };
+  return { trails, actions };
+}
+
+/**
+ * One action for each pair: a pursuit stands in for the approach that it is made of.
+ * @param {Stretch} stretch
+ * @param {number} time
+ */
+function actionsAt({ relations, pursuits = [] }, time) {
+  /** @type {Map<string, Action>} */
+  const byPair = new Map();
+  for (const [agent, target, sign, start, end, confidence] of relations) {
+    if (time < start || time >= end) continue;
+    const kind = sign > 0 ? "approach" : "avoid";
+    byPair.set(`${agent} ${target}`, { agent, target, kind, confidence });
+  }
+  for (const [agent, target, kind, start, end] of pursuits) {
+    if (time < start || time >= end) continue;
+    byPair.set(`${agent} ${target}`, { agent, target, kind, confidence: 1 });
+  }
+  return [...byPair.values()];
 }
 
 /**

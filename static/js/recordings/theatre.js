@@ -2,13 +2,14 @@
 
 import { request } from "../dashboard/http.js";
 import { element, embedded, find } from "../dom.js";
-import { drawPitch, drawTimeline, NAME_WIDTH } from "./drawing.js";
+import { drawPitch, drawTimeline, nameWidth } from "./drawing.js";
 import { clock, lastUpTo, momentAt } from "./moments.js";
 
 /** @import { Moment, Player, Stretch } from "./types.js" */
 
 const SPEEDS = [0.25, 0.5, 1, 2, 5, 10];
 const MOST_DESCRIBED = 6;
+const VERBS = { approach: "approaches", avoid: "avoids", chase: "chases", follow: "follows" };
 const KEY_STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 /** @param {HTMLElement} theatre */
@@ -62,7 +63,9 @@ export function openTheatre(theatre) {
     if (frame) load(current + 1);
     const moment = momentAt(stretch, time, player.longestStep);
     // A carried ball shares its carrier's flight, and would double every arrow.
-    moment.relations = moment.relations.filter(([who, , sign]) => who !== player.ball || sign > 0);
+    moment.actions = moment.actions.filter(
+      ({ agent, kind }) => agent !== player.ball || kind !== "avoid",
+    );
     const spell = player.spells.find(([, start, end]) => start <= time && time < end);
     drawPitch(pitch, player, moment, spell?.[0], flip.checked);
     now.textContent = describe(moment, player.names);
@@ -92,9 +95,10 @@ export function openTheatre(theatre) {
       element("option", { value: usual * factor, selected: factor === 1 }, `${usual * factor}×`),
     );
   }
-  const rowHeight = player.timeline.length > 10 ? 10 : 18;
-  timeline.style.setProperty("--height", `${Math.max(rowHeight * player.timeline.length, 28)}px`);
-  timeline.style.setProperty("--names", `${NAME_WIDTH}px`);
+  const rowCount = player.timeline.length + player.lanes.length;
+  const rowHeight = rowCount > 16 ? 11 : 18;
+  timeline.style.setProperty("--height", `${Math.max(rowHeight * rowCount, 28)}px`);
+  timeline.style.setProperty("--names", `${nameWidth(player)}px`);
 
   play.addEventListener("click", () => setPlaying(!frame));
   pitch.addEventListener("click", () => setPlaying(!frame));
@@ -137,10 +141,9 @@ function markEpisode(episode, list) {
  * @param {Moment} moment
  * @param {string[]} names
  */
-function describe({ relations }, names) {
-  const said = relations.map(
-    ([agent, target, sign]) =>
-      `${names[agent]} ${sign > 0 ? "approaches" : "avoids"} ${names[target]}`,
+function describe({ actions }, names) {
+  const said = actions.map(
+    ({ agent, target, kind }) => `${names[agent]} ${VERBS[kind]} ${names[target]}`,
   );
   const more = said.length > MOST_DESCRIBED ? [`${said.length - MOST_DESCRIBED} more`] : [];
   const listed = [...said.slice(0, MOST_DESCRIBED), ...more].join(" · ");

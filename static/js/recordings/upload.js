@@ -1,6 +1,6 @@
-/** Sending files one at a time, so that each has its own progress and fails alone. */
+/** Sending recordings one at a time, so that each has its own progress and fails alone. */
 
-import { csrfToken, request } from "../dashboard/http.js";
+import { csrfToken, newKey, request } from "../dashboard/http.js";
 import { element, find } from "../dom.js";
 import { followAnalyses } from "./live.js";
 
@@ -8,48 +8,65 @@ import { followAnalyses } from "./live.js";
 export function acceptFiles(panel) {
   const input = find("[type=file]", HTMLInputElement, panel);
   const list = find(".uploads", HTMLElement, panel);
+  const group = find("[name=group]", HTMLInputElement, panel);
+  const join = find("[name=join]", HTMLInputElement, panel);
+  const collectionKey = newKey();
+  /** @type {Map<string, string>} the keys of failed uploads, which may yet have been stored */
+  const unanswered = new Map();
   const limit = Number(panel.dataset.bytes);
   let room = Number(panel.dataset.room);
   let address = "new" in panel.dataset ? "" : (panel.dataset.upload ?? "");
   let [queue, waiting, newPage] = [Promise.resolve(), 0, ""];
 
   async function startCollection() {
-    const collection = await request("POST", panel.dataset.upload ?? "", {
+    const settings = {
       title: find("[name=title]", HTMLInputElement, panel).value.trim() || "Recordings",
       method: find("[name=method]", HTMLSelectElement, panel).value,
-    });
+    };
+    const url = panel.dataset.upload ?? "";
+    const collection = await request("POST", url, settings, undefined, collectionKey);
     [address, newPage] = [`${panel.dataset.upload}/${collection.slug}/recordings`, collection.page];
   }
 
-  /** @param {File} file */
-  function objection(file) {
-    if (file.size > limit)
-      return `The file is larger than the limit of ${limit >> 20} MB. Split it.`;
-    if (!file.size) return "The file is empty.";
+  /** @param {File[]} files */
+  function objection(files) {
+    const subject = files.length > 1 ? "Together, the files are" : "The file is";
+    if (files.reduce((sum, file) => sum + file.size, 0) > limit)
+      return `${subject} larger than the limit of ${limit >> 20} MB.`;
+    if (files.some((file) => !file.size)) return `${files.length > 1 ? "A" : "The"} file is empty.`;
     return room > 0 ? "" : "The collection is full. Start another.";
   }
 
-  /** @param {File} file */
-  function add(file) {
-    const bar = element("progress", { value: 0, "aria-label": `Upload of ${file.name}` });
+  /** @param {File[]} files those of one recording */
+  function add(files) {
+    const name = files.map((file) => file.name).join(" + ");
+    const identity = JSON.stringify(files.map((file) => [file.name, file.size, file.lastModified]));
+    const body = new FormData();
+    for (const file of files) body.append("file", file);
+    body.append("group", group.value);
+    body.append("join", String(files.length > 1));
+    const bar = element("progress", { value: 0, "aria-label": `Upload of ${name}` });
     const status = element("span", { class: "hint" }, "Waiting");
-    const row = element("li", {}, element("span", {}, file.name), bar, status);
+    const row = element("li", {}, element("span", {}, name), bar, status);
     list.append(row);
     /** @param {string} problem */
     function fail(problem) {
       row.className = "message error";
-      row.textContent = problem.startsWith(file.name) ? problem : `${file.name}: ${problem}`;
+      row.textContent = problem.startsWith(files[0].name) ? problem : `${name}: ${problem}`;
     }
-    if (objection(file)) return fail(objection(file));
+    if (objection(files)) return fail(objection(files));
     room--;
     waiting++;
     queue = queue.then(async () => {
       try {
         if (!address) await startCollection();
-        await send(address, file, (share) => {
+        const key = unanswered.get(identity) ?? newKey();
+        unanswered.set(identity, key);
+        await send(address, body, key, (share) => {
           bar.value = share;
           status.textContent = share < 1 ? `${Math.floor(100 * share)}%` : "Storing…";
         });
+        unanswered.delete(identity);
         status.textContent = "Uploaded";
         if (!newPage) followAnalyses();
       } catch (error) {
@@ -66,7 +83,9 @@ export function acceptFiles(panel) {
 
   /** @param {FileList | null | undefined} files */
   function addAll(files) {
-    for (const file of files ?? []) add(file);
+    const chosen = [...(files ?? [])];
+    if (join.checked && chosen.length) add(chosen);
+    else for (const file of chosen) add([file]);
     input.value = "";
     list.scrollIntoView({ block: "nearest" });
   }
@@ -87,13 +106,13 @@ export function acceptFiles(panel) {
 /**
  * `fetch` cannot report an upload's progress.
  * @param {string} address
- * @param {File} file
+ * @param {FormData} body
+ * @param {string} key the server stores an upload with one key only once
  * @param {(share: number) => void} onProgress
  * @returns {Promise<void>}
  */
-function send(address, file, onProgress) {
-  const [sending, body] = [new XMLHttpRequest(), new FormData()];
-  body.append("file", file);
+function send(address, body, key, onProgress) {
+  const sending = new XMLHttpRequest();
   return new Promise((resolve, reject) => {
     sending.upload.addEventListener("progress", ({ loaded, total }) => onProgress(loaded / total));
     sending.addEventListener("loadend", () => {
@@ -105,6 +124,7 @@ function send(address, file, onProgress) {
     sending.open("POST", address);
     sending.responseType = "json";
     sending.setRequestHeader("X-CSRFToken", csrfToken());
+    sending.setRequestHeader("Idempotency-Key", key);
     sending.send(body);
   });
 }

@@ -1,0 +1,219 @@
+"""Compare groups of recordings, such as treatments, with the recording as the unit."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from models_engine.errors import InputError
+from models_engine.playground.arrays import Floats
+from models_engine.playground.behaviours.differences import Difference, can_tell_apart, differences
+from models_engine.playground.behaviours.intervals import seconds_in, within
+from models_engine.playground.behaviours.measures import BEHAVIOURS, Measures
+
+ALPHA = 0.05
+MAX_GROUPS = 12
+MEASURES = {"seconds": "seconds a minute", "bouts": "bouts a minute", "latency": "latency (s)"}
+SHORTEST_SHARE = 0.5
+"""A recording is left out if it is shorter than this share of every group's median length."""
+EQUALLY_LONG = 1.25
+"""Recordings count as equally long while the longest is within this factor of the shortest."""
+_CONTROL = re.compile(r"(?i)\b(controls?|ctrl|vehicle|veh|saline|sham|placebo|baseline|wt|wild)")
+
+
+@dataclass(frozen=True)
+class GroupComparison:
+    """Each group against `reference`, over the first `window` seconds of every recording.
+
+    `used` and `left_out` give positions in each group's list of recordings. `measures` has, for
+    each behaviour and measure, the `values` of each group's used recordings, and for seconds the
+    group's mean `chance` level. `rows` has the differences. Every field is made of JSON types.
+    """
+
+    reference: str
+    window: float
+    used: dict[str, list[int]]
+    left_out: dict[str, list[int]]
+    measures: list[dict[str, Any]]
+    rows: list[dict[str, Any]]
+    summary: list[str]
+    notes: list[str]
+
+
+def compare_groups(
+    groups: Mapping[str, Sequence[Measures]], reference: str | None = None
+) -> GroupComparison:
+    """If the groups do not differ, any `reliable` row at all appears at most 5% of the time.
+
+    The reference is by default the group whose name suggests a control, or else the first.
+    """
+    reference = _check(groups, reference)
+    groups = {reference: groups[reference], **groups}
+    window, used = _common_window(groups)
+    members = {name: [groups[name][at] for at in used[name]] for name in groups}
+    behaviours, notes = _comparable([m for group in members.values() for m in group], window)
+    columns = [(behaviour, measure) for behaviour in behaviours for measure in MEASURES]
+    values = {
+        name: np.reshape([_values(m, behaviours, window) for m in group], (-1, len(columns)))
+        for name, group in members.items()
+    }
+    others = [name for name in groups if name != reference]
+    rows, summary = [], []
+    for name in others:
+        own = _contrast(name, reference, values, columns, ALPHA / len(others))
+        rows += own
+        summary += _sentences(own)
+    measures = [
+        {
+            "behaviour": behaviour,
+            "measure": measure,
+            "values": {name: values[name][:, at].round(4).tolist() for name in groups},
+            "chance": {
+                name: _chance(group, behaviour) if measure == "seconds" else None
+                for name, group in members.items()
+            },
+        }
+        for at, (behaviour, measure) in enumerate(columns)
+    ]
+    left_out = {name: sorted(set(range(len(groups[name]))) - set(used[name])) for name in groups}
+    return GroupComparison(reference, window, used, left_out, measures, rows, summary, notes)
+
+
+def _check(groups: Mapping[str, Sequence[Measures]], reference: str | None) -> str:
+    if not 2 <= len(groups) <= MAX_GROUPS:
+        raise InputError(f"A comparison takes 2 to {MAX_GROUPS} groups, not {len(groups)}.")
+    if reference is None:
+        return next((name for name in groups if _CONTROL.search(name)), next(iter(groups)))
+    if reference not in groups:
+        raise InputError(f"There is no group “{reference}”. The groups are {', '.join(groups)}.")
+    return reference
+
+
+def _common_window(groups: Mapping[str, Sequence[Measures]]) -> tuple[float, dict[str, list[int]]]:
+    """The length of the shortest recording that is used, and which recordings are.
+
+    Rates over unequal lengths would differ whenever animals habituate, and a longer recording
+    has longer latencies. So all are cut to one length, which an aborted recording must not set.
+    """
+    lengths = [[m.duration for m in group if m.tallies] for group in groups.values()]
+    if not any(lengths):
+        raise InputError("No recording in these groups has two animals in view together.")
+    least = SHORTEST_SHARE * min(np.median(group) for group in lengths if group)
+    window = min(length for group in lengths for length in group if length >= least)
+    used = {
+        name: [k for k, m in enumerate(group) if m.duration >= window and _minutes(m, window) > 0]
+        for name, group in groups.items()
+    }
+    return window, used
+
+
+def _comparable(recordings: list[Measures], window: float) -> tuple[list[str], list[str]]:
+    """The behaviours that every recording measures alike, and notes on what that leaves out."""
+    if not recordings:
+        raise InputError("No recording in these groups has two animals in view together.")
+    if len({m.behaviours for m in recordings}) > 1:
+        raise InputError("Measure every recording by one method and one definition of a chase.")
+    behaviours, notes = list(recordings[0].behaviours), []
+    if max(m.duration for m in recordings) > EQUALLY_LONG * window:
+        notes.append(
+            f"The recordings differ in length, so only the first {window:,.0f} s of each are "
+            "compared."
+        )
+        if "pursuit" in behaviours:
+            behaviours = [name for name in behaviours if name not in ("approach", "avoid")]
+            notes.append(
+                "Approach and avoidance are not compared: they count only where they beat chance, "
+                "which is easier in a longer recording."
+            )
+    return behaviours, notes
+
+
+def _minutes(measures: Measures, window: float) -> float:
+    """Minutes in view together up to `window`, summed over the pairs, each pair counted once."""
+    edges = within(np.concatenate([np.empty((0, 2)), *measures.in_view]), window).ravel()
+    order = np.argsort(edges, kind="stable")
+    present = np.tile([1, -1], edges.size // 2)[order].cumsum()[:-1]
+    return float((present * (present - 1) / 2) @ np.diff(edges[order])) / 60
+
+
+def _values(measures: Measures, behaviours: list[str], window: float) -> list[float]:
+    """`MEASURES` for each behaviour. With no bout, the latency is the whole window."""
+    minutes, values = _minutes(measures, window), []
+    for behaviour in behaviours:
+        bouts = within(np.concatenate([tally.bouts for tally in measures.of(behaviour)]), window)
+        latency = float(bouts[:, 0].min(initial=window))
+        values += [seconds_in(bouts) / minutes, len(bouts) / minutes, latency]
+    return values
+
+
+def _chance(group: list[Measures], behaviour: str) -> float | None:
+    """The group's mean chance level in seconds a minute, over the whole of each recording."""
+    rates = []
+    for measures in group:
+        known = [t.chance_seconds for t in measures.of(behaviour) if t.chance_seconds is not None]
+        if known:
+            rates.append(sum(known) / _minutes(measures, measures.duration))
+    return round(float(np.mean(rates)), 4) if rates else None
+
+
+def _contrast(
+    name: str,
+    reference: str,
+    values: dict[str, Floats],
+    columns: list[tuple[str, str]],
+    alpha: float,
+) -> list[dict[str, Any]]:
+    """A row for each measure. With too few recordings, `reliable` and the estimates are None."""
+    base, own = values[reference], values[name]
+    enough = can_tell_apart(len(base), len(own), alpha)
+    found = differences(base, own, alpha) if enough else [None] * len(columns)
+    empty = dict.fromkeys(field.name for field in fields(Difference))
+    empty |= {"reliable": False} if enough else {}
+    return [
+        {
+            "group": name,
+            "reference": reference,
+            "behaviour": behaviour,
+            "measure": measure,
+            "recordings": len(own),
+            "reference_recordings": len(base),
+            "mean": float(own[:, at].mean()) if len(own) else None,
+            "reference_mean": float(base[:, at].mean()) if len(base) else None,
+            **(asdict(difference) if difference else empty),
+        }
+        for at, ((behaviour, measure), difference) in enumerate(zip(columns, found, strict=True))
+    ]
+
+
+def _sentences(rows: list[dict[str, Any]]) -> list[str]:
+    """What one group's rows show: a sentence for the largest effect in each behaviour."""
+    first = rows[0]
+    name, reference = f"“{first['group']}”", f"“{first['reference']}”"
+    sizes = f"{first['recordings']} and {first['reference_recordings']}"
+    if first["reliable"] is None:
+        return [f"Too few recordings to compare {name} with {reference}: {sizes}."]
+    largest: dict[str, dict[str, Any]] = {}
+    for row in sorted((row for row in rows if row["reliable"]), key=lambda row: -abs(row["g"])):
+        largest.setdefault(row["behaviour"], row)
+    if not largest:
+        return [f"No reliable difference between {name} and {reference} ({sizes} recordings)."]
+    return [_finding(largest[key], name, reference) for key in BEHAVIOURS if key in largest]
+
+
+def _finding(row: dict[str, Any], name: str, reference: str) -> str:
+    more, less, unit = {
+        "seconds": ("more time", "less time", "s a minute"),
+        "bouts": ("more bouts", "fewer bouts", "a minute"),
+        "latency": ("a later first bout", "an earlier first bout", "s"),
+    }[row["measure"]]
+    mean, base, gap, low, high = (
+        np.format_float_positional(row[key], 3, fractional=False, trim="-").replace("-", "−")
+        for key in ("mean", "reference_mean", "difference", "low", "high")
+    )
+    return (
+        f"{BEHAVIOURS[row['behaviour']]}: {more if row['difference'] > 0 else less} in {name} than "
+        f"in {reference}, {mean} against {base} {unit} (difference {gap}, 95% interval {low} to "
+        f"{high}; g = {abs(row['g']):.1f})."
+    )

@@ -1,0 +1,212 @@
+"""Seconds, bouts, latency and the chance level, for each ordered pair and behaviour."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from models_engine.errors import InputError
+from models_engine.playground.analysis import narrate
+from models_engine.playground.arrays import Floats, runs
+from models_engine.playground.behaviours.definition import ChaseDefinition, ChaseFinder
+from models_engine.playground.behaviours.intervals import as_intervals, seconds_in, union
+from models_engine.playground.motion import Motion, prepare
+from models_engine.playground.relations import RELATION_NAMES
+from models_engine.playground.story import Story
+from models_engine.playground.trajectory import Trajectory
+from models_engine.progress import Progress, silent
+
+DEFINED_CHASE = "defined_chase"
+BEHAVIOURS = {
+    DEFINED_CHASE: "Chase as you define it",
+    "pursuit": "Pursuit",
+    "chase": "Chase",
+    "follow": "Follow",
+    "approach": "Approach",
+    "avoid": "Avoid",
+}
+"""Each behaviour's name in files, and on pages. A pursuit is a chase or a following."""
+MAX_PAIRS = 10_000
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The bouts (n, 2) of one behaviour, by `agent` towards `target`.
+
+    `above_chance` is None where no test was made. `seconds_in_view` counts the time in which both
+    were tracked.
+    """
+
+    agent: int
+    target: int
+    behaviour: str
+    seconds_in_view: float
+    bouts: Floats
+    chance_seconds: float | None = None
+    p_value: float | None = None
+    above_chance: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """One recording's part of the table. Times are seconds from its first sample.
+
+    That sample lies `start` seconds into the video. `names` are what people call the `objects`,
+    and `in_view` holds the intervals in which each animal was tracked.
+    """
+
+    objects: tuple[str, ...]
+    names: tuple[str, ...]
+    duration: float
+    start: float
+    unit: str
+    behaviours: tuple[str, ...]
+    in_view: tuple[Floats, ...]
+    tallies: tuple[Tally, ...]
+
+    def named(self, names: Mapping[str, str]) -> "Measures":
+        """The same measures, with a name for some of the objects' ids."""
+        return replace(self, names=tuple(names.get(key) or key for key in self.objects))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each ordered pair and behaviour. `latency` is None without a bout."""
+        return [
+            {
+                "agent": self.objects[tally.agent],
+                "target": self.objects[tally.target],
+                "behaviour": tally.behaviour,
+                "seconds": round(seconds_in(tally.bouts), 3),
+                "bouts": len(tally.bouts),
+                "latency": round(float(tally.bouts[0, 0]), 3) if len(tally.bouts) else None,
+                "chance_seconds": tally.chance_seconds,
+                "p_value": tally.p_value,
+                "above_chance": tally.above_chance,
+                "seconds_in_view": tally.seconds_in_view,
+                "duration": self.duration,
+                "agent_name": self.names[tally.agent],
+                "target_name": self.names[tally.target],
+            }
+            for tally in self.tallies
+        ]
+
+    def of(self, behaviour: str) -> list[Tally]:
+        return [tally for tally in self.tallies if tally.behaviour == behaviour]
+
+    def to_stored(self) -> dict[str, Any]:
+        """Everything, as JSON types."""
+        tallies = [vars(tally) | {"bouts": tally.bouts.tolist()} for tally in self.tallies]
+        return vars(self) | {
+            "in_view": [seen.tolist() for seen in self.in_view],
+            "tallies": tallies,
+        }
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Measures":
+        """The measures that `to_stored` was called on."""
+        return cls(
+            tuple(stored["objects"]),
+            tuple(stored["names"]),
+            stored["duration"],
+            stored["start"],
+            stored["unit"],
+            tuple(stored["behaviours"]),
+            tuple(map(as_intervals, stored["in_view"])),
+            tuple(Tally(**t | {"bouts": as_intervals(t["bouts"])}) for t in stored["tallies"]),
+        )
+
+
+def measure(
+    trajectory: Trajectory,
+    story: Story | None = None,
+    chase: ChaseDefinition | None = None,
+    progress: Progress = silent,
+) -> Measures:
+    """Tabulate a recording's story, which is worked out if not given, and the lab's own chase.
+
+    Every two animals that were in view together have rows, even where nothing happened.
+    """
+    story, motion = story or narrate(trajectory), prepare(trajectory)
+    animals = [index for index in range(len(story.objects)) if index != story.ball]
+    pairs = _seconds_together(motion, animals, story.duration)
+    finder = ChaseFinder(motion, chase, trajectory.unit) if chase else None
+    told = _Told(story)
+    tallies = []
+    for done, (pair, seconds) in enumerate(pairs.items()):
+        progress(done, len(pairs))
+        if finder:
+            bouts, chance = finder.chases(*pair)
+            tallies.append(Tally(*pair, DEFINED_CHASE, seconds, bouts, round(chance, 3)))
+        tallies += told.tallies(pair, seconds)
+    return Measures(
+        objects=story.objects,
+        names=story.objects,
+        duration=story.duration,
+        start=trajectory.start,
+        unit=trajectory.unit,
+        behaviours=(*([DEFINED_CHASE] if chase else []), *told.behaviours),
+        in_view=tuple(_in_view(motion, index) for index in animals),
+        tallies=tuple(tallies),
+    )
+
+
+class _Told:
+    """A story's bouts and chance levels, by pair."""
+
+    def __init__(self, story: Story) -> None:
+        self.tested = story.tested_against_chance
+        self.behaviours = ("pursuit", "chase", "follow") * self.tested + ("approach", "avoid")
+        self.tests = {(test.agent, test.target): test for test in story.pursuit_tests}
+        self.levels = {(level.agent, level.target): level for level in story.chance_levels}
+        self.relations = defaultdict(list)
+        for relation in story.relations:
+            self.relations[relation.attitude].append((relation.start, relation.end))
+
+    def tallies(self, pair: Pair, seconds: float) -> Iterator[Tally]:
+        if self.tested:
+            yield from self._pursuits(pair, seconds)
+        level = self.levels.get(pair)
+        for sign, name in RELATION_NAMES.items():
+            bouts = union(as_intervals(self.relations[(*pair, sign)]))
+            yield Tally(*pair, name, seconds, bouts, getattr(level, f"{name}_seconds", None))
+
+    def _pursuits(self, pair: Pair, seconds: float) -> Iterator[Tally]:
+        test = self.tests.get(pair)
+        for name in ("pursuit", "chase", "follow"):
+            if test is None:  # they were hardly ever in view together
+                yield Tally(*pair, name, seconds, as_intervals([]))
+                continue
+            own = [(b.start, b.end) for b in test.bouts if name in ("pursuit", b.kind)]
+            chance = test.chance_seconds if name == "pursuit" else None
+            found = test.found and bool(own)
+            yield Tally(*pair, name, seconds, as_intervals(own), chance, test.p_value, found)
+
+
+def _in_view(motion: Motion, index: int) -> Floats:
+    return as_intervals(
+        (motion.time_before(start), motion.time_before(stop))
+        for present, start, stop in runs(motion.present[:, index])
+        if present
+    )
+
+
+def _seconds_together(motion: Motion, animals: list[int], duration: float) -> dict[Pair, float]:
+    """For each ordered pair that was ever in view together, for how long."""
+    together: dict[Pair, float] = {}
+    is_animal = np.isin(np.arange(motion.present.shape[1]), animals)
+    for agent in animals:
+        frames = motion.present[motion.present[:, agent]].sum(axis=0) * is_animal
+        for target in np.flatnonzero(frames).tolist():
+            if target != agent:
+                together[agent, target] = round(
+                    min(float(frames[target] * motion.step), duration), 3
+                )
+        if len(together) > MAX_PAIRS:
+            raise InputError(
+                f"More than {MAX_PAIRS:,} ordered pairs meet in this recording, which is the "
+                "table's limit. Keep only the animals of interest."
+            )
+    return together
