@@ -16,8 +16,7 @@ STUDY, LAB_SET, COLLECTION = "many-stimuli", "many-stimuli", "games"
 STOCK = """
 from pathlib import Path
 from django.core.files.uploadedfile import SimpleUploadedFile
-from experiment_app.jobs import narrate
-from experiment_app.operations import lab, recordings, studies
+from experiment_app.operations import analyses, lab, recordings, studies
 from models_engine.planning import load_stimuli
 
 user, folder = User.objects.get(), Path({folder!r})
@@ -28,7 +27,7 @@ for _ in range({studies}):
 lab.create_set("Many stimuli", user, stimuli.stimuli)
 games = recordings.create_collection("Games", user)
 for file in sorted(folder.glob("game-*.csv")):
-    narrate.upload(games, SimpleUploadedFile(file.name, file.read_bytes()), {{}}, user)
+    analyses.upload(games, [SimpleUploadedFile(file.name, file.read_bytes())], {{}}, user)
 """
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
-from django.http import StreamingHttpResponse
+from django.http import FileResponse
 
 from experiment_app.exports.csv_files import csv_chunks
-from experiment_app.exports.responses import attachment
+from experiment_app.exports.responses import whole_attachment
 from experiment_app.exports.tables import Column, Row, Table
 
 ROWS_A_BATCH = 5000
@@ -82,10 +82,14 @@ def behaviour_table(name: str, result: Mapping[str, Any], rows: Iterable[dict[st
 
 def csv_download(
     slug: str, name: str, result: Mapping[str, Any], rows: Iterable[dict[str, Any]]
-) -> StreamingHttpResponse:
+) -> FileResponse:
     simulated = any(entry["source"] == "simulated" for entry in result["recordings"])
-    file_name = f"{slug}{'-simulated' * (simulated and 'simulated' not in slug)}-{name}.csv"
-    return attachment(file_name, csv_chunks(behaviour_table(name, result, rows)))
+
+    def write(file: IO[bytes]) -> str:
+        file.writelines(csv_chunks(behaviour_table(name, result, rows)))
+        return f"{slug}{'-simulated' * (simulated and 'simulated' not in slug)}-{name}.csv"
+
+    return whole_attachment(write)
 
 
 def _group_rows(groups: Mapping[str, Any] | None) -> Iterator[dict[str, Any]]:

@@ -82,11 +82,13 @@ def download(request: SignedInRequest, collection: Collection, name: str) -> Htt
     if name not in TABLES:
         raise Http404
     context = with_table(request, collection)
-    if not context["result"]:
-        return redirect("behaviours", collection.slug)
-    log(collection.team_id, request.user, f"exported {name}.csv")
-    rows = behaviours.table_rows(context["job"])
-    return csv_download(collection.slug, name, context["result"], rows)
+    if result := context["result"]:
+        log(collection.team_id, request.user, f"exported {name}.csv")
+        with reporting_to_page(request):
+            return csv_download(
+                collection.slug, name, result, behaviours.table_rows(context["job"])
+            )
+    return redirect("behaviours", collection.slug)
 
 
 @needs(Role.VIEWER, model=Collection)

@@ -2,8 +2,9 @@
 
 An interval is the difference of means ± a critical value × Welch's standard error. The critical
 value is the larger of two. That of Westfall and Young's max-t permutation test is exact when the
-groups are alike, however skewed or full of zeros the measures are. That of Welch's t with
-Bonferroni's correction holds when the groups differ in spread, or on some of the measures.
+groups are alike, however skewed or full of zeros the measures are. That of Student's t with
+Bonferroni's correction holds when the groups differ in spread, or on some of the measures. It takes
+the smaller group's degrees of freedom (Hsu's rule): Welch's own are too many this far in the tail.
 """
 
 import math
@@ -66,11 +67,12 @@ def differences(reference: Floats, other: Floats, alpha: float) -> list[Differen
     errors = np.sqrt((variances / sizes).sum(axis=0))
     extremes = np.sort(np.abs(gaps / errors).max(axis=1))
     by_permutation = extremes[-1 - math.floor(alpha * len(extremes))] * (1 + 1e-9)
+    by_t = stdtrit(sizes.min() - 1, 1 - alpha / 2 / varies.size)
+    critical = max(by_permutation, by_t)
 
     for at, column in enumerate(varies.tolist()):
         gap, error, both = gaps[0, at], errors[0, at], variances[:, 0, at]
         freedom = error**4 / ((both / sizes.ravel()) ** 2 / (sizes.ravel() - 1)).sum()
-        critical = max(by_permutation, stdtrit(freedom, 1 - alpha / 2 / varies.size))
         in_units = (gap + critical * error * np.array([0, -1, 1])) * spread[at]
         in_g = _noncentralities(gap / error, freedom, critical) * error / np.sqrt(both.mean())
         in_g *= 1 - 3 / (4 * freedom - 1)  # Hedges' correction for small samples

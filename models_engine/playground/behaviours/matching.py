@@ -20,7 +20,7 @@ def match_observations(observations: Sequence[Observation], files: Sequence[str]
         for seen in observations
     ]
     matched: dict[int, int] = {}
-    for fits in (str.__eq__, str.__contains__):
+    for fits in (str.__eq__, _holds):
         free = set(range(len(files))) - set(matched.values())
         claims = defaultdict(list)
         for at in set(range(len(observations))) - matched.keys():
@@ -29,6 +29,11 @@ def match_observations(observations: Sequence[Observation], files: Sequence[str]
                 claims[found[0]].append(at)
         matched |= {claimed[0]: file for file, claimed in claims.items() if len(claimed) == 1}
     return matched
+
+
+def _holds(stem: str, name: str) -> bool:
+    """A bare number is in too many names, such as DeepLabCut's `shuffle1`, to say anything."""
+    return name in stem and any(map(str.isalpha, name))
 
 
 def _words(name: str) -> str:

@@ -23,37 +23,8 @@ from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES
 from models_engine.playground import compare, narrate
 from models_engine.playground.readers import read_trajectory
+from tests.app.recordings.yard import API, JSON, PAGE, download, states
 from tests.tracks import chase_csv, game_csv
-
-JSON = "application/json"
-API, PAGE = "/api/v1/collections/yard", "/recordings/collections/yard/"
-
-
-@pytest.fixture
-def client(owner_client):
-    assert owner_client.post("/api/v1/collections", {"title": "Yard"}, JSON).status_code == 201
-    return owner_client
-
-
-@pytest.fixture
-def upload(client, run_jobs):
-    def send(files, wait=True, **options):
-        sent = [SimpleUploadedFile(name, content) for name, content in files.items()]
-        response = client.post(f"{API}/recordings", {"file": sent, **options})
-        if wait:
-            run_jobs()
-        return [recording["id"] for recording in response.json()["recordings"]]
-
-    return send
-
-
-def states(client):
-    return [recording["state"] for recording in client.get(API).json()["recordings"]]
-
-
-def download(client, number, file):
-    response = client.get(f"{PAGE}{number}/download/{file}")
-    return response["Content-Disposition"], b"".join(response.streaming_content).decode()
 
 
 def test_stories_and_similarity_are_the_engines(client, upload, run_jobs, tmp_path):
@@ -65,7 +36,7 @@ def test_stories_and_similarity_are_the_engines(client, upload, run_jobs, tmp_pa
     for name, content in games.items():
         (tmp_path / name).write_bytes(content)
     stories = [narrate(read_trajectory(tmp_path / name)) for name in games]
-    about = {"file": "1.csv", "simulated": False, "label": None}
+    about = {"file": "1.csv", "simulated": False, "label": None, "outdated": False}
     assert client.get(f"{API}/recordings/{first}/story").json() == about | stories[0].to_dict()
 
     client.patch(f"{API}/recordings/{first}", {"label": "Tag"}, JSON)
@@ -74,7 +45,7 @@ def test_stories_and_similarity_are_the_engines(client, upload, run_jobs, tmp_pa
     result = client.get(f"{API}/comparison").json()
     assert result["similarity"] == pytest.approx(compare(stories), abs=1e-4)
     assert [entry["suggested_label"] for entry in result["recordings"]] == [None, "Tag", None]
-    assert "Unlike any" in client.get(f"{PAGE}compare/").text
+    assert "Like no labelled one" in client.get(f"{PAGE}compare/").text
 
 
 def test_bad_files_do_not_lose_the_others(client, run_jobs):
@@ -88,10 +59,10 @@ def test_bad_files_do_not_lose_the_others(client, run_jobs):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"fps": "0"}, {"fps": "nan"}, {"format": "gif"}, {"unit": "\0"}, {"file": "text"}]
+    "given", [{"fps": "0"}, {"fps": "nan"}, {"format": "gif"}, {"unit": "\0"}, {"file": "text"}]
 )
-def test_bad_options_store_nothing(client, fields):
-    sent = {"file": SimpleUploadedFile("a.csv", chase_csv()), **fields}
+def test_bad_options_store_nothing(client, given):
+    sent = {"file": SimpleUploadedFile("a.csv", chase_csv()), **given}
     assert client.post(f"{API}/recordings", sent).status_code == 400
     assert not models.Recording.objects.exists()
 
@@ -101,7 +72,7 @@ def test_limits(client):
     file = SimpleUploadedFile("a.csv", b"x")
     file.size = MAX_BYTES + 1
     with pytest.raises(InputError, match="limit of 256 MB"):
-        recordings.store_upload(collection, file, {})
+        recordings.store_upload(collection, [file], {})
     many = [models.Recording(collection=collection) for _ in range(recordings.MAX_RECORDINGS)]
     models.Recording.objects.bulk_create(many)
     response = client.post(f"{API}/recordings", {"file": SimpleUploadedFile("a.csv", b"x")})
@@ -111,7 +82,7 @@ def test_limits(client):
 def test_a_file_is_kept_in_chunks_and_abandoned_ones_are_swept(client, upload):
     content = random.Random(0).randbytes(2 * CHUNK_BYTES + 5)
     collection = models.Collection.objects.get()
-    stopped = recordings.store_upload(collection, SimpleUploadedFile("a", content), {})
+    stopped = recordings.store_upload(collection, [SimpleUploadedFile("a", content)], {})
     chunks = list(read_chunks(stopped.chunks.all()))
     assert (len(chunks), b"".join(chunks), states(client)) == (3, content, [])
     models.Recording.objects.update(created_at=timezone.now() - timedelta(hours=2))
@@ -198,6 +169,7 @@ def test_samples_are_marked_simulated_in_every_download(owner_client):
     assert "Simulated data" in owner_client.get(f"{page}{analysis.recording_id}/").text
     for file, mark in (
         ("intervals.csv", ",simulated,"),
+        ("bouts.csv", ",simulated,"),
         ("narrative.txt", "Simulated data"),
         ("story.json", '"simulated": true'),
     ):

@@ -6,12 +6,15 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from experiment_app.figures.recordings import distinct_labels
 from experiment_app.playback import GRID, MISSING, TIMELINE_BINS, Playback
 from models_engine.playground import Trajectory, narrate
+from models_engine.playground.activity import Inactivity
+from models_engine.playground.pursuits import Bout, PursuitTest
 from models_engine.playground.relations import APPROACH, AVOID, Relation
 
 STILL = Trajectory(("a", "b"), np.arange(11.0), np.tile([[0.0, 0], [2, 1]], (11, 1, 1)))
-STORY = narrate(STILL)
+STORY = replace(narrate(STILL), states=())
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
@@ -58,3 +61,30 @@ def test_the_timeline_shows_what_each_object_did():
         "a" * 2 * quarter + "." * 2 * quarter,
         "." * quarter + "v" * 3 * quarter,
     ]
+
+
+def test_only_pursuits_that_beat_chance_are_drawn_however_brief():
+    bouts = (Bout(1.001, 1.002, "chase"), Bout(5, 6, "follow"))
+    tests = PursuitTest(0, 1, 1, 0, 0.001, True, bouts), PursuitTest(1, 0, 1, 1, 0.9, False, bouts)
+    states = Inactivity(1, "rest", 0, 5), Inactivity(1, "absent", 5, 10)
+    relations = (Relation(0, 1, APPROACH, 5, 7, 1),)
+    story = replace(STORY, pursuit_tests=tests, states=states, relations=relations)
+    playback = Playback(STILL, None)
+    assert [row["bins"] for row in playback.player(story)["timeline"]] == [
+        "." * 100 + "c" + "." * 399 + "f" * 100 + "a" * 100 + "." * 300,
+        "r" * 500 + "x" * 500,
+    ]
+    [window] = playback.windows(story)
+    assert window["pursuits"] == [(0, 1, "chase", 1.001, 1.002), (0, 1, "follow", 5, 6)]
+
+
+def test_long_names_keep_what_tells_them_apart():
+    names = [f"2024-03-01_cohortA_pair{n}_DLC_resnet50_shuffle1_100000.csv" for n in (1, 2)]
+    assert distinct_labels([*names, "odd.csv"]) == ["…pair1…", "…pair2…", "odd.csv"]
+    assert distinct_labels(["same.csv"] * 2) == ["1. same.csv", "2. same.csv"]
+
+
+@settings(derandomize=True)
+@given(st.lists(st.text("ab_", max_size=30).map(lambda middle: f"{'x' * 12}{middle}{'y' * 12}")))
+def test_no_two_labels_are_alike(names):
+    assert len(set(distinct_labels(names))) == len(names)

@@ -1,0 +1,93 @@
+"""Joining files, and what the pages say of a story."""
+
+from dataclasses import fields
+from typing import get_args
+
+from experiment_app import models
+from experiment_app.api.recording_shapes import ReadOptionsSerializer
+from experiment_app.forms.recordings import QUESTIONS, ReadingForm
+from models_engine.playground.readers import Choice, ReadOptions
+from tests.app.recordings.yard import API, JSON, PAGE, download, rows_of
+from tests.tracks import as_csv, chase_csv, game_csv, mice
+
+
+def test_the_case_of_a_label_can_be_corrected(client, upload):
+    first, second = upload({"a.csv": chase_csv(), "b.csv": chase_csv()}, wait=False)
+    client.post(f"{PAGE}labels/", {f"label-{first}": "tag", f"label-{second}": "tag"})
+    client.post(f"{PAGE}labels/", {f"label-{first}": "Tag", f"label-{second}": "tag"})
+    assert [recording["label"] for recording in client.get(API).json()["recordings"]] == ["Tag"] * 2
+
+
+def test_a_labelled_game_is_never_said_to_be_unlike_its_twin(client, upload, settled):
+    first, _ = upload({"a.csv": game_csv(), "b.csv": game_csv()})
+    client.post(f"{PAGE}{first}/label/", {"label": "Tag"})
+    page = settled(f"{PAGE}compare/").text
+    assert "(1.00)" in page
+    assert "Like no labelled" not in page
+
+
+def test_files_are_joined_as_they_are_uploaded_or_later(client, upload, run_jobs, monkeypatch):
+    monkeypatch.setattr("experiment_app.operations.chunks.CHUNK_BYTES", 4000)
+    trajectory, _ = mice(0, chases=5)
+    animals = [as_csv(trajectory, only=name) for name in trajectory.objects]
+    upload({f"a_id{at}.csv": content for at, content in enumerate(animals)}, join=True)
+    for trial in "bc":
+        upload({f"{trial}_id{at}.csv": content for at, content in enumerate(animals)})
+    page = client.get(PAGE)
+    assert "4 files hold one animal each" in page.text
+    by_page, by_api = ([member.pk for member in trial] for trial in page.context["trials"])
+    client.post(f"{PAGE}join/", {"trial": " ".join(map(str, by_page))})
+    assert client.post(f"{API}/join", {"recordings": by_api}, JSON).status_code == 200
+    assert client.post(f"{API}/join", {"recordings": by_api}, JSON).status_code == 400
+    run_jobs()
+
+    joined = client.get(API).json()["recordings"]
+    assert [r["name"] for r in joined] == [f"{trial}_id0.csv + id1" for trial in "abc"]
+    assert models.Recording.objects.count() == models.Analysis.objects.count() == 3
+    told = [client.get(f"{API}/recordings/{r['id']}/story").json()["pursuits"] for r in joined]
+    assert told[0] == told[1] == told[2]
+    assert [(p["agent"], p["target"]) for p in told[0]] == [("id0", "id1")]
+
+
+def test_a_joined_file_that_cannot_be_read_is_named(client, upload):
+    upload({"good.csv": chase_csv(), "photo.csv": b"%PDF-1.7"}, join=True)
+    assert client.get(API).json()["recordings"][0]["problem"].startswith("photo.csv: This is a PDF")
+
+
+def test_every_question_of_the_readers_can_be_answered():
+    options = {field.name for field in fields(ReadOptions)}
+    assert set(QUESTIONS) == set(get_args(Choice))
+    assert set(ReadingForm.base_fields) == set(ReadOptionsSerializer().fields) == options
+
+
+def test_page_and_downloads_tell_the_same_pursuits(client, upload):
+    [number] = upload({"a.csv": as_csv(mice(0, chases=5)[0])})
+    [pursuit] = client.get(f"{API}/recordings/{number}/story").json()["pursuits"]
+    rows = rows_of(client.get(f"{PAGE}{number}/download/bouts.csv"))
+    listed = [[r["behaviour"], float(r["start"]), float(r["end"])] for r in rows if r["target"]]
+    drawn = client.get(f"{PAGE}{number}/windows/0").json()["pursuits"]
+    told = [[bout["kind"], bout["start"], bout["end"]] for bout in pursuit["intervals"]]
+    assert listed == [bout[2:] for bout in drawn] == told
+    chance = f"{pursuit['chance_seconds']:.1f}"
+    assert f"chance gives {chance} s" in download(client, number, "narrative.txt")[1]
+    assert client.get(f"{PAGE}{number}/").context["pursuits"][0]["agent"] == "resident"
+
+
+def test_an_outdated_story_says_so_until_it_is_analysed_again(client, upload, run_jobs):
+    [number] = upload({"a.csv": chase_csv()})
+    models.Analysis.objects.update(outdated=True)
+    pages = [PAGE, f"{PAGE}{number}/", f"{PAGE}table/", f"{PAGE}compare/"]
+    assert all("not tested against chance" in client.get(page).text for page in pages)
+    assert "did not test it against chance" in download(client, number, "narrative.txt")[1]
+    assert client.get(f"{API}/table").status_code == 400
+    client.post(f"{PAGE}resume/")
+    run_jobs()
+    assert not any("tested against chance" in client.get(page).text for page in pages)
+
+
+def test_the_papers_pages_say_what_to_expect(client, upload, settled):
+    client.patch(API, {"method": "paper"}, JSON)
+    number, _ = upload({"a.csv": chase_csv(), "b.csv": game_csv()})
+    assert "no test against chance" in client.get(f"{PAGE}{number}/").text
+    assert "Expect values near 0" in settled(f"{PAGE}compare/").text
+    assert settled(f"{API}/table").json()["behaviours"] == ["approach", "avoid"]
