@@ -21,8 +21,9 @@ from models_engine.planning import load_stimuli
 
 user, folder = User.objects.get(), Path({folder!r})
 stimuli = load_stimuli(folder / "stimuli.json")
-for _ in range({studies}):
-    study = studies.create_study("Many stimuli", studies.default_protocol(stimuli), user)
+for number in range({studies}):
+    link = "" if number else "many-stimuli"
+    study = studies.create_study("Many stimuli", studies.default_protocol(stimuli), user, link)
     studies.set_status(study, Study.Status.OPEN, user)
 lab.create_set("Many stimuli", user, stimuli.stimuli)
 games = recordings.create_collection("Games", user)

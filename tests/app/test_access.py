@@ -10,13 +10,16 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from experiment_app.jobs import design, narrate
+from experiment_app.jobs import design
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Membership, Role
+from experiment_app.operations.analyses import upload
 from experiment_app.operations.lab import create_set
 from experiment_app.operations.recordings import create_collection
+from experiment_app.operations.scoring import import_boris
 from experiment_app.operations.tokens import issue_token
 from tests.people import Visitor, everything_stored, open_study
+from tests.tracks import boris_csv
 
 
 class Who(IntEnum):
@@ -72,14 +75,18 @@ NEEDS = {
         Who.VIEWER: {
             "get": """collection comparison comparison-download collection-team recording
                 recording-picture recording-window recording-download api-collection api-recording
-                api-story api-comparison""",
+                api-story api-comparison behaviours behaviours-download groups scorings
+                api-behaviours api-behaviours-csv api-scorings""",
         },
         Who.EDITOR: {
+            "get": "scoring",
             "post": """collection-method collection-cancel collection-resume collection-rename
                 recording-answer recording-correct recording-label recording-names
-                recording-delete collection-labels api-upload""",
-            "patch": "api-collection api-recording",
-            "delete": "api-recording",
+                recording-delete collection-labels api-upload collection-chase collection-groups
+                collection-reference collection-join scorings-import scoring scoring-delete
+                api-join api-scorings""",
+            "patch": "api-collection api-recording api-scoring",
+            "delete": "api-recording api-scoring",
         },
         Who.OWNER: {"post": "collection-delete collection-team", "delete": "api-collection"},
     },
@@ -124,11 +131,14 @@ def world(owner, owner_client, study, run_jobs):
     person = Visitor(study).finished().row
     lab_set = create_set("Drawn", owner, study.protocol.stimulus_set.stimuli)
     collection = create_collection("Tracked", owner)
-    recording, _ = (narrate.upload(collection, chase(n), {}, owner) for n in ("1.csv", "2.csv"))
+    recording, _ = (upload(collection, [chase(n)], {}, owner) for n in ("1.csv", "2.csv"))
+    export = SimpleUploadedFile("boris.csv", boris_csv({"1": [("A", "chase", 1, 2)]}))
+    [scoring] = import_boris(collection, [export], owner)
     run_jobs()
     for url in (
         reverse("stimuli", args=[study.slug]),
         reverse("comparison", args=[collection.slug]),
+        reverse("behaviours", args=[collection.slug]),
     ):
         owner_client.get(url)
     run_jobs()
@@ -162,6 +172,8 @@ def world(owner, owner_client, study, run_jobs):
             "number": recording.pk,
             "at": 0,
             "file": "intervals.csv",
+            "name": "behaviours",
+            "key": scoring.pk,
         },
     }
 
