@@ -1,6 +1,5 @@
 """Read CSV, TSV, TXT and XLSX as people save them, keeping each row's number in the file."""
 
-from models_engine.errors import MAX_PROBLEMS
 from models_engine.file_limits import MAX_BYTES
 from models_engine.tables.finding import open_table, open_tables
 from models_engine.tables.table import ROW, Table, is_number
@@ -8,7 +7,6 @@ from models_engine.tables.wording import key, listed, quoted
 
 __all__ = [
     "MAX_BYTES",
-    "MAX_PROBLEMS",
     "ROW",
     "Table",
     "is_number",

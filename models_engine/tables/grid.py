@@ -14,6 +14,7 @@ from models_engine.errors import InputError
 from models_engine.file_limits import MAX_ROWS, MAX_SHEET_CELLS
 
 HEAD_ROWS = 120
+_HEAD_BYTES = 2**22
 
 Types = Sequence[pl.DataType]
 
@@ -47,12 +48,12 @@ def frame_grid(cells: pl.DataFrame, sheet: str = "") -> Grid:
 
 
 def text_grid(text: bytes, separator: str, rows_before: int = 0) -> Grid:
-    start = b"".join(islice(io.BytesIO(text[: 2**22]), HEAD_ROWS))
+    start = b"".join(islice(io.BytesIO(text), HEAD_ROWS))[:_HEAD_BYTES]
     lines = io.StringIO(_unpadded(start, separator).decode(errors="ignore"))
     reader = csv.reader(lines, delimiter=separator)
     head, lines_before = [], [0]
     for row in reader:
-        head.append([cell.strip() for cell in row])
+        head.append(list(map(str.strip, row)))
         lines_before.append(reader.line_num)
     body = partial(_scan, text, separator, lines_before)
     return Grid(head, body, separator, text=text, rows_before=rows_before)

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 
+@lru_cache(maxsize=2**14)  # Headers are searched many times over, and repeat their labels.
 def key(text: str) -> str:
     """Letters and digits only, in lower case: `Track ID` and `track_id` have the same key."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())

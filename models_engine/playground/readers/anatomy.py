@@ -33,6 +33,8 @@ def owners(names: Sequence[str]) -> list[str]:
     and `Tail_2` are 2's. A part with no sibling, such as each of `ann_head` and `bo_head`, keeps
     its name.
     """
+    if not re.search(_PART, " ".join(names).lower()):
+        return list(names)
     split = [_owner_and_number(name) for name in names]
     # Beside an unnumbered part, spine1 and spine2 count along one spine.
     unnumbered = {

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from models_engine.playground.readers import anatomy, identities
 from models_engine.playground.readers.columns import Point
 from models_engine.playground.readers.plan import Plan
+from models_engine.playground.readers.points import Floats
 from models_engine.playground.readers.rows import leave_out
 from models_engine.tables import ROW, quoted
 from models_engine.tables.table import label_type
@@ -105,16 +106,37 @@ def parts_side_by_side(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
     return wide
 
 
-def takes_turns(codes: NDArray[np.int16], times: NDArray[np.float64], objects: int) -> bool:
-    """Whether each time in turn has a row for every object, always in the same order."""
-    if codes.size % objects or np.unique(codes[:objects]).size < objects:
-        return False
-    ticks = times.reshape(-1, objects)
-    return bool(
-        (codes[objects:] == codes[:-objects]).all()
-        and (ticks == ticks[:, :1]).all()
-        and (np.diff(ticks[:, 0]) > 0).all()
-    )
+def on_shared_clock(rows: pl.DataFrame, objects: int) -> tuple[Floats, NDArray[np.int32]] | None:
+    """The distinct times, and each row's cell in a grid of those times by the objects.
+
+    None unless the rows are in time order, fill most of that grid, and never share a cell. Most
+    files are like that, and need no sorting.
+    """
+    codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
+    starts = np.flatnonzero(np.r_[True, times[1:] != times[:-1]])
+    instants = times[starts]
+    if instants.size * objects > 2 * times.size or (np.diff(instants) < 0).any():
+        return None
+    first_cells = np.arange(0, instants.size * objects, objects, dtype=np.int32)
+    cells = np.repeat(first_cells, np.diff(starts, append=times.size))
+    cells += codes
+    if not (cells[1:] > cells[:-1]).all():
+        filled = np.zeros(instants.size * objects, bool)
+        filled[cells] = True
+        if np.count_nonzero(filled) < cells.size:
+            return None
+    return instants, cells
+
+
+def in_cells(xy: Floats, cells: NDArray[np.int32], count: int) -> Floats:
+    """Each row of `xy` (rows, points, 2) in its one of `count` cells, and NaN in the others."""
+    if count == cells.size and (cells[1:] > cells[:-1]).all():
+        return xy
+    # A point is moved as one complex number, which NumPy does far faster than a pair.
+    grid = np.full((count, xy.shape[1]), complex(np.nan, np.nan))
+    for at, column in enumerate(np.ascontiguousarray(xy).view(complex)[..., 0].T):
+        grid[:, at][cells] = column
+    return grid.view(np.float64).reshape(count, -1, 2)
 
 
 def by_object(plan: Plan, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:

@@ -4,10 +4,12 @@ import numpy as np
 import polars as pl
 
 from models_engine.playground.readers import anatomy, points
+from models_engine.playground.readers.columns import Point
 from models_engine.playground.readers.plan import Plan
 from models_engine.playground.readers.points import Floats
 from models_engine.tables import listed
 
+_BLOCK_CELLS = 2**17  # copied at a time, to stay in the processor's cache
 _STILL = 0.05  # A landmark ranges less than this share of what the animals do,
 _JITTER_PIXELS = 5  # or no more than a tracker's jitter.
 _TOGETHER = 0.5  # Parts of one thing lie closer together than this share of their range.
@@ -16,11 +18,7 @@ _TOGETHER = 0.5  # Parts of one thing lie closer together than this share of the
 def confident_points(plan: Plan, rows: pl.DataFrame) -> Floats:
     """Shape (rows, points, 2), in the order of `plan.points`, with NaN where one was not seen."""
     planned = plan.points
-    columns = np.empty((len(planned), 2, rows.height))
-    for axes, point in zip(columns, planned, strict=True):
-        for axis, at in zip(axes, (point.x, point.y), strict=True):
-            np.concatenate([chunk.to_numpy() for chunk in rows[str(at)].get_chunks()], out=axis)
-    xy = columns.transpose(2, 0, 1)
+    xy = _coordinates(rows, planned, by_row=len(planned) == len(plan.bodies))
     points.blank_non_numbers(xy)
     if plan.box:
         corner, other = xy[:, :1], xy[:, 1:]
@@ -40,6 +38,22 @@ def confident_points(plan: Plan, rows: pl.DataFrame) -> Floats:
         )
     note_fillers(points.blank_impossible_fillers(xy, plan.zero_is_lost), plan.notes)
     return xy
+
+
+def _coordinates(rows: pl.DataFrame, planned: list[Point], by_row: bool) -> Floats:
+    """Shape (rows, points, 2). Points that are final lie in memory by row, as a trajectory has
+    them; parts that have yet to be averaged lie by column, where that is quicker.
+    """
+    frame = rows.select(str(at) for point in planned for at in (point.x, point.y))
+    values = np.empty(frame.shape, order="C" if by_row else "F")
+    block = _BLOCK_CELLS // frame.width + 1
+    for start in range(0, frame.height, block):
+        cells = frame.slice(start, block).to_numpy()
+        if frame.width > 2:
+            values[start : start + block] = cells
+        else:  # NumPy is slow to copy rows this short.
+            values[start : start + block, 0], values[start : start + block, 1] = cells.T
+    return values.reshape(frame.height, len(planned), 2)
 
 
 def note_fillers(values: set[float], notes: list[str]) -> None:

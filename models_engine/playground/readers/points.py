@@ -97,28 +97,30 @@ def body_centre(times: Floats, parts: list[Floats]) -> Floats:
     """
     if len(parts) == 1:
         return parts[0]
+    places = [part[:, 0] + 1j * part[:, 1] for part in parts]  # as complex numbers, for speed
     seen = np.array([~np.isnan(part[:, 0]) for part in parts])
-    counts = seen.sum(axis=1)
+    counts = np.count_nonzero(seen, axis=1)
     # Take parts from the most often seen down, while they are all seen together half the time.
-    order = np.argsort(-counts, kind="stable")
-    together = np.logical_and.accumulate(seen[order]).sum(axis=1)
-    core = np.isin(np.arange(len(parts)), order[2 * together >= counts.max()])
-    centre: Floats = sum(part for part, used in zip(parts, core, strict=True) if used) / core.sum()
-    complete = seen[core].all(axis=0)
-    if complete.all():
-        return centre
-    total, votes = np.zeros_like(centre), np.zeros(len(times))
-    for part, visible in zip(parts, seen, strict=True):
-        known, wanted = visible & complete, visible & ~complete
-        total[wanted] += part[wanted]
-        votes[wanted] += 1
-        if known.any() and wanted.any():
-            for axis in range(2):
-                offsets = centre[known, axis] - part[known, axis]
-                total[wanted, axis] += np.interp(times[wanted], times[known], offsets)
-    voted = votes > 0
-    centre[voted] = total[voted] / votes[voted, None]
-    return centre
+    core, complete = [], np.ones(len(times), bool)
+    for at in np.argsort(-counts, kind="stable"):
+        together = complete & seen[at]
+        if 2 * np.count_nonzero(together) < counts.max():
+            break
+        core.append(at)
+        complete = together
+    centre = np.array(sum(places[at] for at in sorted(core))) / len(core)
+
+    partial = np.flatnonzero(~complete)
+    total, votes = np.zeros(partial.size, complex), np.zeros(partial.size)
+    partial_times = times[partial]
+    for place, visible in zip(places, seen, strict=True):
+        vote, known = place[partial], np.flatnonzero(visible & complete)
+        if known.size and partial.size:
+            vote += np.interp(partial_times, times[known], (centre - place)[known])
+        total += np.where(visible[partial], vote, 0)
+        votes += visible[partial]
+    centre[partial] = total / np.where(votes > 0, votes, np.nan)
+    return centre.view(np.float64).reshape(-1, 2)
 
 
 def degrees_to_metres(xy: Floats) -> Floats:

@@ -16,7 +16,6 @@ from models_engine.tables import listed
 MAX_POINTS = 40_000_000
 _SLOWEST_THINNED_STEP = 0.5
 _SINGLE_PRECISION_FROM = 10_000_000
-_BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -167,7 +166,9 @@ def _align(
     shape, precision = (times.size, len(names), 2), _precision(tracks, times.size * len(names))
     if len(tracks) == 1 and tracks[0].times.size == instants.size:
         order = sorted(range(len(names)), key=lambda at: natural_order(tracks[0].names[at]))
-        return tuple(names), times, _in_time_order(tracks[0].xy[::stride], order, precision)
+        xy = tracks[0].xy[::stride]
+        xy = xy if order == sorted(order) else xy.take(order, axis=1)
+        return tuple(names), times, np.ascontiguousarray(xy, precision)
     positions = np.full(shape, np.nan, precision)
     column = {name: at for at, name in enumerate(names)}
     for track, place in zip(tracks, places, strict=True):
@@ -184,17 +185,6 @@ def _places(times: Floats, instants: Floats) -> NDArray[np.intp]:
     first, last = np.searchsorted(instants, times[[0, -1]])
     unbroken = last - first + 1 == times.size
     return np.arange(first, last + 1) if unbroken else np.searchsorted(instants, times)
-
-
-def _in_time_order(xy: Floats, order: list[int], precision: type[np.floating]) -> Floats:
-    """A copy of `xy[:, order]` laid out time by time, made in blocks that fit the CPU's cache."""
-    positions = np.empty(xy.shape, precision)
-    columns = slice(None) if order == sorted(order) else order
-    block = _BLOCK_BYTES // positions[0].nbytes + 1
-    for start in range(0, len(xy), block):
-        for axis in range(2):
-            positions[start : start + block, :, axis] = xy[start : start + block, columns, axis]
-    return positions
 
 
 def _check_crowd(tracks: list[Tracks], places: list[NDArray[np.intp]], instants: Floats) -> None:

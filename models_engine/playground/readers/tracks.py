@@ -26,18 +26,16 @@ def read_tracks(plan: Plan, options: ReadOptions, layout: Layout, chosen_clip: b
     layout.id_column = plan.table.names[plan.ids[0]] if plan.ids else None
     rows = arranging.parts_side_by_side(plan, rows)
 
-    codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
-    in_turn = arranging.takes_turns(codes, times, len(names))
-    if not in_turn:
+    grid = arranging.on_shared_clock(rows, len(names))
+    if grid is None:
         rows = arranging.by_object(plan, rows, names)
-        codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
     xy = bodies.confident_points(plan, rows)
     parts = bodies.find_bodies(plan, xy)
-    # Either every object has the same times, and they are read as one, or each has its own.
-    if in_turn:
-        count = len(names)
-        groups = [([names[code] for code in codes[:count]], times[::count], xy)]
+    if grid:
+        times, cells = grid
+        groups = [(names, times, arranging.in_cells(xy, cells, times.size * len(names)))]
     else:
+        codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
         edges = np.searchsorted(codes, np.arange(len(names) + 1, dtype=codes.dtype))
         spans = zip(names, pairwise(edges), strict=True)
         groups = [([name], times[a:b], xy[a:b]) for name, (a, b) in spans if a < b]
