@@ -1,7 +1,7 @@
 """Read CSV, TSV, TXT and XLSX as people save them, keeping each row's number in the file."""
 
 from models_engine.file_limits import MAX_BYTES
-from models_engine.tables.finding import open_table, open_tables
+from models_engine.tables.finding import open_tables
 from models_engine.tables.table import ROW, Table, is_number
 from models_engine.tables.wording import key, listed, quoted
 
@@ -12,7 +12,6 @@ __all__ = [
     "is_number",
     "key",
     "listed",
-    "open_table",
     "open_tables",
     "quoted",
 ]

@@ -13,11 +13,6 @@ from models_engine.tables.grid import Grid
 from models_engine.tables.table import Table, is_number
 
 
-def open_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table:
-    """The first of `open_tables`."""
-    return open_tables(path, is_header)[0]
-
-
 def open_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Table]:
     """The table under the first row that `is_header` accepts: one for each such visible sheet.
 

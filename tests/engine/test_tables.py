@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 from models_engine.errors import InputError
-from models_engine.tables import MAX_BYTES, open_table
+from models_engine.tables import MAX_BYTES, open_tables
 
 CLEAN = "name,x\nJosé,0.5\nAnn,1200.25\n"
 
@@ -13,7 +13,7 @@ def read(tmp_path, content):
     path = tmp_path / "table"
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    table = open_table(path, lambda row: {"name", "x"} <= set(row))
+    (table,) = open_tables(path, lambda row: {"name", "x"} <= set(row))
     return table.read({"name": table.names.index("name")}, {"x": table.names.index("x")})
 
 

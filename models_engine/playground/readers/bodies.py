@@ -1,15 +1,16 @@
 """Turn the points of a table's rows into one position for each object."""
 
+from typing import Literal
+
 import numpy as np
 import polars as pl
 
-from models_engine.playground.readers import anatomy, points
-from models_engine.playground.readers.columns import Point
+from models_engine.playground.readers import points
+from models_engine.playground.readers.anatomy import is_body_part
 from models_engine.playground.readers.plan import Plan
 from models_engine.playground.readers.points import Floats
 from models_engine.tables import listed
 
-_BLOCK_CELLS = 2**17  # copied at a time, to stay in the processor's cache
 _STILL = 0.05  # A landmark ranges less than this share of what the animals do,
 _JITTER_PIXELS = 5  # or no more than a tracker's jitter.
 _TOGETHER = 0.5  # Parts of one thing lie closer together than this share of their range.
@@ -18,16 +19,20 @@ _TOGETHER = 0.5  # Parts of one thing lie closer together than this share of the
 def confident_points(plan: Plan, rows: pl.DataFrame) -> Floats:
     """Shape (rows, points, 2), in the order of `plan.points`, with NaN where one was not seen."""
     planned = plan.points
-    xy = _coordinates(rows, planned, by_row=len(planned) == len(plan.bodies))
+    # A trajectory lies in memory row by row, but parts are quicker to average column by column.
+    coordinates = rows.select(str(at) for point in planned for at in (point.x, point.y))
+    order: Literal["c", "fortran"] = "c" if len(planned) == len(plan.bodies) else "fortran"
+    xy: Floats = coordinates.to_numpy(order=order, writable=True).reshape(
+        rows.height, len(planned), 2
+    )
     points.blank_non_numbers(xy)
     if plan.box:
         corner, other = xy[:, :1], xy[:, 1:]
         plan.notes.append("Each position is the centre of a box.")
         return corner + other / 2 if plan.box == "size" else (corner + other) / 2
 
-    # In SLEAP, a point that a person placed has a score of 0.
     doubtful = sum(
-        points.blank_doubtful(xy[:, at], scores.to_numpy(), plan.cutoff, plan.format == "sleap")
+        points.blank_doubtful(xy[:, at], scores.to_numpy(), plan.cutoff, plan.zero_is_manual)
         for at, point in enumerate(planned)
         if (scores := rows.get_column(str(point.confidence), default=None)) is not None
     )
@@ -36,24 +41,8 @@ def confident_points(plan: Plan, rows: pl.DataFrame) -> Floats:
             f"Points that scored under {plan.cutoff} were read as missing: {doubtful:,} of "
             f"{rows.height * len(planned):,}."
         )
-    note_fillers(points.blank_impossible_fillers(xy, plan.zero_is_lost), plan.notes)
+    note_fillers(points.blank_impossible_fillers(xy), plan.notes)
     return xy
-
-
-def _coordinates(rows: pl.DataFrame, planned: list[Point], by_row: bool) -> Floats:
-    """Shape (rows, points, 2). Points that are final lie in memory by row, as a trajectory has
-    them; parts that have yet to be averaged lie by column, where that is quicker.
-    """
-    frame = rows.select(str(at) for point in planned for at in (point.x, point.y))
-    values = np.empty(frame.shape, order="C" if by_row else "F")
-    block = _BLOCK_CELLS // frame.width + 1
-    for start in range(0, frame.height, block):
-        cells = frame.slice(start, block).to_numpy()
-        if frame.width > 2:
-            values[start : start + block] = cells
-        else:  # NumPy is slow to copy rows this short.
-            values[start : start + block, 0], values[start : start + block, 1] = cells.T
-    return values.reshape(frame.height, len(planned), 2)
 
 
 def note_fillers(values: set[float], notes: list[str]) -> None:
@@ -66,12 +55,10 @@ def find_bodies(plan: Plan, xy: Floats) -> dict[str, list[int]]:
 
     Labs track their arena's corners along with the animal, and those are no part of it.
     """
-    names = [point.name for point in plan.points][: xy.shape[1]]
-    indices = iter(range(len(names)))
-    bodies = {
-        name: [at for _, at in zip(body, indices, strict=False)]
-        for name, body in plan.bodies.items()
-    }
+    if plan.box:
+        return {"": [0]}
+    names, indices = [point.name for point in plan.points], iter(range(xy.shape[1]))
+    bodies = {name: [next(indices) for _ in body] for name, body in plan.bodies.items()}
     scenery = list(indices)
     if not scenery and all(len(body) == 1 for body in bodies.values()):
         return bodies
@@ -80,12 +67,10 @@ def find_bodies(plan: Plan, xy: Floats) -> dict[str, list[int]]:
     still = extents[scenery] <= max(_STILL * extents.max(), _JITTER_PIXELS)
     landmarks = [at for at, fixed in zip(scenery, still, strict=True) if fixed and bodies]
     for body in bodies.values():
-        least = _STILL * extents[body].max()
-        landmarks += [
-            at
-            for at in body
-            if extents[at] < least and _is_seen(xy[:, at]) and not anatomy.is_body_part(names[at])
-        ]
+        # A part that is seldom seen has had no chance to show whether it moves.
+        seen = [at for at in body if np.isnan(xy[:, at, 0]).mean() < 0.5]
+        least = _STILL * extents[seen].max(initial=0)
+        landmarks += [at for at in seen if extents[at] < least and not is_body_part(names[at])]
     if landmarks:
         fixed = listed([names[at] for at in landmarks])
         plan.notes.append(f"Points that never move were left out as landmarks: {fixed}.")
@@ -112,14 +97,7 @@ def centres(times: Floats, xy: Floats, bodies: list[list[int]]) -> Floats:
     return np.stack(found, axis=1)
 
 
-def _is_seen(xy: Floats) -> bool:
-    """Whether a point was seen for long enough to have shown any movement."""
-    return bool(np.isnan(xy[:, 0]).mean() < 0.5)
-
-
 def _together(xy: Floats, first: int, second: int, extent: float) -> bool:
     distances = np.hypot(*(xy[:, first] - xy[:, second]).T)
-    return bool(
-        np.count_nonzero(distances < _TOGETHER * extent)
-        >= 9 * np.count_nonzero(distances >= _TOGETHER * extent)
-    )
+    distances = distances[~np.isnan(distances)]
+    return bool(distances.size == 0 or np.quantile(distances, 0.9) < _TOGETHER * extent)

@@ -144,8 +144,8 @@ def find_points(names: Sequence[str]) -> list[Point]:
             if y is None:
                 continue
             used |= {x, y}
-            # vx beside x, or A_dx beside A_x, is a rate of change.
-            derived = before[-1:].lower() in ("v", "d", "a") and place not in lone
+            # vx beside x, or A_dx beside A_x, is a rate of change; rx and qx are rotations.
+            derived = before[-1:].lower() in tuple("vdarq") and place not in lone
             if derived and f"{before[:-1]}x{after}".lower() in index:
                 continue
             if not _NOT_POSITION.search(_WORD_START.sub(" ", f"{before} {after}")):

@@ -13,6 +13,18 @@ _NEGLIGIBLE = 0.05  # of the extent along x
 _FLAT = 0.2  # of the extent along the other axis that may be up
 
 
+def without_origin(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+    """Motion capture puts a body that it has not found at exactly 0,0,0."""
+    for point in plan.points:
+        if plan.origin_is_lost and str(point.z) in rows.columns:
+            axes = pl.col(str(point.x), str(point.y), str(point.z))
+            lost = rows.select(pl.all_horizontal(axes == 0)).to_series()
+            if lost.any():
+                rows = rows.with_columns(pl.when(lost).then(None).otherwise(axes).name.keep())
+                plan.notes.append("Positions of exactly 0,0,0 were read as missing.")
+    return rows
+
+
 def project_to_ground(plan: Plan, rows: pl.DataFrame, chosen: str | None) -> str | None:
     """Make each point's y the ground's second axis, and return the axis that is up, if any."""
     solid = [point for point in plan.points if str(point.z) in rows.columns]

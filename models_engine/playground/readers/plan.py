@@ -6,21 +6,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import polars as pl
 from numpy.typing import NDArray
 
 from models_engine.errors import InputError
-from models_engine.file_limits import MAX_COLUMNS, MAX_ROWS
+from models_engine.file_limits import MAX_ARRAY_BYTES, MAX_COLUMNS, MAX_ROWS
 from models_engine.playground.readers import columns
+from models_engine.playground.readers.arrays import Arrays
 from models_engine.playground.readers.columns import Point
 from models_engine.playground.readers.options import Choice, ChoiceNeeded, ReadOptions
 from models_engine.tables import Table, key, listed, quoted
 from models_engine.tables.grid import frame_grid
-
-if TYPE_CHECKING:
-    from models_engine.playground.readers.arrays import Arrays
 
 Box = Literal["size", "corner"]
 
@@ -45,6 +43,7 @@ class Plan:
 
     rate: float | None = None  # frames a second, where the file states it
     rows_are_frames: bool = False  # whether the format may lack a time column
+    seconds_or_frames: bool = False  # times are seconds, unless they copy the frame column
     frames_in_names: bool = False  # the time column names images, such as img0042.png
 
     slots: dict[str, int] = field(default_factory=dict)  # each body's own id column
@@ -56,8 +55,9 @@ class Plan:
     box: Box | None = None  # the body's two points are a box's corner, and its size or far corner
     degrees: bool = False
     up_axis: str = "z"  # the format's convention, for points with a z
-    zero_is_lost: bool = False
+    origin_is_lost: bool = False
     cutoff: float = 0  # points that score less are missing
+    zero_is_manual: bool = False  # a score of 0 marks a point that a person placed
     scenery: list[Point] = field(default_factory=list)  # points of no individual; some may move
 
     @property
@@ -123,7 +123,7 @@ class Reader:
     """
 
     plan_table: Callable[[Sheet, ReadOptions], Plan | None]
-    plan_arrays: "Callable[[Arrays], Plan | None] | None" = None
+    plan_arrays: Callable[[Arrays], Plan | None] | None = None
     is_header: Callable[[list[str]], bool] | None = None
 
 
@@ -147,7 +147,7 @@ def as_sheet(table: Table) -> Sheet:
     below = [(at, row) for at, row in enumerate(table.grid.head) if at >= skip and any(row)]
     for at, row in below[:3] if table.recognised else []:
         # A cell that starts with a number, or names an image, belongs to the data.
-        if any(re.match(r"(?i)[(+-]*[.,]?\d|nan?$|.*\d\.[a-z]{3,4}$", cell) for cell in row):
+        if any(re.match(r"(?i)[+-]?[.,]?\d|nan?$|.*\d\.[a-z]{3,4}$", cell) for cell in row):
             break
         units, skip = row + [""] * len(names), at + 1
     return Sheet(replace(table, names=tuple(names), skip=skip), header, above, units)
@@ -158,16 +158,21 @@ def filled_rightwards(row: list[str]) -> list[str]:
     return list(accumulate(row, lambda left, cell: cell or left, initial=""))[1:]
 
 
+def check_size(frames: int, values: int) -> None:
+    if frames > MAX_ROWS or values > MAX_COLUMNS or 8 * frames * values > MAX_ARRAY_BYTES:
+        raise InputError(
+            f"{frames:,} frames of {values:,} values pass the limit of {MAX_ROWS:,} frames, "
+            f"{MAX_COLUMNS:,} values or {MAX_ARRAY_BYTES >> 20:,} MB. Split the recording, or "
+            "merge its short tracks."
+        )
+
+
 def table_of(arrays: Mapping[str, NDArray[Any] | list[str]]) -> Table:
     """Arrays of one length as a table, so that binary files are read as text files are."""
     lengths = {len(values) for values in arrays.values()}
     if len(lengths) > 1:
         raise InputError("The file's arrays differ in length. Export it again.")
-    if len(arrays) > MAX_COLUMNS or max(lengths) > MAX_ROWS:
-        raise InputError(
-            f"The file passes the limit of {MAX_ROWS:,} frames or of {MAX_COLUMNS:,} coordinates "
-            "and scores a frame. Split it, or merge its short tracks."
-        )
+    check_size(max(lengths), len(arrays))
     series = {
         name: pl.Series(values if isinstance(values, list) else values.astype(float, copy=False))
         for name, values in arrays.items()

@@ -1,6 +1,5 @@
 """Find which format a file has, and apply the user's corrections to that format's plan."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
@@ -14,7 +13,7 @@ from models_engine.playground.readers.options import ChoiceNeeded, Layout, ReadO
 from models_engine.playground.readers.plan import Plan, Reader, Sheet, as_sheet
 from models_engine.tables import Table, is_number, listed, open_tables, quoted
 from models_engine.tables.files import ZIP_SIGNATURE, read_bytes
-from models_engine.tables.grid import count_lines, text_grid
+from models_engine.tables.truncation import without_cut_row
 
 _HDF5_SIGNATURE = b"\x89HDF"
 
@@ -27,8 +26,25 @@ def make_plans(path: Path, options: ReadOptions, layout: Layout) -> list[Plan]:
             layout.columns = plan.table.names
             return [_corrected(plan, options, layout)]
     tables = open_tables(path, lambda row: _is_header(row, options))
-    plans = [_plan_table(table, options, layout) for table in tables]
+    plans, questions = [], []
+    for table in tables:
+        try:
+            plans.append(_plan_table(table, options, layout))
+        except ChoiceNeeded as question:
+            # A sheet with an x and a y but no time, such as the arena's corners, is no track.
+            if question.choice != "time_column":
+                raise
+            questions.append(question)
+    if not plans:
+        raise questions[-1]
     plans = [plan for plan in plans if plan.table.sample] or plans[:1]
+    read = {plan.table.sheet for plan in plans}
+    unread = [
+        *tables[0].other_sheets,
+        *(table.sheet for table in tables if table.sheet not in read),
+    ]
+    for plan in plans if unread else []:
+        plan.notes.append(f"Sheets with no tracks were left out: {listed(unread)}.")
     if len(plans) > 1 and not any(plan.clip for plan in plans):
         _tell_sheets_apart(plans, options)
     return plans
@@ -51,7 +67,7 @@ def _readers(first: str | None) -> Iterator[tuple[str, Reader]]:
 
 def _plan_arrays(path: Path, options: ReadOptions) -> Plan | None:
     """None for a zip archive that holds no arrays, as a workbook does not."""
-    from models_engine.playground.readers.arrays import open_arrays  # h5py is slow to import.
+    from models_engine.playground.readers.binary import open_arrays  # h5py is slow to import.
 
     with open_arrays(path) as arrays:
         if arrays is None:
@@ -81,7 +97,7 @@ def _is_header(row: list[str], options: ReadOptions) -> bool:
 def _plan_table(table: Table, options: ReadOptions, layout: Layout) -> Plan:
     numeric = sum(map(is_number, table.names)) * 2 >= sum(map(bool, table.names))
     headerless = numeric and not table.recognised
-    table, cut_row = _without_cut_row(table.without_header() if headerless else table)
+    table, cut_row = without_cut_row(table.without_header() if headerless else table)
     sheet = as_sheet(table)
     layout.columns = sheet.names
     plans = ((name, reader.plan_table(sheet, options)) for name, reader in _readers(options.format))
@@ -98,32 +114,6 @@ def _plan_table(table: Table, options: ReadOptions, layout: Layout) -> Plan:
     return _corrected(plan, options, layout, sheet if plan.table is sheet.table else None)
 
 
-def _without_cut_row(table: Table) -> tuple[Table, int | None]:
-    """Leave out a last row that a crash or an unfinished copy cut short, and give its number.
-
-    Such a row has no line end, and fewer cells or fewer decimals than each of the rows before it.
-    """
-    text, separator = table.grid.text, table.grid.separator
-    if not text or text.endswith(b"\n"):
-        return table, None
-    *before, last = text[-(2**20) :].decode(errors="ignore").rsplit("\n", 20)[1:] or [""]
-    before = before[-(len(table.sample) - 1) :] if len(table.sample) > 2 else []
-
-    def shape(line: str) -> tuple[int, int]:
-        cells = line.split(None if separator == " " else separator)
-        decimals = re.search(r"[.,](\d+)\s*$", cells[-1] if cells else "")
-        return len(cells), len(decimals[1]) if decimals else 0
-
-    cells, decimals = shape(last)
-    shapes = set(map(shape, before))
-    fewer_cells = bool(shapes) and cells < min(shapes)[0]
-    fewer_decimals = len(before) > 10 and len(shapes) == 1 and (cells, decimals) < min(shapes)
-    if not (fewer_cells or fewer_decimals) or not re.search(r"\d", last):
-        return table, None
-    grid = text_grid(text[: text.rindex(b"\n") + 1], separator)
-    return replace(table, grid=grid), count_lines(text) + 1
-
-
 def _corrected(
     plan: Plan, options: ReadOptions, layout: Layout, sheet: Sheet | None = None
 ) -> Plan:
@@ -135,7 +125,7 @@ def _corrected(
         and (time := sheet.column(options.time_column, "time_column")) != plan.time
     ):
         plan.time, plan.time_unit, plan.frames_in_names = time, None, False
-    if options.id_column and not plan.slots and plan.format != "deeplabcut":
+    if options.id_column and plan.ids:
         plan.ids = sheet.id_columns(options)
     if options.x_column or options.y_column:
         _choose_position(plan, sheet, options)
@@ -155,10 +145,10 @@ def _choose_position(plan: Plan, sheet: Sheet, options: ReadOptions) -> None:
     x, y = sheet.column(options.x_column, "x_column"), sheet.column(options.y_column, "y_column")
     if x == y:
         raise ChoiceNeeded("The x and y columns are the same. Choose two.", "y_column")
-    if [(point.x, point.y) for point in plan.points] == [(x, y)]:
-        plan.bodies = {name: [replace(body[0], z=None)] for name, body in plan.bodies.items()}
-        return
-    plan.bodies, plan.scenery, plan.slots, plan.box = {"": [Point("", x, y)]}, [], {}, None
+    known = [point for point in plan.points if (point.x, point.y) == (x, y) and not plan.box]
+    point = replace(known[0], z=None) if known else Point("", x, y)
+    name = next(iter(plan.bodies)) if len(plan.bodies) == 1 else ""
+    plan.bodies, plan.scenery, plan.slots, plan.box = {name: [point]}, [], {}, None
     plan.degrees = columns.find_degrees(sheet.names) == Point("", x, y)
     plan.ids = plan.ids or sheet.id_columns(options)
     plan.format = "long" if plan.format == "wide" else plan.format

@@ -6,19 +6,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _LARGEST = 1e30  # Some trackers write the largest float for "lost".
-_FILLERS = (
-    0,
-    -1,
-    -9,
-    -99,
-    -999,
-    -9999,
-    -99999,
-    999,
-    9999,
-    99999,
-)  # Others write these, as x and y.
+# Others write one of these for both x and y.
+_FILLERS = (0, -1, -9, -99, -999, -9999, -99999, 999, 9999, 99999)
 _LEAP = 5  # times an object's longest usual steps
+_SAMPLES_FOR_EXTENT = 5000
 _EARTH_RADIUS = 6_371_000.0
 
 
@@ -44,20 +35,21 @@ def blank_doubtful(xy: Floats, scores: Floats, cutoff: float, zero_is_manual: bo
     return int(low.sum())
 
 
-def blank_impossible_fillers(xy: Floats, zero_is_lost: bool) -> set[float]:
-    """Set to NaN the fillers, such as -1,-1, that a whole file (..., 2) shows to be no positions.
+def blank_impossible_fillers(xy: Floats) -> set[float]:
+    """Set to NaN the fillers, such as -1,-1, of a file (..., 2) in which nothing else is negative.
 
-    Returns the values found. Negative ones are no positions where nothing else is negative.
+    Returns the values found.
     """
     x = xy[..., 0]
     equal = x == xy[..., 1]
     values, counts = np.unique(x[equal], return_counts=True)
-    repeated = {float(value) for value in values[counts > 1] if value < 0} & set(_FILLERS)
-    if repeated and (xy[~(equal & np.isin(x, list(repeated)))] < 0).any():
-        repeated = set()
-    found = repeated | ({0.0} if zero_is_lost and 0 in values else set())
-    if found:
-        blank(xy, equal & np.isin(x, list(found)))
+    found = {float(value) for value in values[counts > 1] if value < 0} & set(_FILLERS)
+    if not found:
+        return found
+    filler = equal & np.isin(x, list(found))
+    if (xy[~filler] < 0).any():
+        return set()
+    blank(xy, filler)
     return found
 
 
@@ -80,13 +72,10 @@ def blank_leaps_to_fillers(xy: Floats) -> set[float]:
 
 def extent(xy: Floats) -> float:
     """How far a point (T, 2) ranges, leaving out the odd false detection."""
-    seen = xy[:: len(xy) // 5000 + 1]
-    seen = seen[~np.isnan(seen[:, 0])]
-    return (
-        float(np.hypot(*np.ptp(np.quantile(seen, [0.02, 0.98], axis=0), axis=0)))
-        if seen.size
-        else 0.0
-    )
+    sample = xy[:: len(xy) // _SAMPLES_FOR_EXTENT + 1]
+    seen = np.sort(sample[~np.isnan(sample[:, 0])], axis=0)
+    few = len(seen) // 50
+    return float(np.hypot(*(seen[-1 - few] - seen[few]))) if seen.size else 0.0
 
 
 def body_centre(times: Floats, parts: list[Floats]) -> Floats:
@@ -108,7 +97,7 @@ def body_centre(times: Floats, parts: list[Floats]) -> Floats:
             break
         core.append(at)
         complete = together
-    centre = np.array(sum(places[at] for at in sorted(core))) / len(core)
+    centre: NDArray[np.complex128] = np.array(sum(places[at] for at in sorted(core))) / len(core)
 
     partial = np.flatnonzero(~complete)
     total, votes = np.zeros(partial.size, complex), np.zeros(partial.size)

@@ -45,8 +45,6 @@ def _blaming(source: str) -> Iterator[None]:
 def _read_file(path: Path, options: ReadOptions, layout: Layout) -> Tracking:
     plans = make_plans(path, options, layout)
     notes: list[str] = []
-    if unread := plans[0].table.other_sheets:
-        notes.append(f"Sheets with no positions were left out: {listed(unread)}.")
     clips = list(dict.fromkeys(plan.clip for plan in plans))
     if len(clips) > 1:
         clip = choose_clip(clips, options.clip, "their sheets", layout)

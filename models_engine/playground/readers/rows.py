@@ -54,7 +54,7 @@ def load_rows(plan: Plan, clip: str | None, layout: Layout) -> pl.DataFrame:
         rows = rows.with_columns(time=clock.parse_clock(rows, column, plan.time_unit))
         layout.time_unit = "clock"
     else:
-        if plan.time_unit is None or plan.format == "trackmate":
+        if plan.time_unit is None or plan.seconds_or_frames:
             frames = _numeric(table, columns.matching(table.names, columns.FRAMES))
             numbers |= {"frame": frames[0]} if frames else {}
         rows = table.read(texts, numbers | {"time": plan.time}, labels)

@@ -8,7 +8,7 @@ import polars as pl
 
 from models_engine.errors import InputError
 from models_engine.playground.readers import arranging, bodies, clock, points
-from models_engine.playground.readers.ground import project_to_ground
+from models_engine.playground.readers.ground import project_to_ground, without_origin
 from models_engine.playground.readers.options import Layout, ReadOptions
 from models_engine.playground.readers.plan import Plan
 from models_engine.playground.readers.points import Floats
@@ -20,6 +20,7 @@ from models_engine.tables import ROW, quoted
 def read_tracks(plan: Plan, options: ReadOptions, layout: Layout, chosen_clip: bool) -> Tracking:
     """`chosen_clip` says that the user's clip has already picked this table among others."""
     rows = load_rows(plan, None if chosen_clip else options.clip, layout)
+    rows = without_origin(plan, rows)
     layout.up_axis = project_to_ground(plan, rows, options.up_axis)
     rows = arranging.stack_slots(plan, rows)
     names, rows = arranging.number_objects(plan, rows, as_given=bool(options.id_column))
@@ -86,8 +87,8 @@ def _seconds_per_unit(
         steps = np.concatenate([np.diff(track.times[:10_000]) for track in tracks])
         step = float(np.median(steps)) if steps.size else 0.0
         column = layout.time_column or ""
-        seconds = plan.format == "trackmate"
-        layout.time_unit = unit = "s" if seconds else clock.infer_unit(instants, step, column, fps)
+        unit = "s" if plan.seconds_or_frames else clock.infer_unit(instants, step, column, fps)
+        layout.time_unit = unit
         if unit == "frames" or step >= 1:
             plan.notes.append(f"Column {quoted(column)} states no unit; it was read as {unit}.")
     if options.fps and layout.time_unit != "frames":

@@ -30,8 +30,8 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     ]
     bodies = {"animal": points} if len(points) == 1 else as_bodies(names, points)
 
-    first = sheet.table.sample[0] if sheet.table.sample else []
-    dates = [at for at, cell in enumerate(first) if _DATE.match(cell)]
+    cells = enumerate(zip(*sheet.table.sample, strict=False))
+    dates = [at for at, column in cells if _DATE.match(column[0]) and column[0] != column[-1]]
     times = columns.time_columns([name.rpartition(".")[2] for name in names])
     # Each source has its own timestamp: prefer the one that came with the position.
     source = names[points[0].x].partition(".")[0] if points else ""

@@ -5,23 +5,21 @@ level. Single-animal projects have no level for the individual.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import NDArray
 
 from models_engine.errors import InputError
 from models_engine.playground.readers import anatomy
+from models_engine.playground.readers.arrays import Arrays, as_texts, pickled_labels
 from models_engine.playground.readers.columns import Point
 from models_engine.playground.readers.options import ReadOptions
 from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
 from models_engine.tables import Table, is_number, key, quoted
 
-if TYPE_CHECKING:
-    from models_engine.playground.readers.arrays import Arrays
-
 CUTOFF = 0.6  # DeepLabCut's own default
 _UNIQUE = "single"  # the individual that holds a project's unique body parts
-_LEVELS = ("scorer", "individuals", "bodyparts", "coords")
+_LEVELS = ("scorer", "individuals", "individual", "bodyparts", "coords")
 
 Label = tuple[str, ...]
 Columns = dict[Label, NDArray[Any]]
@@ -49,13 +47,13 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     coords = [key(cell) for cell in levels["coords"]]
     if "x" not in coords:
         return None
-    owners = levels.get("individuals") or [""] * width
+    owners = levels.get("individuals") or levels.get("individual") or [""] * width
     # Labelled frames have their image's path in up to three columns, with the file's name last.
     time = max(coords.index("x") - 1, 0)
     return _plan(sheet.table, list(zip(owners, levels["bodyparts"], coords, strict=True)), time)
 
 
-def plan_arrays(arrays: "Arrays") -> Plan | None:
+def plan_arrays(arrays: Arrays) -> Plan | None:
     groups = [name for name in arrays.names() if arrays.attribute("pandas_type", of=name)]
     if not groups:
         return None
@@ -74,9 +72,7 @@ def plan_arrays(arrays: "Arrays") -> Plan | None:
     return plan
 
 
-def _table_layout(arrays: "Arrays", group: str) -> tuple[NDArray[Any] | list[str], Columns]:
-    from models_engine.playground.readers.arrays import pickled_labels
-
+def _table_layout(arrays: Arrays, group: str) -> tuple[NDArray[Any] | list[str], Columns]:
     records = arrays.read(f"{group}/table")
     columns: Columns = {}
     for block in (records.dtype.names or ())[1:]:
@@ -86,28 +82,28 @@ def _table_layout(arrays: "Arrays", group: str) -> tuple[NDArray[Any] | list[str
     return _index(records["index"]), columns
 
 
-def _fixed_layout(arrays: "Arrays", group: str) -> tuple[NDArray[Any] | list[str], Columns]:
+def _fixed_layout(arrays: Arrays, group: str) -> tuple[NDArray[Any] | list[str], Columns]:
     def levels(axis: str) -> list[NDArray[Any]]:
         count = int(arrays.attribute(f"{axis}_nlevels", of=group) or 0)
         stems = ((f"{group}/{axis}_level{at}", f"{group}/{axis}_label{at}") for at in range(count))
-        return [arrays.read(names).astype(object)[arrays.read(codes)] for names, codes in stems]
+        return [_labels(arrays.read(names), arrays.read(codes)) for names, codes in stems]
 
     columns: Columns = {}
     for block in range(int(arrays.attribute("nblocks", of=group) or 0)):
-        labels = list(zip(*map(_texts, levels(f"block{block}_items")), strict=True))
+        labels = list(zip(*map(as_texts, levels(f"block{block}_items")), strict=True))
         values = arrays.read(f"{group}/block{block}_values")
         columns |= zip(labels, values.T, strict=bool(labels))
     return _index((levels("axis1") or [arrays.read(f"{group}/axis1")])[-1]), columns
 
 
+def _labels(level: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
+    """As objects, so that a long text is not copied for each use."""
+    labels: NDArray[Any] = (level.astype(object) if level.dtype.kind == "S" else level)[codes]
+    return labels
+
+
 def _index(values: NDArray[Any]) -> NDArray[Any] | list[str]:
-    return values if values.dtype.kind in "iuf" else _texts(values)
-
-
-def _texts(values: NDArray[Any]) -> list[str]:
-    from models_engine.playground.readers.arrays import as_text
-
-    return [as_text(value) for value in values]
+    return values if values.dtype.kind in "iuf" else as_texts(values)
 
 
 def _plan(table: Table, labels: Sequence[Label], time: int) -> Plan:

@@ -1,17 +1,14 @@
 """idtracker.ai: trajectories.h5, or trajectories.csv with x1, y1, x2, y2, …"""
 
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models_engine.playground.readers.arrays import Arrays, as_texts
 from models_engine.playground.readers.columns import Point, matching
 from models_engine.playground.readers.formats import wide
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
-
-if TYPE_CHECKING:
-    from models_engine.playground.readers.arrays import Arrays
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, check_size, table_of
 
 # For a lone animal, the export numbers the coordinates instead of the animals.
 _LONE_ANIMAL = "trajectories1 trajectories2"
@@ -35,15 +32,14 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     return plan
 
 
-def plan_arrays(arrays: "Arrays") -> Plan | None:
-    from models_engine.playground.readers.arrays import as_text
-
+def plan_arrays(arrays: Arrays) -> Plan | None:
     if not arrays.has("trajectories"):
         return None
     positions = arrays.read("trajectories")
     frames, animals, _ = positions.shape
+    check_size(frames, 2 * animals)
     stated = arrays.attribute("identities_labels")
-    names = [] if stated is None else [as_text(label) for label in np.ravel(stated)]
+    names = [] if stated is None else as_texts(stated)
     if len(set(filter(None, names))) != animals or len(names) != animals:
         names = [str(number + 1) for number in range(animals)]
     values = {"frame": np.arange(frames)}

@@ -5,7 +5,7 @@ from models_engine.playground.readers.columns import Point, matching
 from models_engine.playground.readers.formats.deeplabcut import cutoff_for
 from models_engine.playground.readers.options import ChoiceNeeded, ReadOptions
 from models_engine.playground.readers.plan import Plan, Reader, Sheet
-from models_engine.tables import quoted
+from models_engine.tables import listed, quoted
 
 
 def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
@@ -15,6 +15,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     plain = [point for point in points if not point.name]
     tracked = bool(options.id_column or matching(names, columns.TRACKS))
     times_repeat = time is not None and len({row[time] for row in sample}) < len(sample)
+    several = bool(ids) and len({row[ids[0]] for row in sample}) > 1
 
     # Outside trackers' files, -1 is an id like any other, and often the ball's.
     plan = Plan(sheet.table, {}, time, ids=ids, no_id=())
@@ -29,12 +30,29 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
         plan.box, plan.bodies, plan.no_id = box[0], {"": box[1]}, ("-1",)
     elif not points and (point := columns.find_degrees(names)):
         plan.bodies, plan.degrees = {"": [point]}, True
-    elif ids and points and (tracked or len(set(anatomy.owners([p.name for p in points]))) == 1):
+    elif ids and points and (tracked or _is_one_body(points) or (times_repeat and several)):
+        if not _is_one_body(points) and not _may_be_parts(names, points) and not options.x_column:
+            raise ChoiceNeeded(
+                f"Each row has several positions: {listed([names[p.x] for p in points])}. Choose "
+                "the x and y columns.",
+                "x_column",
+            )
         plan.bodies = {"": points}
     else:
         return None
     plan.cutoff = cutoff_for(names, plan.points)
     return plan
+
+
+def _is_one_body(points: list[Point]) -> bool:
+    return len(set(anatomy.owners([point.name for point in points]))) == 1
+
+
+def _may_be_parts(names: tuple[str, ...], points: list[Point]) -> bool:
+    """Pose trackers write head.x, or a score for each point, whatever the parts are called."""
+    return any(anatomy.is_body_part(point.name) for point in points) or all(
+        names[point.x].endswith(".x") or point.confidence is not None for point in points
+    )
 
 
 def is_repeated(names: tuple[str, ...], point: Point) -> bool:

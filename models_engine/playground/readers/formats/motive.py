@@ -47,7 +47,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     cells = [key(cell) for row in above[:typed] for cell in row]
     facts = dict(pairwise(cells))
     times = matching(sheet.names, "time") or matching(sheet.names, "frame")
-    plan = Plan(sheet.table, bodies, times[0] if times else None, up_axis="y", zero_is_lost=True)
+    plan = Plan(sheet.table, bodies, times[0] if times else None, up_axis="y", origin_is_lost=True)
     plan.unit = _UNITS.get(facts.get("lengthunits", ""), "")
     if matching(sheet.names, "time"):
         plan.time_unit = "s"

@@ -1,20 +1,17 @@
 """SLEAP: its analysis HDF5 file, and CSV with a row for each instance, point or frame."""
 
 import json
-import re
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from models_engine.errors import InputError
+from models_engine.playground.readers.arrays import Arrays, as_texts
 from models_engine.playground.readers.columns import Point, matching
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, check_size, table_of
 from models_engine.tables import Table, key
-
-if TYPE_CHECKING:
-    from models_engine.playground.readers.arrays import Arrays
 
 CUTOFF = 0.2  # SLEAP's own default
 _AXES = ("track", "xy", "node", "frame")
@@ -31,7 +28,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     if dotted and all(names[point.x].count(".") > 1 for point in points) and not ids:
         # A row for each frame: fly.head.x, or inst0.head.x with the fly's name in inst0.track.
         for point in points:
-            owner, node = re.split(r"\.", names[point.x], maxsplit=1)
+            owner, node = names[point.x].split(".", 1)
             plan.bodies.setdefault(owner, []).append(replace(point, name=node[:-2]))
         index = {key(name): at for at, name in enumerate(names)}
         slots = {owner: index.get(key(f"{owner}.track")) for owner in plan.bodies}
@@ -46,28 +43,27 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     return plan
 
 
-def plan_arrays(arrays: "Arrays") -> Plan | None:
+def plan_arrays(arrays: Arrays) -> Plan | None:
     if arrays.has("instances") and arrays.has("frames"):
         raise InputError(
             'This is a SLEAP project (.slp). In SLEAP, choose File, then "Export Analysis HDF5".'
         )
     if not (arrays.has("tracks") and arrays.has("node_names")):
         return None
-    nodes, tracks = arrays.texts("node_names"), arrays.read("tracks")
-    # Newer files name their axes. Older ones are transposed for MATLAB, unless the user opted out.
-    stated = arrays.attribute("dims", of="tracks")
-    transposed = tracks.shape[1:3] == (2, len(nodes)) and arrays.attribute("transpose") not in (
-        False,
-    )
-    axes = (
-        json.loads(stated) if stated else _AXES if transposed else ("frame", "node", "xy", "track")
-    )
+    nodes, tracks = as_texts(arrays.read("node_names")), arrays.read("tracks")
+    axes = _axes(arrays, tracks.shape, len(nodes))
     tracks = tracks.transpose([axes.index(axis) for axis in _AXES])
+    check_size(tracks.shape[-1], 3 * len(tracks) * len(nodes))
     scores = None
     if arrays.has("point_scores"):
         order = [axis for axis in axes if axis != "xy"]
         scores = arrays.read("point_scores").transpose([order.index(a) for a in _AXES if a != "xy"])
-    names = arrays.texts("track_names") if arrays.has("track_names") else []
+    names = as_texts(arrays.read("track_names")) if arrays.has("track_names") else []
+    if not any(names) and len(tracks) > 1:
+        raise InputError(
+            "The file names no tracks: its instances have not been linked into animals. Run the "
+            "tracking step, and export again."
+        )
     if len(set(filter(None, names))) != len(tracks):
         names = ["animal"] if len(tracks) == 1 else [f"track_{at}" for at in range(len(tracks))]
 
@@ -85,9 +81,26 @@ def plan_arrays(arrays: "Arrays") -> Plan | None:
     return replace(_plan(table_of(values), time=0), bodies=bodies)
 
 
+def _axes(arrays: Arrays, shape: tuple[int, ...], nodes: int) -> Sequence[str]:
+    """Newer files name their axes. Older ones are transposed for MATLAB, unless told not to be."""
+    if stated := arrays.attribute("dims", of="tracks"):
+        return as_texts(json.loads(stated))
+    transposed = arrays.attribute("transpose")
+    if transposed is None:
+        transposed = shape[1:3] == (2, nodes)
+    return _AXES if transposed else ("frame", "node", "xy", "track")
+
+
 def _plan(table: Table, time: int | None) -> Plan:
     return Plan(
-        table, {}, time, unit="px", cutoff=CUTOFF, untracked_is_one=True, repeats_expected=True
+        table,
+        {},
+        time,
+        unit="px",
+        cutoff=CUTOFF,
+        zero_is_manual=True,
+        untracked_is_one=True,
+        repeats_expected=True,
     )
 
 

@@ -16,7 +16,9 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
         return None
     # z is depth in the image stack, however deep that is. A track that splits has two spots.
     bodies = {name: [replace(p, z=None) for p in body] for name, body in plan.bodies.items()}
-    return replace(plan, bodies=bodies, no_id=("-1",), repeats_expected=True)
+    return replace(
+        plan, bodies=bodies, no_id=("-1",), repeats_expected=True, seconds_or_frames=True
+    )
 
 
 READER = Reader(plan_table)

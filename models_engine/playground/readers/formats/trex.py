@@ -1,17 +1,14 @@
 """TRex: a CSV or NPZ file for each animal. X and Y are its head, and X#wcentroid its body."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models_engine.playground.readers.arrays import Arrays
 from models_engine.playground.readers.columns import Point, matching
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, check_size, table_of
 from models_engine.tables import Table
-
-if TYPE_CHECKING:
-    from models_engine.playground.readers.arrays import Arrays
 
 # The centre weighted by pixel values, the plain centre, the midline's centre, then the head.
 _SOURCES = ("wcentroid", "centroid", "pcentroid", "")
@@ -20,23 +17,21 @@ _TIMES = "time timewcentroid timecentroid"
 
 def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     names = sheet.names
-    marked = any("#" in name and "centroid" in name.lower() for name in names)
-    if not (marked or matching(names, "midlineoffset midlinelength") or options.format == "trex"):
+    sources = any("#" in name and "centroid" in name.lower() for name in names)
+    if not (sources or matching(names, "midlineoffset midlinelength") or options.format == "trex"):
         return None
-    return (
-        None
-        if sheet.id_columns(options) and not marked
-        else _plan(sheet.table, "animal", sheet.id_columns(options))
-    )
+    # A lab that stacks its animals' files adds a column to tell them apart.
+    return _plan(sheet.table, "animal", sheet.id_columns(options))
 
 
-def plan_arrays(arrays: "Arrays") -> Plan | None:
+def plan_arrays(arrays: Arrays) -> Plan | None:
     names = arrays.names()
     body = _body(names)
     if body is None:
         return None
     wanted = [body.x, body.y, *matching(names, f"{_TIMES} timestamp frame")]
     values = {names[at]: arrays.read(names[at]).ravel() for at in wanted}
+    check_size(max(map(len, values.values())), len(values))
     # Times are stored in single precision, in which 0.1 is 0.10000000149.
     values |= {
         names[at]: values[names[at]].astype(float).round(5) for at in matching(names, _TIMES)
@@ -62,6 +57,8 @@ def _plan(table: Table, name: str, ids: list[int]) -> Plan | None:
     if body is None:
         return None
     plan = Plan(table, {"" if ids else name: [body]}, ids=ids)
+    if matching(table.names, "x")[:1] == [body.x]:
+        plan.notes.append("The export has no X#wcentroid, so each position is that of the head.")
     clocks = ((_TIMES, "s"), ("timestamp", "us"), ("frame", "frames"))
     found = [(at, unit) for names, unit in clocks for at in matching(table.names, names)[:1]]
     # CSV has two decimals by default, too few to tell the frames of a fast video apart.

@@ -38,8 +38,8 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     for name, cell in zip(sheet.names, cells + [""] * len(sheet.names), strict=False):
         held = re.fullmatch(r"<(xyz?w?)>", cell)
         names += [f"{name}.{axis}" for axis in held[1]] if held else [name]
-    spread_already = len(cells) < len(names) and len(cells) < len(sheet.names) and sheet.points
-    if spread_already:  # The header names x, y and z, and only the brackets are in the way.
+    # Where the header names x, y and z already, only the brackets are in the way.
+    if len(names) - len(sheet.names) + len(cells) == len(sheet.names):
         names = list(sheet.names)
     text = _VECTOR.sub(lambda vector: separator.join(filter(None, vector.groups())), grid.text)
     sheet = as_sheet(replace(table, grid=text_grid(text, grid.separator), names=tuple(names)))

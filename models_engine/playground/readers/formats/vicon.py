@@ -52,7 +52,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     unit = sheet.unit_of(next(iter(bodies.values()))[0].x) if bodies else ""
     frame = next(at for at, cell in enumerate(header) if cell)
     return Plan(
-        sheet.table, bodies, frame, "frames", unit, notes=notes, rate=rate, zero_is_lost=True
+        sheet.table, bodies, frame, "frames", unit, notes=notes, rate=rate, origin_is_lost=True
     )
 
 
