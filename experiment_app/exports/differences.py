@@ -84,6 +84,10 @@ def _change(protocol: Protocol, name: str) -> str:
         return ""
     new = " ".join(sentence for sentence in own if sentence not in default)
     dropped = " ".join(sentence for sentence in default if sentence not in own)
+    if name == "consent":  # what it leaves out is no instruction
+        dropped = ""
+        if not new:
+            return ""
     if not 0 < len(new + dropped) <= LONGEST_QUOTE:
         return "was rewritten (see the protocol file)"
     if name not in PAGES:

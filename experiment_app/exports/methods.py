@@ -25,7 +25,7 @@ def methods(selection: Selection, report: Report) -> str:
             sentences.append(procedures.popitem()[1])
         else:
             sentences += [f"Protocol version {n}: {text}" for n, text in procedures.items()]
-    return " ".join([*sentences, *_analysis(), *([report.verdict] if report.supported else [])])
+    return " ".join([*sentences, *_analysis(), report.verdict])
 
 
 def _people(selection: Selection, report: Report) -> list[str]:
@@ -129,6 +129,8 @@ def _analysis() -> list[str]:
         f"{PAPER} at that paper's parameters (L1 and L2: α = {planner.alpha:g}, "
         f"β = {planner.beta:g}, γ = {planner.gamma:g}; H1 and H2: α = {heuristic.alpha:g}, "
         f"β = {heuristic.beta:g}). The 95% intervals come from a wild bootstrap over participants.",
+        "Models were compared only if a Cochran–Mantel–Haenszel test, stratified by participant, "
+        "showed that the answers depended on the stimuli (p < .05).",
     ]
 
 

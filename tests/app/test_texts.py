@@ -79,6 +79,7 @@ def test_the_differences_follow_the_settings_and_quote_added_wording(study):
         "story": "Zwei Punkte.",
         "avoiding": "Fleeing",
         "break": "Never shown.",
+        "consent": DEFAULT_TEXTS["consent"].rsplit("\n\n", 1)[0],
     }
     procedure = {"max_replays": 0, "practice": False, "midway_break": False, "language": "de"}
     rules = {"max_choppy_percent": None, "automation": False}
@@ -88,6 +89,6 @@ def test_the_differences_follow_the_settings_and_quote_added_wording(study):
     assert "following: an animated example, a comprehension check. " in text
     assert "“de”" in text
     assert text.endswith(
-        "the cover story was rewritten (see the protocol file); "
+        "story: the cover story was rewritten (see the protocol file); "
         f"the page before the trials added “{hint}”; the option “Avoiding” read “Fleeing”."
     )
