@@ -20,11 +20,6 @@ ORIGINAL = "social-goals"
 BUILT_IN = {ORIGINAL: "Social goals", "first-or-second-order": "First or second order?"}
 
 
-def is_reconstruction(stimuli_digest: str) -> bool:
-    """Whether these are the stimuli rebuilt from the paper's text."""
-    return stimuli_digest == builtin_stimuli(ORIGINAL).digest
-
-
 def default_protocol(stimuli: StimulusSet) -> Protocol:
     return Protocol(stimuli=stimuli.to_dict())
 
