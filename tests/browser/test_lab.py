@@ -84,7 +84,7 @@ def test_a_drawn_stimulus_reaches_a_participant_and_the_results(
     press(page, "Create study")
     page.wait_for_url("**/studies/my-stimuli/")
     study = Study.objects.get(slug="my-stimuli")
-    edit_protocol(study, owner, procedure=FAST)
+    edit_protocol(study, owner, procedure=FAST, exclusion={"automation": False})
     press(page, "Open study")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     take_part(new_page(), study)
