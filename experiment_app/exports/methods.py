@@ -64,7 +64,7 @@ def _people(selection: Selection, report: Report) -> list[str]:
         f"The analysis rests on {report.judgments:,} judgments from {report.participants:,} of "
         f"{_counted(fates.total(), 'participant')}{'; ' * bool(lost)}{', '.join(lost)}.",
     ]
-    if everyone.filter(recruiter_id__isnull=False).exists():
+    if everyone.filter(recruiter_id__isnull=False).exclude(recruiter="").exists():
         sentences.append("Repeated runs under one recruiter id were grounds for exclusion.")
     if overruled := everyone.exclude(decision="").count():
         sentences.append(f"A researcher decided on the exclusion or inclusion of {overruled:,}.")
