@@ -11,7 +11,7 @@ from django.core.management import execute_from_command_line
 from models_engine import __version__
 
 # These read files and print. They skip Django's set-up, so they start fast and store nothing.
-FILE_COMMANDS = {"predict", "design", "narrate", "compare"}
+FILE_COMMANDS = {"predict", "design", "narrate", "tabulate", "compare"}
 
 HELP = """\
 usage: chaselab COMMAND [options]        (chaselab COMMAND --help says more)
@@ -27,6 +27,7 @@ Work with files
   predict           the models' predictions for a stimulus set
   design            find stimuli on which two models disagree
   narrate           tell the story of trajectory recordings
+  tabulate          seconds, bouts and chance levels by pair; compare groups
   compare           measure how alike recordings are
 
 Look after an installation
