@@ -54,6 +54,9 @@ class Command(NarratingCommand):
         if options["table"] == "agreement" and not options["boris"]:
             raise InputError("Agreement needs scored bouts. Use --boris FILE.")
         recordings = [files for _, files in grouped]
+        if options["join"]:
+            sizes = sorted({len(files) for files in recordings})
+            self._note(f"Recordings: {len(recordings)}, of {' or '.join(map(str, sizes))} files.")
         scored = self._observations(options["boris"], recordings)
         measured = self.analyse(options, recordings, partial(measure, chase=chase))
         if chase:

@@ -14,6 +14,8 @@ from models_engine.playground.paper.locations import CENTIMETRES
 
 WIDEST_AIM = math.radians(60)
 """How far the chaser's heading may be from the direction of its target."""
+LONGEST_LAPSE = 0.25
+"""Seconds for which the limits may be missed, as in a sharp turn, without ending a bout."""
 SHIFTS = 40
 """The number of time shifts over which the chance level is averaged."""
 LARGEST_LIMIT = 1e9
@@ -108,7 +110,7 @@ class ChaseFinder:
         frames = frames[(aim.real > math.cos(WIDEST_AIM) * np.abs(aim)) & (escape.real > 0)]
         if not frames.size:
             return np.empty((0, 2), np.intp)
-        breaks = np.diff(frames) > 1
+        breaks = (np.diff(frames) - 1) * self.motion.step > LONGEST_LAPSE
         starts, stops = frames[np.append(True, breaks)], frames[np.append(breaks, True)] + 1
         bouts: Ints = np.column_stack([starts, stops])[stops - starts >= self.fewest_frames]
         return bouts

@@ -67,7 +67,8 @@ def differences(reference: Floats, other: Floats, alpha: float) -> list[Differen
     errors = np.sqrt((variances / sizes).sum(axis=0))
     extremes = np.sort(np.abs(gaps / errors).max(axis=1))
     by_permutation = extremes[-1 - math.floor(alpha * len(extremes))] * (1 + 1e-9)
-    by_t = stdtrit(sizes.min() - 1, 1 - alpha / 2 / varies.size)
+    distinct = np.unique(scores, axis=1).shape[1]  # a pursuit may be all chase, for one
+    by_t = stdtrit(sizes.min() - 1, 1 - alpha / 2 / distinct)
     critical = max(by_permutation, by_t)
 
     for at, column in enumerate(varies.tolist()):

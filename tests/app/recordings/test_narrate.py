@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.tracks import as_csv, boris_csv, chase_csv, game_csv, mice
+from benchmarks.mice import mice
+from tests.tracks import as_csv, boris_csv, chase_csv, game_csv
 
 MANAGE = Path(__file__).parents[3] / "manage.py"
 

@@ -3,12 +3,13 @@
 from dataclasses import fields
 from typing import get_args
 
+from benchmarks.mice import mice
 from experiment_app import models
 from experiment_app.api.recording_shapes import ReadOptionsSerializer
 from experiment_app.forms.recordings import QUESTIONS, ReadingForm
 from models_engine.playground.readers import Choice, ReadOptions
 from tests.app.recordings.yard import API, JSON, PAGE, download, rows_of
-from tests.tracks import as_csv, chase_csv, game_csv, mice
+from tests.tracks import as_csv, chase_csv, game_csv
 
 
 def test_the_case_of_a_label_can_be_corrected(client, upload):

@@ -9,12 +9,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from benchmarks.mice import mice
 from experiment_app import models
 from experiment_app.views.recordings import behaviours as views
 from models_engine.playground.behaviours import ChaseDefinition, measure
 from models_engine.playground.readers import read_trajectory
 from tests.app.recordings.yard import API, JSON, PAGE, rows_of
-from tests.tracks import as_csv, boris_csv, game_csv, mice
+from tests.tracks import as_csv, boris_csv, game_csv
 
 CHASE = {"distance": 15, "speed": 15, "shortest": 0.5, "unit": "cm"}
 TABLE, GROUPS, SCORING = (f"{PAGE}{tab}/" for tab in ("table", "groups", "scoring"))

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.mice import mice
 from models_engine.errors import InputError
 from models_engine.playground import Trajectory, narrate
 from models_engine.playground.behaviours import ChaseDefinition, Measures, intervals, measure
-from tests.tracks import mice
 
 TIMES = np.arange(601) / 10
 
@@ -53,6 +53,13 @@ def test_a_defined_chase_has_its_seconds_bouts_and_latency():
 )
 def test_each_limit_counts(trajectory, limits, bouts):
     assert defined(trajectory, *limits)[0]["bouts"] == bouts
+
+
+def test_a_brief_lapse_does_not_end_a_bout():
+    gap = 5 + 1.5 * np.exp(-(((TIMES - 12) / 0.15) ** 2))
+    assert defined(runners(gap), 6, 5)[0]["bouts"] == 2
+    gap = 5 + 1.5 * np.exp(-(((TIMES - 12) / 0.8) ** 2))
+    assert defined(runners(gap), 6, 5)[0]["bouts"] == 3
 
 
 def test_the_chance_level_is_what_independent_animals_get():
