@@ -53,7 +53,7 @@ def record_use(job: Job, participant_ids: Collection[int]) -> None:
     present = Participant.objects.filter(study__team=job.team_id, source__in=Source.values)
     gone = set(participant_ids) - set(present.values_list("pk", flat=True))
     if gone or not Job.objects.filter(pk=job.pk).exists():
-        raise InputError("A participant was erased or updated meanwhile. Start this again.")
+        raise InputError("A participant was updated or erased meanwhile. Start this again.")
     job.participants.add(*participant_ids)
 
 
