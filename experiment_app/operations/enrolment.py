@@ -125,11 +125,10 @@ def _find_submission(study: Study, recruiter: str, arrival: Arrival) -> Particip
         raise Refused("missing_id")
     if outcome := barred_outcome(study, recruiter, arrival.recruiter_id, arrival.recruiter_session):
         raise Refused(outcome)
-    runs = Participant.objects.filter(
-        recruiter_id__study=study,
-        recruiter_id__recruiter=recruiter,
-        recruiter_id__value=arrival.recruiter_id,
-    )
+    ids = RecruiterId.objects.filter(study=study, recruiter=recruiter, value=arrival.recruiter_id)
+    if not ids.exists():
+        return None
+    runs = Participant.objects.filter(recruiter_id__in=ids)
     if RECRUITERS[recruiter].session_parameter:
         # Every study that a person has joined knows their id. Without the submission's id as
         # well, a visitor is treated as any newcomer is, and so learns nothing.

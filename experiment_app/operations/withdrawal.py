@@ -46,8 +46,10 @@ def has_withdrawn(token: str) -> bool:
 def barred_outcome(study: Study, recruiter: str, recruiter_id: str, session: str) -> str | None:
     """How a submission's erased run ended, if starting again would give it more tries."""
     digest = _submission_hash(study, recruiter, recruiter_id, session)
-    earlier = digest and study.withdrawals.filter(submission_hash=digest).first()
-    return earlier.outcome if earlier else None
+    if not digest:
+        return None
+    outcomes = Withdrawal.objects.filter(study=study.pk, submission_hash=digest)
+    return next(iter(outcomes.values_list("outcome", flat=True)), None)
 
 
 def _submission_to_bar(participant: Participant) -> str:
