@@ -1,6 +1,7 @@
 """Check the statistics on simulated participants, whose true model is known, and time them.
 
-Measures how often a fit picks the generating family, how often the 95% intervals cover, how well γ
+Measures how often guessers get a finding, how often a fit picks the generating family, how often
+the 95% intervals cover (also with a weak signal, with none, and when no model is true), how well γ
 is recovered, the time of a report, a cold fit and a refit, and each built-in set's power to tell L1
 from L2 under the same noise. Exits with 1 if a statistical target is missed.
 """
@@ -9,15 +10,14 @@ import argparse
 import json
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from itertools import product
 from typing import Any, TypeVar
 
 import numpy as np
 
+from benchmarks import calibration
 from models_engine.comparison import (
-    SCORES,
     Grid,
     Judgments,
     fit,
@@ -41,7 +41,6 @@ Rng = np.random.Generator
 
 PARTICIPANTS = 20
 CROWD = 10_000
-POPULATION_CROWDS = 20
 TRUE_GAMMAS = (0.6, 0.8, 0.895, 0.9, 0.92, 0.945, 0.97)
 ORIGINAL, FOLLOW_UP = "social-goals", "first-or-second-order"
 
@@ -76,15 +75,10 @@ def analysis_times(
     stimuli: StimulusSet, grid: Grid, predictions: dict[str, Floats], size: int, rng: Rng
 ) -> dict[str, dict[str, float]]:
     answers = simulate_answers(predictions["L2"], size, rng)
-    person, stimulus, orientation, agent = np.indices(answers.shape).reshape(4, -1)
-    shown = {"colour": (person + agent) % 2, "option_order": person // 2 % 2}
-
-    def judgments() -> Judgments:
-        columns = (person, stimulus, agent, answers.ravel())
-        return Judgments.from_arrays(len(stimuli), *columns, orientation=orientation, **shown)
-
-    _, reporting = timed(lambda: report(stimuli, judgments(), predictions).to_dict())
-    _, refitting = timed(lambda: fit(grid, judgments()).to_dict())
+    _, reporting = timed(
+        lambda: report(stimuli, calibration.counterbalanced(answers), predictions).to_dict()
+    )
+    _, refitting = timed(lambda: fit(grid, calibration.counterbalanced(answers)).to_dict())
     return {f"report, {size} participants": reporting, f"refit, {size} participants": refitting}
 
 
@@ -99,33 +93,6 @@ def model_recovery(stimuli: StimulusSet, grid: Grid, runs: int, rng: Rng) -> dic
     return rows
 
 
-def coverage(stimuli: StimulusSet, runs: int, rng: Rng) -> dict[str, Any]:
-    """How often intervals hold the value in a population of 200,000, by generating model."""
-    predictions = {model: predict(stimuli, model) for model in MODELS}
-    rows = {}
-    for truth, p_approach in predictions.items():
-        crowds = (simulate_answers(p_approach, CROWD, rng) for _ in range(POPULATION_CROWDS))
-        means = np.mean([np.take(SCORES, crowd).mean(axis=(0, 2)) for crowd in crowds], axis=0)
-        true = {
-            "r": {m: np.corrcoef(means.ravel(), p.ravel())[0, 1] for m, p in predictions.items()},
-            "rmse": {m: np.sqrt(np.mean((means - p) ** 2)) for m, p in predictions.items()},
-        }
-        hits = defaultdict(list)
-        for run in range(runs):
-            result = report(stimuli, study(p_approach, rng), predictions, run)
-            for name, values in true.items():
-                for model, agreement in result.models.items():
-                    low, high = getattr(agreement, f"{name}_interval")
-                    hits[f"{name} of {model}"].append(low <= values[model] <= high)
-                for pair in result.differences:
-                    if pair.separating_cells:
-                        low, high = getattr(pair, f"{name}_interval")
-                        gap = values[pair.first] - values[pair.second]
-                        hits[f"{name} differences"].append(low <= gap <= high)
-        rows[truth] = {name: float(np.mean(hits[name])) for name in sorted(hits)}
-    return rows
-
-
 def gamma_recovery(stimuli: StimulusSet, grid: Grid, runs: int, rng: Rng) -> dict[str, Any]:
     """The generating planner's fitted γ, with α and β refitted too."""
     rows = {}
@@ -137,7 +104,7 @@ def gamma_recovery(stimuli: StimulusSet, grid: Grid, runs: int, rng: Rng) -> dic
             "median error": float(np.median([abs((each.gamma or 0) - gamma) for each in fits])),
             "interval width": float(np.median(high - low)),
             "covered": float(np.mean((low <= gamma) & (gamma <= high))),
-            "pinned": float(np.mean([each.pinned["gamma"] for each in fits])),
+            "identified": float(np.mean([each.pinned["gamma"] for each in fits])),
         }
     return rows
 
@@ -158,27 +125,37 @@ def measure(name: str, runs: int, seed: int) -> dict[str, Any]:
     stimuli, rng = builtin_stimuli(name), np.random.default_rng(seed)
     grid, times = speed(stimuli, rng)
     picks = model_recovery(stimuli, grid, runs, rng)
-    covered = coverage(stimuli, 10 * runs, rng)
+    predictions = {model: predict(stimuli, model) for model in MODELS}
+    false = calibration.false_verdicts(grid, predictions, 10 * runs, rng)
+    no_power = calibration.power_of_guessers(grid, 4 * runs, seed)
+    small = calibration.small_studies(grid, predictions, 8 * runs, rng)
+    covered = calibration.coverage(grid, predictions, 10 * runs, rng)
     powers = power_by_set(4 * runs, seed)
-    shares = [share for row in covered.values() for share in row.values()]
-    by_interval = [np.mean([row[kind] for row in covered.values()]) for kind in covered["L2"]]
+    named = [max(row["model"], row["fit's model"]) for row in false.values()]
     return {
         "speed": times,
+        "findings among guessers": false,
+        "power of guessers": no_power,
+        "small studies": small,
         "model recovery": picks,
         "coverage": covered,
         "gamma recovery": gamma_recovery(stimuli, grid, max(runs // 2, 1), rng),
         "power": powers,
-        "coverage overall": {
-            "all": {"mean": float(np.mean(shares)), "least": min(shares), "most": max(shares)}
-        },
         "passed": {
             "targets": {
+                "guessers' model in 6%": max(named) <= 0.06,
+                "guessers' power 5%": _extreme(max, no_power) <= 0.05,
+                "L2 from 12 in 95%": _extreme(min, small) >= 0.95,
                 "family in 95%": all(row["right family"] >= 0.95 for row in picks.values()),
-                "each interval covers 90-98%": all(0.90 <= x <= 0.98 for x in by_interval),
+                "each interval covers 90%": _extreme(min, covered) >= 0.90,
                 "follow-up power 95%": powers[FOLLOW_UP]["L1 told from L2"] >= 0.95,
             }
         },
     }
+
+
+def _extreme(pick: Callable[[list[float]], float], table: calibration.Table) -> float:
+    return pick([value for row in table.values() for value in row.values()])
 
 
 def main() -> int:
@@ -192,7 +169,7 @@ def main() -> int:
     if options.json:
         print(json.dumps(tables))
     else:
-        print(f"Simulated studies of {PARTICIPANTS} on {options.set}, seed {options.seed}")
+        print(f"Simulated on {options.set}, seed {options.seed}; N = {PARTICIPANTS} unless stated")
         for title, rows in tables.items():
             print(f"\n{title:28}", *(f"{column:>12}" for column in next(iter(rows.values()))))
             for label, row in rows.items():

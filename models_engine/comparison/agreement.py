@@ -125,6 +125,8 @@ class Comparison:
 
     @cached_property
     def reliability(self) -> float | None:
+        if self.signal.p_value is not None and not self.signal.found:
+            return None  # Chance agreement among guessers would pass for a ceiling.
         return _split_half_reliability(self.judgments, self.resampler)
 
     @property

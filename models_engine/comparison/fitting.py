@@ -139,14 +139,17 @@ def _disagreements(fitted: Verdict, unfitted: Verdict) -> Iterator[str]:
         yield "Fitted models come nearer to the noise ceiling than those at the paper's parameters."
     if _same_choice(ranked, supported):
         if ranked[0] != supported[0]:
-            yield f"{supported[0]} correlates best at the paper's parameters, and ties in the fit."
+            yield (
+                f"The fit names {ranked[0]} from a tie that includes {supported[0]}, which "
+                "correlates best at the paper's parameters."
+            )
         if rejected := [model for model in supported if model not in ranked]:
             yield (
                 f"The fit counts against {listed(rejected)}, which r could not rule out: it scores "
                 "single answers, where r scores only their means."
             )
         if rescued := [model for model in ranked if model not in supported]:
-            yield f"Only at the paper's parameters can these data rule out {listed(rescued)}."
+            yield f"With free parameters, {listed(rescued)} can no longer be ruled out."
     elif ranked and supported:
         yield (
             f"The two comparisons differ: the fit prefers {ranked[0]}, while {supported[0]} "

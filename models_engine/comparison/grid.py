@@ -55,7 +55,7 @@ class Piece:
     def solve(self, stimuli: StimulusSet) -> PieceResult:
         """Solve the piece, given the set that it was made for."""
         part = StimulusSet(tuple(stimuli.stimuli[index] for index in self.stimuli))
-        return [log_odds(part, *setting).round(4).tolist() for setting in self.settings]
+        return [log_odds(part, *setting).tolist() for setting in self.settings]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +78,9 @@ class Grid:
 
     def predict(self, model: str, setting: Floats) -> Floats:
         """The solver's own P(approach) in each cell, at a row of a surface's `settings`."""
+        surface = self.surfaces[model]
+        if (row := surface.solved & (surface.settings == setting).all(axis=1)).any():
+            return logistic(surface.log_odds[row][0])
         key = model, _parameters(model, setting)
         if key not in self._exact:
             self._exact[key] = predict(self.stimuli, *key).ravel()
@@ -85,10 +88,7 @@ class Grid:
 
     def at_paper_parameters(self) -> dict[str, Floats]:
         """Each model's P(approach) in each cell, with nothing to solve."""
-        return {
-            model: logistic(surface.log_odds[(surface.settings == paper_setting(model)).all(1)][0])
-            for model, surface in self.surfaces.items()
-        }
+        return {model: self.predict(model, paper_setting(model)) for model in self.surfaces}
 
     @classmethod
     def from_pieces(

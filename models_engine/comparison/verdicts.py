@@ -57,12 +57,17 @@ def shortfall(comparison: Comparison) -> str:
 
 
 def _ties(comparison: Comparison, best: str, tied: list[str]) -> Iterator[str]:
-    for other in tied:
-        first, second = sorted((best, other), key=list(comparison.predictions).index)
-        gap = comparison.gaps(best, other).max()
-        reason = (
-            "their difference is within sampling error"
-            if gap >= SEPARATING_GAP
-            else f"their predictions differ by {max(gap, 0.01):.2f} at most"
-        )
-        yield f"These data cannot tell {first} from {second}: {reason}."
+    gaps = {other: comparison.gaps(best, other).max() for other in tied}
+    if separable := [other for other in tied if gaps[other] >= SEPARATING_GAP]:
+        reason = "the difference is within sampling error"
+        yield f"These data cannot tell {_pair(comparison, best, separable)}: {reason}."
+    if alike := [other for other in tied if other not in separable]:
+        reason = f"their predictions differ by {max(0.01, *(gaps[m] for m in alike)):.2f} at most"
+        yield f"These data cannot tell {_pair(comparison, best, alike)}: {reason}."
+
+
+def _pair(comparison: Comparison, best: str, others: list[str]) -> str:
+    """As in "L2 from H1 or H2". Two models come in their given order, whichever is closer."""
+    if len(others) > 1:
+        return f"{best} from {listed(others, 'or')}"
+    return " from ".join(model for model in comparison.predictions if model in (best, *others))

@@ -13,7 +13,7 @@ from tests.releases.keep import EXPORTS
 
 RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/backup.zip"))]
 PAGES = {
-    f"/studies/{STUDY}/results/fit/?source=simulated": "simulated",
+    f"/studies/{STUDY}/results/fit/?source=simulated": "verdict is withdrawn",
     f"/studies/{STUDY}/payments/": "scripted-1",
     f"/lab/sets/{LAB_SET}/stimuli/1/": "s0",
     f"/recordings/collections/{COLLECTION}/1/": "Narrative",

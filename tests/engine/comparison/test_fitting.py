@@ -78,7 +78,7 @@ def test_fitted_predictions_are_those_of_predict(small, grid, rng, gamma):
     result = fit(grid, Judgments.from_answers(simulate_answers(p, 150, rng)))
     for model, each in result.models.items():
         exact = predict(small, model, Parameters(each.alpha, each.beta, each.gamma))
-        assert each.predictions == exact.tolist()
+        assert np.array(each.predictions) == pytest.approx(exact, abs=1e-9)
 
 
 def test_a_fit_says_when_it_departs_from_the_report(small, grid, rng):

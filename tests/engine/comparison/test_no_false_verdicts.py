@@ -120,6 +120,7 @@ def test_the_file_of_guessers():
     predictions = {model: predict(stimuli, model) for model in MODELS}
     result = report(stimuli, read("guessers.csv", stimuli), predictions)
     assert_silent(result)
+    assert result.noise_ceiling is None
     assert all(each.r_interval[0] < 0 for each in result.models.values())
 
 

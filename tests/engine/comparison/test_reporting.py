@@ -78,6 +78,8 @@ def test_the_ceiling_is_what_the_true_means_would_score(paper, predictions, rng)
     crowd = simulate_answers(0.4 + 0.2 * predictions["L2"], 8000, rng)
     truth = {"truth": np.take(SCORES, crowd).mean(axis=(0, 2))}
     results = [report(paper, Judgments.from_answers(crowd[i::800]), truth) for i in range(30)]
+    results = [result for result in results if result.signal.found]
+    assert len(results) >= 25
     scored = np.mean([result.models["truth"].r for result in results])
     assert scored < 0.9
     assert np.mean([result.noise_ceiling for result in results]) == pytest.approx(scored, abs=0.02)
