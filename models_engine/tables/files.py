@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from models_engine.file_limits import MAX_BYTES
 from models_engine.tables.grid import Grid, text_grid
 
 ZIP_SIGNATURE = b"PK\x03\x04"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _OTHER_KINDS = {
     b"\x89HDF": "an HDF5 file",
     b"\x93NUMPY": "a NumPy file",
@@ -53,13 +54,22 @@ def read_grids(path: Path) -> Iterator[Grid]:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    if not data.isascii() or b"\0" in data[:4]:
-        from charset_normalizer import from_bytes  # Slow to import, and most files are ASCII.
+    if b"\0" in data[:4] or not _is_utf8(data):
+        from charset_normalizer import from_bytes  # Slow to import, and most files are UTF-8.
 
         text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, steps=1).best()
         if text is None:
             raise InputError("This is not text in a known encoding. Save it as CSV UTF-8 or XLSX.")
-        data = str(text).removeprefix("\ufeff").encode()
+        data = str(text).encode()
+    data = data.removeprefix(BOM_UTF8)
     if b"\r" in data and re.search(rb"\r(?!\n)", data):
         data = re.sub(rb"\r+\n?", b"\n", data)
     return data.replace(b"\0", b"")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Text that is valid UTF-8 is UTF-8, though a detector may rate its Chinese as Latin."""
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False

@@ -19,8 +19,11 @@ def open_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Tabl
     Failing that, the likeliest table is returned with `recognised` false, so that the caller can
     say which columns it has and lacks.
     """
-    tables, guesses = [], []
+    tables, guesses, hidden = [], [], []
     for grid in read_grids(path):
+        if grid.hidden:
+            hidden.append(f"{grid.sheet} (hidden)")
+            continue
         if any(len(row) > MAX_COLUMNS for row in grid.head):
             if grid.separator == " ":
                 continue
@@ -35,7 +38,7 @@ def open_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Tabl
     if tables:
         # A sheet with a header and no rows is a template, and holds nothing to lose.
         filled = [table for table in tables if table.sample] or tables[:1]
-        others = tuple(grid.sheet for grid in guesses if grid.sheet)
+        others = (*(grid.sheet for grid in guesses if grid.sheet), *hidden)
         return [replace(table, other_sheets=others) for table in filled]
     if not guesses:
         raise InputError("The file is empty, or holds no table.")

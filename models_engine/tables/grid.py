@@ -34,6 +34,7 @@ class Grid:
     sheet: str = ""
     text: bytes = b""
     rows_before: int = 0
+    hidden: bool = False
 
 
 def frame_grid(cells: pl.DataFrame, sheet: str = "") -> Grid:

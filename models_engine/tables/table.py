@@ -31,7 +31,8 @@ def is_number(cell: str) -> bool:
 class Table:
     """Named columns, whose data start after `skip` rows of the grid.
 
-    `other_sheets` names the workbook's visible sheets that hold something, but no such table.
+    `other_sheets` names the workbook's sheets that hold something, but are hidden or have
+    no such table.
     """
 
     grid: Grid

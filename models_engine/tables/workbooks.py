@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -16,7 +17,7 @@ _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]+)(\d+)["'][^<>/]*>""")
 
 
 def sheets(data: bytes) -> Iterator[Grid]:
-    """A grid of text cells for each visible sheet."""
+    """A grid of text cells for each sheet."""
     import fastexcel
 
     try:
@@ -26,8 +27,9 @@ def sheets(data: bytes) -> Iterator[Grid]:
             raise InputError(f"The workbook has more than the limit of {MAX_SHEETS} sheets.")
         for name in book.sheet_names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.visible == "visible" and sheet.width:
-                yield frame_grid(sheet.to_polars(), sheet=name)
+            if sheet.width:
+                grid = frame_grid(sheet.to_polars(), sheet=name)
+                yield replace(grid, hidden=sheet.visible != "visible")
     except InputError:
         raise
     except (

@@ -88,3 +88,22 @@ def test_limits_refuse_large_files_and_workbooks_that_unpack_to_large_ones(tmp_p
 
 def test_comments_are_skipped_but_a_name_may_start_with_a_hash(tmp_path):
     assert read(tmp_path, "name,x,y\n# second half\n# 7,1,2\n").rows() == [(3, "# 7", 1)]
+
+
+@pytest.mark.parametrize("name", ["邦跪", "Лоба", "쏢졉났"])
+def test_utf8_is_never_taken_for_another_encoding(tmp_path, name):
+    assert read(tmp_path, f"name,x\n{name},1\n" + "Ann,2\n" * 50)["name"][0] == name
+
+
+def test_every_sheet_is_read_or_named(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "table") as book:
+        for name in ("first", "notes", "second", "old"):
+            sheet = book.add_worksheet(name)
+            sheet.write_column("A1", ["remark" if name == "notes" else "name", name])
+        sheet.hide()
+    tables = open_tables(tmp_path / "table", lambda row: "name" in row)
+    assert [table.read({"name": 0})["name"].to_list() for table in tables] == [
+        ["first"],
+        ["second"],
+    ]
+    assert tables[0].other_sheets == ("notes", "old (hidden)")

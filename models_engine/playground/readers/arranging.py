@@ -77,7 +77,9 @@ def parts_side_by_side(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
     """Turn a row for each body part, as pose tools' tidy exports have, into columns."""
     if "part" not in rows.columns:
         return rows
-    rows = rows.with_columns(pl.col("part").cast(pl.String).str.strip_chars())
+    cells = rows["part"].cast(pl.String)
+    spellings = {cell: identities.loosely(cell) for cell in cells.unique().drop_nulls()}
+    rows = rows.with_columns(cells.replace(spellings))
     moment = ["code", "time"]
     wide = rows.unique(moment, keep="first", maintain_order=True)
     parts = rows["part"].drop_nulls().unique().sort()

@@ -47,6 +47,7 @@ _TIME_UNITS = {
     "frames": "frame frames",
 }
 _UNIT_OF_TIME = {word: unit for unit, words in _TIME_UNITS.items() for word in words.split()}
+_WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 _LENGTH = re.compile(r"(?i)(?<=[xy])[ _.](mm|cm|m|km|um|µm|px|pixels?|ft|met(?:er|re)s)$")
 _LONE_AXIS = re.compile(r"(?<![^\W\d_])[xyXY](?![^\W\d_])|(?<=[a-z])[XY](?![a-z])")
@@ -78,6 +79,7 @@ class Point:
 
 def split_unit(name: str) -> tuple[str, str]:
     """`x (cm)` and `x_cm` give ("x", "cm")."""
+    name = name.translate(_WIDE_BRACKETS)
     found = _BRACKETS.search(name[:200]) or _LENGTH.search(name)
     return (name[: found.start()], found[1].strip()) if found and found.start() else (name, "")
 
@@ -154,6 +156,21 @@ def find_points(names: Sequence[str]) -> list[Point]:
                 name = _POSITION.sub("", f"{before.rstrip(' _.-')} {after.lstrip(' _.-')}")
                 name = re.sub(r"(?<=[a-z\d])(Pos|Position)\b", "", name)
                 points.append(Point(name.strip(" _.-#"), x, y, confidence, z))
+    return points
+
+
+def find_triplets(header: Sequence[str], axes: Sequence[str] = "xyz") -> list[Point]:
+    """Nameless points, from columns side by side that are headed only X, Y and Z."""
+    cells = {at: cell.lower() for at, cell in enumerate(header)}
+    points: list[Point] = []
+    for step in (1, -1):
+        points = [
+            Point("", at, at + step, z=at + 2 * step)
+            for at in cells
+            if [cells.get(at + step * place) for place in range(3)] == list(axes)
+        ]
+        if points:
+            break
     return points
 
 

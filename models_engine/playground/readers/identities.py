@@ -12,7 +12,7 @@ from models_engine.file_limits import MAX_OBJECTS
 from models_engine.playground.readers import columns
 from models_engine.playground.readers.options import ChoiceNeeded
 from models_engine.playground.readers.plan import Plan
-from models_engine.tables import ROW, quoted
+from models_engine.tables import ROW, listed, quoted
 
 _NO_ID = ("", "nan", "NaN", "NA", "None", "null")
 # A lone animal has one row a frame, but for the odd frame that a person labelled as well.
@@ -61,7 +61,37 @@ def identify(plan: Plan, rows: pl.DataFrame, at: int) -> tuple[list[str], NDArra
     index = {name: code for code, name in enumerate(names)}
     codes = np.full(empty + 1, -1, np.int16)
     codes[np.flatnonzero(used[:-1])] = [index.get(name, -1) for name in cleaned]
-    return names, codes[numbers]
+    return _merge_spellings(names, codes[numbers], rows, plan.notes)
+
+
+def loosely(name: str) -> str:
+    """What remains the same when a name is typed again: "Cat", "cat." and "ｃａｔ" give "cat"."""
+    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
+
+
+def _merge_spellings(
+    names: list[str], codes: NDArray[np.int16], rows: pl.DataFrame, notes: list[str]
+) -> tuple[list[str], NDArray[np.int16]]:
+    """Spellings of one name are one object, unless they are seen together, as A and a may be."""
+    alike: dict[str, list[int]] = {}
+    for code, name in enumerate(names):
+        alike.setdefault(loosely(name), []).append(code)
+    if len(alike) == len(names):
+        return names, codes
+    moment = [name for name in ("time", "part") if name in rows.columns]
+    groups = np.array([alike[loosely(name)][0] for name in names] + [-1], np.int16)
+    seen = rows.select(moment).with_columns(code=codes, group=groups[codes]).unique()
+    together = set(seen.filter(seen.drop("code").is_duplicated())["group"])
+    counts, kept = np.bincount(codes[codes >= 0]), list(names)
+    for spellings in alike.values():
+        if len(spellings) > 1 and spellings[0] not in together:
+            usual = names[max(spellings, key=lambda code: counts[code])]
+            notes.append(f"{listed([names[code] for code in spellings])} were read as one object.")
+            for code in spellings:
+                kept[code] = usual
+    merged = sorted(set(kept), key=natural_order)
+    index = {name: code for code, name in enumerate(merged)}
+    return merged, np.array([index[name] for name in kept] + [-1], np.int16)[codes]
 
 
 def _clean(cell: str) -> str:

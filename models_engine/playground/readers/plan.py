@@ -1,6 +1,7 @@
 """What a format's reader is given, and what it decides: which columns hold whose position."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -87,7 +88,8 @@ class Sheet:
         return columns.find_points(self.names)
 
     def unit_of(self, at: int) -> str:
-        return (columns.split_unit(self.names[at])[1] or self.units[at].strip("()[] -"))[:20]
+        unit = columns.split_unit(self.names[at])[1] or self.units[at].strip("()[] -")
+        return unit.lower() if len(unit) <= 2 else unicodedata.normalize("NFC", unit)[:20]
 
     def column(self, name: str | None, choice: Choice) -> int:
         """The index of a column that the user named."""

@@ -44,7 +44,9 @@ def make_plans(path: Path, options: ReadOptions, layout: Layout) -> list[Plan]:
         *(table.sheet for table in tables if table.sheet not in read),
     ]
     for plan in plans if unread else []:
-        plan.notes.append(f"Sheets with no tracks were left out: {listed(unread)}.")
+        plan.notes.append(
+            f"Sheets that are hidden or hold no tracks were left out: {listed(unread)}."
+        )
     if len(plans) > 1 and not any(plan.clip for plan in plans):
         _tell_sheets_apart(plans, options)
     return plans

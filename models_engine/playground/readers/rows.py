@@ -18,7 +18,7 @@ from models_engine.playground.readers.options import Layout
 from models_engine.playground.readers.plan import Plan
 from models_engine.tables import ROW, Table, is_number, quoted
 
-_CLOCK_OR_DATE = re.compile(r"\d:\d|\w[-/. ]\w+[-/.,] ?\d")
+_CLOCK_OR_DATE = re.compile(r"(?![-+]?[\d.,]+[eE][-+]\d+$).*(\d:\d|\w[-/. ]\w+[-/.,] ?\d)")
 
 
 def load_rows(plan: Plan, clip: str | None, layout: Layout) -> pl.DataFrame:
@@ -44,7 +44,7 @@ def load_rows(plan: Plan, clip: str | None, layout: Layout) -> pl.DataFrame:
         rows = table.read(texts | {"time": plan.time}, numbers, labels)
         frame = pl.col("time").str.extract(r"(\d+)(?:\.\w+)?$").cast(pl.Float64, strict=False)
         rows = rows.with_columns(time=frame)
-    elif sum(bool(_CLOCK_OR_DATE.search(cell)) for cell in cells) * 2 > len(cells):
+    elif sum(bool(_CLOCK_OR_DATE.match(cell[:60])) for cell in cells) * 2 > len(cells):
         dates = [at for at in columns.matching(table.names, "date") if at != plan.time][:1]
         dates = [] if re.search(r"\d{4}", cells[0].split(":")[0]) else dates
         date = {"date": dates[0]} if dates else {}

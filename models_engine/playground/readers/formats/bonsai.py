@@ -12,7 +12,9 @@ from models_engine.playground.readers.options import ReadOptions
 from models_engine.playground.readers.plan import Plan, Reader, Sheet
 
 _MEMBER = re.compile(r"(?i)(?:^|\.)(item\d+|value)\.|^(centroid|regionofinterest)\.[xy]$")
-_NOT_ANIMAL = re.compile(r"(?i)regionofinterest|\b(roi|rect|boundingbox|contour|patch|offset)\b")
+_NOT_ANIMAL = re.compile(
+    r"(?i)region.?of.?interest|\b(roi|rect|bounding.?box|contour|patch|offset)\b"
+)
 _WRAPPERS = re.compile(r"(?i)\bvalue\b")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 

@@ -34,9 +34,14 @@ def cutoff_for(names: Sequence[str], points: list[Point]) -> float:
 def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     rows = [row for row in sheet.table.grid.head if any(row)][: len(sheet.above) + 5]
     width = len(sheet.names)
-    levels = {key(next(filter(None, row))): (row + [""] * width)[:width] for row in rows}
-    levels = {name: row for name, row in levels.items() if name in _LEVELS}
-    if len(levels) < 2:
+    levels = {
+        level: (row + [""] * width)[:width]
+        for row in rows
+        for level in _LEVELS
+        if level in map(key, set(row))
+    }
+    # In a tidy table, "individuals" and "bodyparts" are the names of two columns.
+    if len({tuple(row) for row in levels.values()}) < 2:
         return None
     if "coords" not in levels or "bodyparts" not in levels:
         absent = "coords" if "bodyparts" in levels else "bodyparts"
@@ -49,7 +54,9 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
         return None
     owners = levels.get("individuals") or levels.get("individual") or [""] * width
     # Labelled frames have their image's path in up to three columns, with the file's name last.
-    time = max(coords.index("x") - 1, 0)
+    time = coords.index("coords")
+    while coords[time + 1 : time + 2] == [""] and "x" in coords[time:]:
+        time += 1
     return _plan(sheet.table, list(zip(owners, levels["bodyparts"], coords, strict=True)), time)
 
 

@@ -1,27 +1,35 @@
 """Metrica Sports tracking: a file for each team. A player's name heads their x, and y is blank."""
 
-from models_engine.playground.readers.columns import Point, matching
+from dataclasses import replace
+
+from models_engine.errors import InputError
+from models_engine.playground.readers.columns import Point
 from models_engine.playground.readers.options import ReadOptions
 from models_engine.playground.readers.plan import Plan, Reader, Sheet
-from models_engine.tables import key
+from models_engine.tables import is_number, key
 
 
 def is_header(row: list[str]) -> bool:
-    return [key(cell) for cell in row if cell][:3] == ["period", "frame", "times"] and "" in row[3:]
+    return {"period", "frame", "times"} <= set(map(key, row)) and "" in row
 
 
 def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
-    header = sheet.header
-    if not is_header(header):
+    header, table = sheet.header, sheet.table
+    if not is_header(header) or sheet.points:
         return None
-    time = matching(header, "time")[0] if matching(header, "time") else 2
+    time = [key(cell) for cell in header].index("times")
+    if not any(header[time + 1 : time + 2]) or key(header[time - 1]) != "frame":
+        raise InputError('Players follow "Period, Frame, Time [s]". Restore the columns\' order.')
+    # An editor may have trimmed the comma that stood for the last y.
+    if header[-1] and any(is_number(row[len(header) - 1]) for row in table.sample):
+        header, table = [*header, ""], replace(table, names=(*table.names, f"{header[-1]} y"))
     bodies = {
         header[at]: [Point("", at, at + 1)]
         for at in range(time + 1, len(header) - 1)
         if header[at] and not header[at + 1]
     }
     note = "Positions are fractions of the pitch's length and width, as in the file."
-    return Plan(sheet.table, bodies, time, "s", notes=[note]) if bodies else None
+    return Plan(table, bodies, time, "s", notes=[note])
 
 
 READER = Reader(plan_table, is_header=is_header)

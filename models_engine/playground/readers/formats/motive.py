@@ -1,9 +1,10 @@
 """OptiTrack Motive: rows above the header give each column's type, name and quantity. y is up."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.columns import Point, find_triplets, matching
 from models_engine.playground.readers.options import ReadOptions
 from models_engine.playground.readers.plan import Plan, Reader, Sheet, filled_rightwards
 from models_engine.tables import key, listed
@@ -18,13 +19,17 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     if typed is None or len(above) < typed + 3 or "position" not in map(key, above[-1]):
         return None
     kinds, names = map(filled_rightwards, above[typed : typed + 2])
-    header = [key(cell) for cell in sheet.header]
     found: dict[str, list[Point]] = {kind: [] for kind in _TYPES}
-    for at in range(len(header)):
-        if header[at : at + 3] == ["x", "y", "z"] and key(above[-1][at]) == "position":
-            found.setdefault(key(kinds[at]), []).append(Point(names[at], at, at + 1, z=at + 2))
+    for point in find_triplets(sheet.header):
+        if key(above[-1][point.x]) == "position":
+            found.setdefault(key(kinds[point.x]), []).append(replace(point, name=names[point.x]))
+    if 3 * sum(map(len, found.values())) != [*map(key, above[-1])].count("position"):
+        raise InputError("A position lacks its X, Y or Z column. Export the file again.")
 
-    bodies = {point.name or "object": [point] for point in found["rigidbody"]}
+    bodies: dict[str, list[Point]] = {}
+    for point in found["rigidbody"]:
+        name = point.name or "object"
+        bodies[f"{name} (column {point.x + 1})" if name in bodies else name] = [point]
     # A skeleton's first bone is its root. The others may be given relative to their parents.
     for bone in found["bone"]:
         skeleton = bone.name.rpartition(":" if ":" in bone.name else "_")[0]

@@ -4,56 +4,66 @@ Markers are named subject:marker. Rigid objects and segments have TX, TY, TZ for
 """
 
 import re
+from dataclasses import replace
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.columns import Point
+from models_engine.playground.readers.columns import Point, find_triplets
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, as_sheet
+from models_engine.playground.readers.plan import Plan, Reader, Sheet, as_sheet, filled_rightwards
 from models_engine.tables import key, listed
 from models_engine.tables.finding import table_under
 from models_engine.tables.grid import count_lines, text_grid
 
 _POSITIONS = ("trajectories", "objects", "segments")  # in order of preference
 _SECTIONS = (*_POSITIONS, "devices", "joints", "model outputs", "events")
+_RATE = re.compile(r"[1-9]\d{0,5}([.,]\d+)?")
 _TITLE = re.compile(rf'(?i)\n[ "]*({"|".join(_SECTIONS)})[ ",;\t|\r]*(?=\n)'.encode())
 
 
 def is_header(row: list[str]) -> bool:
-    return [key(cell) for cell in row if cell][:2] == ["frame", "subframe"]
+    return {"frame", "subframe"} <= set(map(key, row))
 
 
 def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     if not is_header(sheet.header) or not sheet.above:
         return None
     sheet, notes = _section_of_positions(sheet)
-    header, labels = [cell.upper() for cell in sheet.header], sheet.above[-1]
+    header = sheet.header
+    markers, solids = find_triplets(header), find_triplets(header, ("tx", "ty", "tz"))
+    points = markers + solids
+    if 3 * len(points) != sum(cell.upper().removeprefix("T") in ("X", "Y", "Z") for cell in header):
+        raise InputError("A position lacks its X, Y or Z column. Export the file again.")
+    # A name stands over its first column, which for a solid is RX.
+    labels = max(reversed(sheet.above), key=lambda row: _labelled(row, header), default=[])
+    if not _labelled(labels, header):
+        raise InputError("A header row is missing: the one that names the markers. Export again.")
+    labels = filled_rightwards(labels)
+
     bodies: dict[str, list[Point]] = {}
-    unlabelled, label = [], ""
-    for at, cell in enumerate(header):
-        label = labels[at].removeprefix("Global Angle ") or label
-        if header[at : at + 3] not in (["X", "Y", "Z"], ["TX", "TY", "TZ"]):
-            continue
-        subject, _, marker = label.rpartition(":")
-        if marker.startswith("*"):
-            unlabelled.append(label)
+    unlabelled = []
+    for point in points:
+        subject, _, name = labels[point.x].removeprefix("Global Angle ").rpartition(":")
+        if name.startswith("*"):
+            unlabelled.append(name)
         else:
-            owner = subject or (marker if cell == "TX" else "") or "animal"
-            bodies.setdefault(owner, []).append(Point(marker, at, at + 1, z=at + 2))
+            owner = subject or (name if point in solids else "") or "animal"
+            bodies.setdefault(owner, []).append(replace(point, name=name))
     if unlabelled:
         notes.append(f"Unlabelled markers were left out: {listed(unlabelled)}.")
     if not bodies and not options.x_column:
         raise InputError("No marker belongs to a subject. Label the markers, and export again.")
-    stated = [cell for cell in sheet.above[-2] if cell] if len(sheet.above) > 1 else []
-    rate = (
-        float(stated[0].replace(",", "."))
-        if stated and re.fullmatch(r"[1-9]\d{0,5}([.,]\d+)?", stated[0])
-        else None
-    )
-    unit = sheet.unit_of(next(iter(bodies.values()))[0].x) if bodies else ""
-    frame = next(at for at, cell in enumerate(header) if cell)
-    return Plan(
-        sheet.table, bodies, frame, "frames", unit, notes=notes, rate=rate, origin_is_lost=True
-    )
+
+    frame = [key(cell) for cell in header].index("frame")
+    plan = Plan(sheet.table, bodies, frame, "frames", notes=notes, origin_is_lost=True)
+    plan.unit = sheet.unit_of(points[0].x) if points else ""
+    rates = [text for text in map("".join, sheet.above) if _RATE.fullmatch(text)]
+    plan.rate = float(rates[-1].replace(",", ".")) if rates else None
+    return plan
+
+
+def _labelled(row: list[str], header: list[str]) -> int:
+    """How many cells of a row stand over an X, as names do."""
+    return sum("X" in column.upper() for cell, column in zip(row, header, strict=False) if cell)
 
 
 def _section_of_positions(sheet: Sheet) -> tuple[Sheet, list[str]]:

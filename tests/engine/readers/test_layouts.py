@@ -29,6 +29,20 @@ FILES = {
     "trackmate": "ID,TRACK_ID,POSITION_X,POSITION_Y,POSITION_T,FRAME\n"
     "Spot ID,Track ID,X,Y,T,Frame\nSpot ID,Track ID,X,Y,T,Frame\n,,(micron),(micron),(sec),\n"
     "10,2,7,8,1.5,3\n11,1,2,3,0.5,1\n12,1,1,2,0,0\n13,2,5,6,0,0\n14,1,3,4,1.5,3\n",
+    "vicon": "Objects\n2\n,,Global Angle 1:1,,,,,,Global Angle 2:2\n"
+    "Frame,Sub Frame,RX,RY,RZ,TX,TY,TZ,RX,RY,RZ,TX,TY,TZ\n"
+    ",,rad,rad,rad,mm,mm,mm,rad,rad,rad,mm,mm,mm\n"
+    "1,0,0,0,0,1,2,1,0,0,0,5,6,1\n2,0,0,0,0,2,3,1,,,,,,\n4,0,0,0,0,3,4,1,0,0,0,7,8,1\n\n",
+    "motive": "Format Version,1.25,Length Units,Meters\n\n"
+    ",Type,Bone,Bone,Bone,Marker,Marker,Marker\n"
+    ",Name,1:Hip,1:Hip,1:Hip,2:top,2:top,2:top\n,ID,1,1,1,2,2,2\n"
+    ",,Position,Position,Position,Position,Position,Position\nFrame,Time (Seconds),X,Y,Z,X,Y,Z\n"
+    "0,0,1,1,2,5,1,6\n1,0.5,2,1,3,0,0,0\n3,1.5,3,1,4,7,1,8\n",
+    "unity": 'time,name,position,rotation\n0,1,"(1, 0.5, 2)","(0, 0, 0, 1)"\n'
+    '0,2,"(5, 0.5, 6)","(0, 0, 0, 1)"\n0.5,1,"(2, 0.5, 3)","(0, 0, 0, 1)"\n'
+    '1.5,1,"(3, 0.5, 4)","(0, 0, 0, 1)"\n1.5,2,"(7, 0.5, 8)","(0, 0, 0, 1)"\n',
+    "trex": "id,time,X (cm),X#wcentroid (cm),Y (cm),Y#wcentroid (cm)\n1,0,0,1,0,2\n1,0.5,0,2,0,3\n"
+    "1,1.5,0,3,0,4\n2,0,0,5,0,6\n2,inf,inf,inf,inf,inf\n2,1.5,0,7,0,8\n",
     "mot": "1,1,0,0,2,4,1\n1,2,4,4,2,4,1\n2,1,1,1,2,4,1\n2,2,9,9,2,4,0\n4,1,2,2,2,4,1\n"
     "4,2,6,6,2,4,1\n",
     "eth": "".join(
@@ -36,17 +50,6 @@ FILES = {
         for frame, who, x, y in (line.split(",") for line in LONG.split())
     ),
 }
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    path = tmp_path_factory.mktemp("readers") / "game.csv"
-
-    def save(content):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
 
 
 def options_for(format):
@@ -184,7 +187,7 @@ PIECES = [*b', ; " - . : x y 0 1e308 nan 12:30 coords id t \xff'.split(), b"\n",
 EDITS = st.tuples(st.integers(0, 250), st.integers(0, 12), st.sampled_from(PIECES) | st.binary())
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.sampled_from([*FILES, "none"]), st.lists(EDITS, min_size=1, max_size=5))
 def test_any_bytes_give_a_recording_or_an_input_error(saved, format, edits):
     content = FILES.get(format, "").encode()
