@@ -9,6 +9,13 @@ from models_engine.playground.readers import ReadOptions, read_trajectory, try_r
 
 TEN = ReadOptions(fps=10)
 BOTH, CAT, MOUSE = [0, 1], [0], [1]
+# Frames in which the file itself has no position, or only an unlikely one.
+LOST = {
+    "ethovision-one-mouse.txt": [40],
+    "ethovision-two-sheets.xlsx": [40],
+    "idtracker-one.csv": range(50, 55),
+    "dlc-arena-corners.csv": range(20, 25),
+}
 
 
 def circles(frames, animals):
@@ -38,7 +45,9 @@ def test_the_chase(trackers, file, format, objects, who, scale, unit):
     recording = reading.trajectory
     assert (recording.objects, recording.unit) == (objects, unit)
     np.testing.assert_allclose(recording.times, chase.times, atol=1e-6)
-    np.testing.assert_allclose(recording.positions / scale, chase.positions[:, who], atol=2e-3)
+    expected = chase.positions[:, who]
+    expected[LOST.get(file, [])] = np.nan
+    np.testing.assert_allclose(recording.positions / scale, expected, atol=2e-3)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +71,9 @@ def test_the_chase(trackers, file, format, objects, who, scale, unit):
 def test_the_circles(trackers, file, frames, animals):
     recording = read_trajectory(trackers / file, ReadOptions(fps=30))
     np.testing.assert_allclose(recording.times, np.arange(frames) / 30, atol=1e-3)
-    np.testing.assert_allclose(recording.positions, circles(frames, animals), atol=1e-2)
+    expected = circles(frames, animals)
+    expected[LOST.get(file, []), 0] = np.nan
+    np.testing.assert_allclose(recording.positions, expected, atol=1e-2)
 
 
 def test_metrica_has_two_players_and_the_ball(trackers):

@@ -160,13 +160,13 @@ SIGHTINGS = st.dictionaries(
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(SIGHTINGS, st.booleans(), st.sampled_from(["", "0.5,a,NA,NA\n"]))
+@given(SIGHTINGS, st.booleans(), st.sampled_from(["", "26,a,NA,NA\n"]))
 def test_each_sighting_lands_in_its_place_however_the_rows_are_read(saved, seen, ordered, odd_row):
     """Rows in time order need no sorting, and a file with no NA is parsed in one pass."""
-    seen |= {(9, name): 1 for name in "abc"} | {(10, name): 1 for name in "abc"}
+    seen |= {(frame, name): 1 for frame in range(6, 26) for name in "abc"}
     keys = sorted(seen, key=lambda key: key[0]) if ordered else list(seen)
     text = table("frame,id,x,y", [(*key, seen[key], 0.5) for key in keys])
-    recording = read_trajectory(saved(text + odd_row.replace("0.5", "11")), ReadOptions(fps=1))
+    recording = read_trajectory(saved(text + odd_row), ReadOptions(fps=1))
     found = {
         (recording.times[t] + recording.start, recording.objects[n]): recording.positions[t, n, 0]
         for t, n in np.argwhere(recording.present)
