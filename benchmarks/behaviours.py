@@ -15,6 +15,8 @@ import argparse
 import json
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
 from itertools import combinations, product
 from pathlib import Path
 from typing import Any
@@ -82,7 +84,7 @@ def rats(folder: Path) -> Iterator[Row]:
         observation = Observation(
             file, "", tuple(ScoredBout("", "chase", *bout) for bout in marked)
         )
-        both = trajectory.present.all(axis=1)
+        both = trajectory.present[:, 0] & trajectory.present[:, 1]
         spans = np.searchsorted(trajectory.times, marked - trajectory.start)
         tracked += sum(
             2 * int(both[first:last].sum()) >= max(last - first, 1)
@@ -123,7 +125,8 @@ def groups() -> Iterator[Row]:
         played = (
             mice(next(seeds), (1 + n % 4 + more) * minutes, 60 * minutes) for n in range(POOL)
         )
-        return [measure(trajectory, chase=MOUSE_CHASE) for trajectory, _ in played]
+        measured = (measure(trajectory, chase=MOUSE_CHASE) for trajectory, _ in played)
+        return [replace(m, cut=cache(m.cut)) for m in measured if m.cut]
 
     usual, longer, busier = pool(0), pool(0, minutes=2), pool(3)
     rng = np.random.default_rng(0)

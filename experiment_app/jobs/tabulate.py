@@ -4,16 +4,20 @@ The result lists the recordings, with what `summarise` says of them. Their rows 
 """
 
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from typing import Any
 
 from django.db import IntegrityError
 
+from experiment_app.jobs.queue import Cancelled
 from experiment_app.models import Analysis, Job, Scoring
 from experiment_app.operations.analyses import read_tracks
-from experiment_app.operations.behaviours import CHANGED, measures_of, store_measures
+from experiment_app.operations.behaviours import CHANGED, measures_of, start_of, store_measures
 from experiment_app.operations.recordings import story_of
 from experiment_app.operations.scoring import observation_of
 from models_engine.errors import InputError
+from models_engine.playground.behaviours import Measures
 from models_engine.playground.behaviours.report import Entry, summarise
 from models_engine.progress import Progress
 
@@ -37,9 +41,17 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
         raise InputError(CHANGED)
     scorings = Scoring.objects.filter(pk__in=[key for key, *_ in inputs["scorings"]])
     scored = {scoring.recording_id: scoring for scoring in scorings}
-    entries, listed, left_out = [], [], []
-    for done, (key, group, _) in enumerate(inputs["analyses"]):
-        progress(done, len(keys))
+    entries, listed, left_out, steps = [], [], [], count()
+
+    def cut(analysis: Analysis, seconds: float) -> Measures:
+        progress(next(steps), 2 * len(keys))
+        try:
+            return start_of(analysis, inputs["chase"], seconds)
+        except IntegrityError:  # the recording was deleted, and this job with it
+            raise Cancelled from None
+
+    for key, group, _ in inputs["analyses"]:
+        progress(next(steps), 2 * len(keys))
         recording = analyses[key].recording
         about = {"id": recording.pk, "file": recording.name}
         try:
@@ -47,7 +59,10 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
         except InputError as error:
             left_out.append(about | {"problem": str(error)})
             continue
-        scoring = scored.get(recording.pk)
+        measures, scoring = (
+            replace(measures, cut=partial(cut, analyses[key])),
+            scored.get(recording.pk),
+        )
         if scoring and scoring.start is not None:
             measures = replace(measures, start=scoring.start)
         observation = observation_of(scoring) if scoring else None

@@ -59,8 +59,7 @@ class NarratingCommand(ChaselabCommand):
         self, options: dict[str, Any], recordings: list[Files], keep: Keep[Result]
     ) -> list[Result]:
         """What `keep` makes of each recording. Notes and warnings go to standard error."""
-        reading = ReadOptions(**{field.name: options[field.name] for field in fields(ReadOptions)})
-        tell = partial(_tell, reading, options["method"], keep)
+        tell = partial(_tell, read_options(options), options["method"], keep)
         with progress_bar("Analysing") as progress:
             alone = len(recordings) == 1
             told = [tell(recordings[0], progress)] if alone else _each(tell, recordings, progress)
@@ -68,6 +67,10 @@ class NarratingCommand(ChaselabCommand):
             for remark in remarks:
                 self.stderr.write(f"{' + '.join(files)}: {remark}", style_func=str)
         return [result for result, _ in told]
+
+
+def read_options(options: dict[str, Any]) -> ReadOptions:
+    return ReadOptions(**{field.name: options[field.name] for field in fields(ReadOptions)})
 
 
 def _tell(

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -10,13 +11,14 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from experiment_app.models import Analysis, Collection, Job, ResultChunk
-from experiment_app.operations.analyses import current_job
+from experiment_app.operations.analyses import current_job, read_tracks
 from experiment_app.operations.chunks import delete_chunks, read_part, write_part
 from experiment_app.operations.recordings import analyses_of, values_in
 from experiment_app.operations.teams import log
 from models_engine.errors import InputError
 from models_engine.playground import Story
 from models_engine.playground.behaviours import ChaseDefinition, Measures, measure
+from models_engine.playground.behaviours.measures import measure_start
 from models_engine.playground.readers import Reading
 from models_engine.progress import Progress
 
@@ -63,14 +65,27 @@ def store_measures(
         stored = measure(reading.trajectory, story, definition, progress).to_stored()
     except InputError as error:
         stored = {"problem": str(error)}
-    write_part(analysis, _part(chase), stored)
-    delete_chunks(analysis.chunks.filter(part__startswith="measures").exclude(part=_part(chase)))
+    _replace_part(analysis, _part("measures", chase), stored)
+
+
+def start_of(analysis: Analysis, chase: Definition, seconds: float) -> Measures:
+    """`Measures.cut`. It is slow the first time, so only jobs call it."""
+    part = _part("start", [chase, seconds])
+    with suppress(ValueError):  # not written yet
+        return Measures.from_stored(json.loads(read_part(analysis, part)))
+    trajectory = read_tracks(analysis.recording).trajectory
+    if trajectory is None:
+        raise InputError(CHANGED)
+    definition = ChaseDefinition(**chase) if chase else None
+    measures = measure_start(trajectory, analysis.method, definition, seconds)
+    _replace_part(analysis, part, measures.to_stored())
+    return measures
 
 
 def measures_of(analysis: Analysis, chase: Definition) -> Measures:
     """With the researcher's names. `InputError` says why there are none."""
     try:
-        stored = json.loads(read_part(analysis, _part(chase)))
+        stored = json.loads(read_part(analysis, _part("measures", chase)))
     except ValueError:  # not written yet, or being replaced
         raise InputError(CHANGED) from None
     if "problem" in stored:
@@ -97,7 +112,7 @@ def table(collection: Collection, user: User) -> Job:
         "reference": collection.reference_group,
         "scorings": [list(row) for row in matched.values_list("pk", "recording", "start")],
     }
-    measured = ResultChunk.objects.filter(part=_part(collection.chase), number=0)
+    measured = ResultChunk.objects.filter(part=_part("measures", collection.chase), number=0)
     missing = analyses.exclude(pk__in=measured.values("analysis")).values_list("pk", flat=True)
     return current_job(collection, "tabulate", user, inputs, missing)
 
@@ -116,6 +131,12 @@ def table_rows(job: Job, entries: list[dict[str, Any]] | None = None) -> Iterato
             yield about | row
 
 
-def _part(chase: Definition) -> str:
-    digest = hashlib.sha256(json.dumps(chase, sort_keys=True).encode())
-    return f"measures {digest.hexdigest()[:10]}"
+def _part(kind: str, settings: object) -> str:
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+    return f"{kind} {digest.hexdigest()[:10]}"
+
+
+def _replace_part(analysis: Analysis, part: str, content: dict[str, Any]) -> None:
+    """Store a part, and drop those of its kind that other settings gave."""
+    write_part(analysis, part, content)
+    delete_chunks(analysis.chunks.filter(part__startswith=part.split()[0]).exclude(part=part))

@@ -9,6 +9,7 @@ An analysis has these parts:
     player        what playback needs at the start, and
     window N      what it needs for the Nth stretch of time (see experiment_app/playback.py)
     measures KEY  `Measures.to_stored` for one definition of a chase, or {"problem": why not}
+    start KEY     the same for the recording's start, when its group is compared with shorter ones
 """
 
 import json

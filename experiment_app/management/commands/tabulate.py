@@ -1,6 +1,7 @@
 import json
 from argparse import ArgumentParser
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,21 @@ from typing import Any
 from experiment_app.exports.behaviours import TABLES, behaviour_table
 from experiment_app.exports.csv_files import csv_chunks
 from experiment_app.file_names import trial_of
-from experiment_app.management.narrating import Files, NarratingCommand
+from experiment_app.management.narrating import Files, NarratingCommand, read_options
 from models_engine.errors import InputError
+from models_engine.playground import Story, Trajectory
 from models_engine.playground.behaviours import (
     ChaseDefinition,
+    Measures,
     Observation,
     match_observations,
     measure,
     read_boris,
 )
 from models_engine.playground.behaviours.boris import check_distinct
+from models_engine.playground.behaviours.measures import measure_start
 from models_engine.playground.behaviours.report import Entry, summarise
+from models_engine.playground.readers import read_joined
 
 
 class Command(NarratingCommand):
@@ -58,11 +63,21 @@ class Command(NarratingCommand):
             sizes = sorted({len(files) for files in recordings})
             self._note(f"Recordings: {len(recordings)}, of {' or '.join(map(str, sizes))} files.")
         scored = self._observations(options["boris"], recordings)
-        measured = self.analyse(options, recordings, partial(measure, chase=chase))
+        measured = self.analyse(options, recordings, partial(_measure, chase))
         if chase:
             chase.check_units(measures.unit for measures in measured)
+
+        def cut(files: Files, seconds: float) -> Measures:
+            trajectory = read_joined(files, read_options(options))
+            return measure_start(trajectory, options["method"], chase, seconds)
+
         entries = [
-            Entry(" + ".join(files), measured[at], group, scored.get(at))
+            Entry(
+                " + ".join(files),
+                replace(measured[at], cut=partial(cut, files)),
+                group,
+                scored.get(at),
+            )
             for at, (group, files) in enumerate(grouped)
         ]
         listed = [{"recording": n, **entry.about()} for n, entry in enumerate(entries, 1)]
@@ -108,6 +123,11 @@ class Command(NarratingCommand):
 
     def _note(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
+
+
+def _measure(chase: ChaseDefinition | None, trajectory: Trajectory, story: Story) -> Measures:
+    """Without `cut`, which would keep every recording's tracks in memory."""
+    return replace(measure(trajectory, story, chase), cut=None)
 
 
 def _chase(options: dict[str, Any]) -> ChaseDefinition | None:

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from typing import Any
 
-import numpy as np
-
 from models_engine.errors import InputError
 from models_engine.playground.arrays import Floats
 from models_engine.playground.behaviours import intervals
@@ -94,7 +92,7 @@ class Agreement:
 def agreement(
     measures: Measures, observation: Observation, scored: str, behaviour: str = "chase"
 ) -> Agreement:
-    """Between the scorer's behaviour `scored` and our `behaviour`, as the story tells it.
+    """Between the scorer's behaviour `scored` and our `behaviour`.
 
     Where the scorer's subjects carry the animals' ids or names, the right animal must act. BORIS
     records no target. Time in which the tracker lost an animal counts: its bouts are missed.
@@ -103,14 +101,12 @@ def agreement(
         known = ", ".join(measures.behaviours)
         raise InputError(f"“{behaviour}” was not measured. Choose from {known}.")
     theirs = [bout for bout in observation.bouts if bout.behaviour.casefold() == scored.casefold()]
-    ours = [tally for tally in measures.of(behaviour) if tally.above_chance is not False]
 
     def for_actor(subject: str | None, agent: int | None) -> Agreement:
         marked = ((b.start, b.end) for b in theirs if subject in (None, b.subject))
-        found = (tally.bouts for tally in ours if agent in (None, tally.agent))
         return Agreement.between(
             intervals.as_intervals(marked) - measures.start,
-            np.concatenate([np.empty((0, 2)), *found]),
+            measures.bouts_of(behaviour, agent),
             measures.duration,
         )
 

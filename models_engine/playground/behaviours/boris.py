@@ -4,6 +4,7 @@ BORIS has two exports. "Aggregated events" has a row for each bout. "Tabular eve
 each START, STOP and POINT; up to version 7 it names the observation in a preamble.
 """
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -93,7 +94,7 @@ def _observations(path: Path, file_stem: str) -> Iterator[Observation]:
         raise InputError("The file has a header but no events. Export it again.")
     for name, rows in rows_of.items():
         bouts = sorted(_bouts(rows), key=lambda bout: (bout.start, bout.end, bout))
-        media = next((row["media"] for row in rows if row.get("media") not in (None, "NA")), "")
+        media = next((row["media"] for row in rows if row.get("media") not in (None, "", "NA")), "")
         video = PureWindowsPath(media).name  # which splits at either kind of slash
         yield Observation(name[:MAX_TEXT_LENGTH], video[:MAX_TEXT_LENGTH], tuple(bouts))
 
@@ -121,7 +122,7 @@ def _from_preamble(table: "Table", label: str) -> str:
     from models_engine.tables import key
 
     filled = ([cell for cell in row if cell] for row in table.above[:-1])
-    return next((row[1] for row in filled if len(row) > 1 and key(row[0]) == label), "")
+    return next((_tidied(row[1]) for row in filled if len(row) > 1 and key(row[0]) == label), "")
 
 
 def _rows(table: "Table") -> list[Row]:
@@ -133,7 +134,20 @@ def _rows(table: "Table") -> list[Row]:
     cells = table.read(columns | {f"modifier {at}": at for at in modifiers}, numbers)
     if cells.height > MAX_ROWS:
         raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows. Split it.")
-    return cells.to_dicts()
+    rows = cells.to_dicts()
+    for name in columns:
+        spellings: dict[str, str] = {}
+        for row in rows:
+            text = _tidied(row[name] or "")
+            # BORIS tells observations apart by case. Elsewhere, another case is a slip.
+            row[name] = (
+                text if name == "observation" else spellings.setdefault(text.casefold(), text)
+            )
+    return rows
+
+
+def _tidied(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def _bouts(rows: list[Row]) -> Iterator[ScoredBout]:
@@ -142,7 +156,7 @@ def _bouts(rows: list[Row]) -> Iterator[ScoredBout]:
         return
     for row in rows:
         start = _seconds(row, "start")
-        is_point = (row.get("status") or "").upper() == "POINT"
+        is_point = row.get("status", "").upper() == "POINT"
         end = start if is_point else _seconds(row, "stop")
         if end < start:
             raise InputError(f"Row {row['row']}: it stops at {end:g} s, before it starts.")
@@ -180,7 +194,7 @@ def _unpaired(row: Row, lacking: str) -> InputError:
 
 
 def _status(row: Row) -> str:
-    status: str = (row["status"] or "").upper()
+    status: str = row["status"].upper()
     if status not in ("START", "STOP", "POINT"):
         raise InputError(f"Row {row['row']}: the status must be START, STOP or POINT.")
     return status
@@ -189,7 +203,7 @@ def _status(row: Row) -> str:
 def _who_and_what(row: Row) -> tuple[str, str]:
     if not row["behaviour"]:
         raise InputError(f"Row {row['row']}: the behaviour is missing.")
-    subject = row.get("subject") or ""
+    subject = row.get("subject", "")
     subject = "" if subject.lower() == NO_SUBJECT else subject
     return subject[:MAX_TEXT_LENGTH], row["behaviour"][:MAX_TEXT_LENGTH]
 

@@ -18,8 +18,9 @@ MAX_GROUPS = 12
 MEASURES = {"seconds": "seconds a minute", "bouts": "bouts a minute", "latency": "latency (s)"}
 SHORTEST_SHARE = 0.5
 """A recording is left out if it is shorter than this share of every group's median length."""
-EQUALLY_LONG = 1.25
-"""Recordings count as equally long while the longest is within this factor of the shortest."""
+EQUALLY_LONG = 1.1
+"""A recording that is longer than the shortest by more than this factor is analysed again."""
+NO_PAIRS = "No recording in these groups has two animals in view together."
 _CONTROL = re.compile(r"(?i)\b(controls?|ctrl|vehicle|veh|saline|sham|placebo|baseline|wt|wild)")
 
 
@@ -52,8 +53,11 @@ def compare_groups(
     reference = _check(groups, reference)
     groups = {reference: groups[reference], **groups}
     window, used = _common_window(groups)
-    members = {name: [groups[name][at] for at in used[name]] for name in groups}
-    behaviours, notes = _comparable([m for group in members.values() for m in group], window)
+    whole = [groups[name][at] for name in groups for at in used[name]]
+    behaviours, notes = _behaviours(whole), []
+    if max(m.duration for m in whole) > EQUALLY_LONG * window:
+        notes.append(f"The recordings differ in length, so each is cut to {window:,.0f} s.")
+    members = {name: [_cut(groups[name][at], window) for at in used[name]] for name in groups}
     columns = [(behaviour, measure) for behaviour in behaviours for measure in MEASURES]
     values = {
         name: np.reshape([_values(m, behaviours, window) for m in group], (-1, len(columns)))
@@ -99,7 +103,7 @@ def _common_window(groups: Mapping[str, Sequence[Measures]]) -> tuple[float, dic
     """
     lengths = [[m.duration for m in group if m.tallies] for group in groups.values()]
     if not any(lengths):
-        raise InputError("No recording in these groups has two animals in view together.")
+        raise InputError(NO_PAIRS)
     least = SHORTEST_SHARE * min(np.median(group) for group in lengths if group)
     window = min(length for group in lengths for length in group if length >= least)
     used = {
@@ -109,25 +113,18 @@ def _common_window(groups: Mapping[str, Sequence[Measures]]) -> tuple[float, dic
     return window, used
 
 
-def _comparable(recordings: list[Measures], window: float) -> tuple[list[str], list[str]]:
-    """The behaviours that every recording measures alike, and notes on what that leaves out."""
+def _cut(measures: Measures, window: float) -> Measures:
+    """A pursuit beats chance more easily in a longer recording, so the test must be made again."""
+    is_long = measures.duration > EQUALLY_LONG * window
+    return measures.cut(window) if is_long and measures.cut else measures
+
+
+def _behaviours(recordings: list[Measures]) -> list[str]:
     if not recordings:
-        raise InputError("No recording in these groups has two animals in view together.")
+        raise InputError(NO_PAIRS)
     if len({m.behaviours for m in recordings}) > 1:
         raise InputError("Measure every recording by one method and one definition of a chase.")
-    behaviours, notes = list(recordings[0].behaviours), []
-    if max(m.duration for m in recordings) > EQUALLY_LONG * window:
-        notes.append(
-            f"The recordings differ in length, so only the first {window:,.0f} s of each are "
-            "compared."
-        )
-        if "pursuit" in behaviours:
-            behaviours = [name for name in behaviours if name not in ("approach", "avoid")]
-            notes.append(
-                "Approach and avoidance are not compared: they count only where they beat chance, "
-                "which is easier in a longer recording."
-            )
-    return behaviours, notes
+    return list(recordings[0].behaviours)
 
 
 def _minutes(measures: Measures, window: float) -> float:
@@ -140,21 +137,22 @@ def _minutes(measures: Measures, window: float) -> float:
 
 def _values(measures: Measures, behaviours: list[str], window: float) -> list[float]:
     """`MEASURES` for each behaviour. With no bout, the latency is the whole window."""
-    minutes, values = _minutes(measures, window), []
+    # Cutting may leave no pair, if the two had barely met. There are no bouts then either.
+    minutes, values = _minutes(measures, window) or 1.0, []
     for behaviour in behaviours:
-        bouts = within(np.concatenate([tally.bouts for tally in measures.of(behaviour)]), window)
+        bouts = within(measures.bouts_of(behaviour), window)
         latency = float(bouts[:, 0].min(initial=window))
         values += [seconds_in(bouts) / minutes, len(bouts) / minutes, latency]
     return values
 
 
 def _chance(group: list[Measures], behaviour: str) -> float | None:
-    """The group's mean chance level in seconds a minute, over the whole of each recording."""
+    """The group's mean chance level in seconds a minute, over its recordings."""
     rates = []
     for measures in group:
         known = [t.chance_seconds for t in measures.of(behaviour) if t.chance_seconds is not None]
         if known:
-            rates.append(sum(known) / _minutes(measures, measures.duration))
+            rates.append(sum(known) / (_minutes(measures, measures.duration) or 1.0))
     return round(float(np.mean(rates)), 4) if rates else None
 
 

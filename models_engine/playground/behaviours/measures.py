@@ -1,8 +1,9 @@
 """Seconds, bouts, latency and the chance level, for each ordered pair and behaviour."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,8 +38,8 @@ Pair = tuple[int, int]
 class Tally:
     """The bouts (n, 2) of one behaviour, by `agent` towards `target`.
 
-    `above_chance` is None where no test was made. `seconds_in_view` counts the time in which both
-    were tracked.
+    A pursuit that is not `above_chance` has no bouts, and `rejected_seconds` says how long the pair
+    only seemed to be in one. `seconds_in_view` counts the time in which both were tracked.
     """
 
     agent: int
@@ -49,6 +50,7 @@ class Tally:
     chance_seconds: float | None = None
     p_value: float | None = None
     above_chance: bool | None = None
+    rejected_seconds: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,8 @@ class Measures:
     """One recording's part of the table. Times are seconds from its first sample.
 
     That sample lies `start` seconds into the video. `names` are what people call the `objects`,
-    and `in_view` holds the intervals in which each animal was tracked.
+    and `in_view` holds the intervals in which each animal was tracked. `cut(seconds)` analyses the
+    start of the recording afresh, as if it had ended there.
     """
 
     objects: tuple[str, ...]
@@ -67,6 +70,7 @@ class Measures:
     behaviours: tuple[str, ...]
     in_view: tuple[Floats, ...]
     tallies: tuple[Tally, ...]
+    cut: Callable[[float], "Measures"] | None = field(default=None, repr=False)
 
     def named(self, names: Mapping[str, str]) -> "Measures":
         """The same measures, with a name for some of the objects' ids."""
@@ -85,6 +89,7 @@ class Measures:
                 "chance_seconds": tally.chance_seconds,
                 "p_value": tally.p_value,
                 "above_chance": tally.above_chance,
+                "rejected_seconds": tally.rejected_seconds,
                 "seconds_in_view": tally.seconds_in_view,
                 "duration": self.duration,
                 "agent_name": self.names[tally.agent],
@@ -96,12 +101,18 @@ class Measures:
     def of(self, behaviour: str) -> list[Tally]:
         return [tally for tally in self.tallies if tally.behaviour == behaviour]
 
+    def bouts_of(self, behaviour: str, agent: int | None = None) -> Floats:
+        """Those of every pair, or of one agent's pairs. They may overlap."""
+        own = (tally.bouts for tally in self.of(behaviour) if agent in (None, tally.agent))
+        return np.concatenate([np.empty((0, 2)), *own])
+
     def to_stored(self) -> dict[str, Any]:
-        """Everything, as JSON types."""
+        """Everything but `cut`, as JSON types."""
         tallies = [vars(tally) | {"bouts": tally.bouts.tolist()} for tally in self.tallies]
         return vars(self) | {
             "in_view": [seen.tolist() for seen in self.in_view],
             "tallies": tallies,
+            "cut": None,
         }
 
     @classmethod
@@ -150,7 +161,19 @@ def measure(
         behaviours=(*([DEFINED_CHASE] if chase else []), *told.behaviours),
         in_view=tuple(_in_view(motion, index) for index in animals),
         tallies=tuple(tallies),
+        cut=partial(measure_start, trajectory, story.method, chase),
     )
+
+
+def measure_start(
+    trajectory: Trajectory, method: str, chase: ChaseDefinition | None, seconds: float
+) -> Measures:
+    """The measures of a recording that ends after `seconds`, or at the next sample."""
+    samples = slice(int(np.searchsorted(trajectory.times, seconds)) + 1)
+    start = replace(
+        trajectory, times=trajectory.times[samples], positions=trajectory.positions[samples]
+    )
+    return measure(start, narrate(start, method), chase)
 
 
 class _Told:
@@ -179,10 +202,13 @@ class _Told:
             if test is None:  # they were hardly ever in view together
                 yield Tally(*pair, name, seconds, as_intervals([]))
                 continue
-            own = [(b.start, b.end) for b in test.bouts if name in ("pursuit", b.kind)]
-            chance = test.chance_seconds if name == "pursuit" else None
-            found = test.found and bool(own)
-            yield Tally(*pair, name, seconds, as_intervals(own), chance, test.p_value, found)
+            # Coincidences are picked by a laxer standard than the bouts of a real pursuit, so
+            # counting both would give a pair that never chased more seconds than one that did.
+            told = test.bouts if test.found else ()
+            bouts = as_intervals((b.start, b.end) for b in told if name in ("pursuit", b.kind))
+            rejected = test.seconds if name == "pursuit" and not test.found else None
+            verdict = test.chance_seconds, test.p_value, len(bouts) > 0, rejected
+            yield Tally(*pair, name, seconds, bouts, *verdict)
 
 
 def _in_view(motion: Motion, index: int) -> Floats:

@@ -12,7 +12,7 @@ from django.urls import reverse
 from benchmarks.mice import mice
 from experiment_app import models
 from experiment_app.views.recordings import behaviours as views
-from models_engine.playground.behaviours import ChaseDefinition, measure
+from models_engine.playground.behaviours import ChaseDefinition, compare_groups, measure
 from models_engine.playground.readers import read_trajectory
 from tests.app.recordings.yard import API, JSON, PAGE, rows_of
 from tests.tracks import as_csv, boris_csv, game_csv
@@ -69,6 +69,18 @@ def test_page_csv_and_endpoint_give_the_engines_rows(client, upload, settled, tm
         rows = rows_of(client.get(address))
         assert [float(row["seconds"]) for row in rows] == [row["seconds"] for row in expected]
         assert rows[0]["group"] == "'=Control"
+
+
+def test_groups_of_unequal_length_are_compared_as_the_engine_does(
+    client, upload, settled, tmp_path
+):
+    measured = {}
+    for group, duration in (("long", 90), ("short", 40)):
+        (tmp_path / group).write_bytes(as_csv(mice(0, chases=5, duration=duration)[0]))
+        upload({"a.csv": (tmp_path / group).read_bytes()}, group=group)
+        measured[group] = [measure(read_trajectory(tmp_path / group))]
+    assert settled(f"{API}/table").json()["groups"]["measures"] == compare_groups(measured).measures
+    assert "each is cut to 40 s" in client.get(GROUPS).text
 
 
 def test_rows_are_paged_across_recordings(client, upload, settled, monkeypatch):

@@ -77,7 +77,7 @@ def test_unequal_lengths_make_no_difference_though_animals_habituate():
         compared = compare_groups(groups)
         alarms += any(row["reliable"] for row in compared.rows)
     assert alarms <= 3
-    assert "only the first 60 s" in compared.notes[0]
+    assert "cut to 60 s" in compared.notes[0]
 
 
 def test_rates_count_time_in_view_and_latency_stops_at_the_window():

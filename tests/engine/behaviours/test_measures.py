@@ -11,7 +11,13 @@ from hypothesis import strategies as st
 from benchmarks.mice import mice
 from models_engine.errors import InputError
 from models_engine.playground import Trajectory, narrate
-from models_engine.playground.behaviours import ChaseDefinition, Measures, intervals, measure
+from models_engine.playground.behaviours import (
+    ChaseDefinition,
+    Measures,
+    compare_groups,
+    intervals,
+    measure,
+)
 
 TIMES = np.arange(601) / 10
 
@@ -88,6 +94,22 @@ def test_the_rows_above_chance_are_the_storys_pursuits():
     assert row["seconds"] == pytest.approx(pursuit["seconds"], abs=0.01)
     stored = json.loads(json.dumps(measures.to_stored()))
     assert Measures.from_stored(stored).rows() == measures.rows()
+
+
+def test_a_pursuit_that_does_not_beat_chance_is_not_counted():
+    rows = [row for row in measure(mice(1)[0]).rows() if row["behaviour"] == "pursuit"]
+    assert [(row["above_chance"], row["seconds"], row["latency"]) for row in rows] == [
+        (False, 0, None)
+    ] * 2
+    assert sum(row["rejected_seconds"] for row in rows) > 0
+
+
+def test_a_longer_recording_is_compared_as_if_it_had_ended_early():
+    whole, _ = mice(2, chases=12, duration=120)
+    start = replace(whole, times=whole.times[:401], positions=whole.positions[:401])
+    compared = compare_groups({"whole": [measure(whole)], "start": [measure(start)]})
+    assert all(entry["values"]["whole"] == entry["values"]["start"] for entry in compared.measures)
+    assert any(row["mean"] for row in compared.rows if row["measure"] == "seconds")
 
 
 @pytest.mark.parametrize("samples", [1, 2, 50])

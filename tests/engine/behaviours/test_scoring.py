@@ -1,7 +1,5 @@
 """BORIS exports, laid out as its versions write them, and agreement with their bouts."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import xlsxwriter
@@ -82,6 +80,13 @@ def test_a_file_may_hold_several_observations(read, text):
     ]
 
 
+def test_slips_of_spacing_and_case_change_nothing(read):
+    slipped = TABULAR_8.replace(
+        "pair 1;25;dominant;rex;chase;slow;STOP", "pair\xa01;25;;Rex;CHASE;slow;stop"
+    )
+    assert read(slipped) == read(TABULAR_8)
+
+
 def test_a_workbook_has_a_sheet_for_each_observation(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "all.xlsx") as book:
         for name in ("pair 1", "pair 2"):
@@ -148,5 +153,3 @@ def test_a_named_subject_must_be_the_one_who_acts():
     assert kappas == pytest.approx([1, 1, 0])
     point = agreement(measures, observation, "bite")
     assert (point.kappa, point.recall) == (None, 1)
-    by_chance = replace(measures, tallies=(replace(tally, above_chance=False),))
-    assert agreement(by_chance, observation, "chase").found_bouts == 0
