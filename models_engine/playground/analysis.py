@@ -5,20 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.activity import find_inactivity
-from models_engine.playground.arrays import NOBODY, length, runs
-from models_engine.playground.beliefs import Beliefs
+from models_engine.playground.activity import find_inactivity, rests
+from models_engine.playground.arrays import NOBODY, Bools, length, runs
+from models_engine.playground.beliefs import Beliefs, beliefs_in
+from models_engine.playground.chance import NullModel
+from models_engine.playground.clauses import actions, actions_by_paper
 from models_engine.playground.game import Game
 from models_engine.playground.intentions import infer_relations
 from models_engine.playground.motion import Motion, prepare
 from models_engine.playground.narrative import Narrator
+from models_engine.playground.pair_tests import weigh_pairs
 from models_engine.playground.paper.locations import centimetres_a_spacing, threshold_rules
 from models_engine.playground.paper.states import chasers, infer_states
 from models_engine.playground.paper.transitions import bigrams, transitions
-from models_engine.playground.pursuits import find_pursuits
+from models_engine.playground.pursuits import PursuitTest, find_pursuits
 from models_engine.playground.relations import Relation, main_pursuer
-from models_engine.playground.roles import find_game, swap_on_contact
-from models_engine.playground.rules import CONTACT_SWAP, FIXED_STATIONS, RuleTest, try_rules
+from models_engine.playground.roles import apply_rules, confirm_role, find_game
+from models_engine.playground.rules import RuleTest
+from models_engine.playground.screening import chance_levels, screen
 from models_engine.playground.signature import plot_of, verbs_of
 from models_engine.playground.story import RoleChange, RoleSpell, Story
 from models_engine.playground.tracker_errors import tracker_warnings
@@ -46,22 +50,21 @@ def narrate(trajectory: Trajectory, method: str = "default", progress: Progress 
 
 
 def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> Story:
-    game = find_game(motion)
-    # Rules are tested before they sharpen anything, or the test would find what it put there.
-    tests = try_rules(motion, game)
-    found = {test.kind: test for test in tests if test.found}
-    if CONTACT_SWAP in found:
-        game = swap_on_contact(motion, game, found[CONTACT_SWAP].observed / motion.spacing)
-    game = replace(
-        game, keeps_stations=FIXED_STATIONS in found, swaps_on_contact=CONTACT_SWAP in found
-    )
-    relations, beliefs = infer_relations(motion, game, _between(progress, 40, 95))
-    story = _story("default", trajectory, motion, game, relations, beliefs, tests)
-    story = replace(
-        story, tested_against_chance=True, pursuit_tests=find_pursuits(motion, game.players)
-    )
+    null, resting, game = NullModel(motion), rests(motion), find_game(motion)
+    evidence = weigh_pairs(null, game.ball.index if game.ball else None, _between(progress, 30, 65))
+    game, tests = apply_rules(motion, confirm_role(null, game, evidence))
+    relations, curves = infer_relations(motion, game, _between(progress, 70, 85))
+    pursuits = find_pursuits(motion, game, evidence, relations, resting)
+    levels = chance_levels(null, evidence.pairs)
+    if game.role is None and game.drive is None:
+        relations = screen(relations, pursuits, evidence, levels, null)
+
+    beliefs = beliefs_in(relations, curves, motion.times)
+    screened = not null.has_little_movement
+    story = _story(trajectory, motion, game, relations, beliefs, tests, resting, pursuits, screened)
     plot = plot_of(motion, game, relations, tests)
-    return replace(story, plot=plot, verbs=() if any(plot) else verbs_of(trajectory, motion))
+    verbs = () if any(plot) else verbs_of(trajectory, motion)
+    return replace(story, chance_levels=levels, plot=plot, verbs=verbs)
 
 
 def _by_paper(trajectory: Trajectory, motion: Motion, progress: Progress) -> Story:
@@ -69,34 +72,46 @@ def _by_paper(trajectory: Trajectory, motion: Motion, progress: Progress) -> Sto
     game = chasers(motion, relations)
     centimetres = centimetres_a_spacing(motion, trajectory.unit)
     tests = threshold_rules(motion, game, relations, centimetres)
+    # Unsmoothed velocities never come to rest, so rests are read off the smoothed tracks.
+    smoothed = prepare(trajectory)
+    nearest = np.searchsorted(smoothed.times, motion.times).clip(max=len(smoothed.times) - 1)
+    resting = rests(smoothed)[nearest] & motion.present
     return replace(
-        _story("paper", trajectory, motion, game, relations, beliefs, tests),
+        _story(trajectory, motion, game, relations, beliefs, tests, resting),
         bigrams=bigrams(relations, len(trajectory.objects)),
         transitions=transitions(motion, relations, centimetres),
     )
 
 
 def _story(
-    method: str,
     trajectory: Trajectory,
     motion: Motion,
     game: Game,
     relations: tuple[Relation, ...],
     beliefs: Beliefs,
     tests: tuple[RuleTest, ...],
+    resting: Bools,
+    pursuits: tuple[PursuitTest, ...] | None = None,
+    screened: bool = False,
 ) -> Story:
+    """The part of a story that both methods share. The paper's method has no `pursuits`."""
     ball, duration = game.ball.index if game.ball else None, round(trajectory.duration, 4)
-    # The paper tells a story state by state, and only reads a chaser off it afterwards.
-    told = game if method == "default" else Game(game.players, np.full_like(game.holders, NOBODY))
-    narrator = Narrator(motion, told, relations, duration)
+    states, leader = find_inactivity(motion, resting, duration), main_pursuer(relations, ball)
+    if pursuits is None:
+        # The paper tells a story state by state, and only reads a chaser off it afterwards.
+        told = Game(game.players, np.full_like(game.holders, NOBODY)), actions_by_paper(relations)
+    else:
+        told = game, actions(relations, pursuits)
+        leader = leader if any(test.found and test.agent == leader for test in pursuits) else None
+    narrator = Narrator(motion, *told, states, duration, screened)
     return Story(
-        method=method,
+        method="paper" if pursuits is None else "default",
         objects=trajectory.objects,
         duration=duration,
         unit=trajectory.unit,
         players=tuple(game.players.tolist()),
         ball=ball,
-        main_pursuer=main_pursuer(relations, ball),
+        main_pursuer=leader,
         role=game.role,
         role_spells=tuple(
             RoleSpell(holder, motion.time_before(start), motion.time_before(stop))
@@ -106,11 +121,13 @@ def _story(
         role_changes=tuple(_role_change(motion, game, *change) for change in game.changes()),
         relations=relations,
         rule_tests=tests,
-        summary=narrator.summary(),
+        summary=narrator.summary(leader),
         episodes=narrator.episodes(),
         warnings=tracker_warnings(motion),
         beliefs=beliefs,
-        states=find_inactivity(motion),
+        tested_against_chance=pursuits is not None,
+        pursuit_tests=pursuits or (),
+        states=states,
     )
 
 

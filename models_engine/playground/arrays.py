@@ -27,6 +27,11 @@ def runs(values: Ints | Bools) -> list[tuple[int, int, int]]:
     return list(zip(values[edges[:-1]].astype(int).tolist(), edges[:-1], edges[1:], strict=True))
 
 
+def spans(marked: Bools) -> list[tuple[int, int]]:
+    """(first index, index past the last) of each stretch of true values."""
+    return [(start, stop) for value, start, stop in runs(marked) if value]
+
+
 def quantile(values: Floats, share: float, default: float = 0.0) -> float:
     """The value below which `share` of the finite values lie, or `default` if there is none."""
     finite = values[np.isfinite(values)]
@@ -39,6 +44,11 @@ def quantile(values: Floats, share: float, default: float = 0.0) -> float:
 def spaced(count: int, most: int) -> Ints:
     """At most `most` evenly spaced indices below `count`."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def ramp(values: Floats | Ints, zero_at: float, one_at: float) -> Floats:
+    """0 at one value and 1 at another, linear between them and constant beyond."""
+    return np.clip((values - zero_at) / (one_at - zero_at), 0, 1)
 
 
 def window_mean(values: Floats, reach: int) -> Floats:

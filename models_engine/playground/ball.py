@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models_engine.playground import parameters as p
 from models_engine.playground.arrays import NOBODY, Ints, length, quantile, runs, spaced
 from models_engine.playground.chains import best_path
 from models_engine.playground.motion import Motion
@@ -27,36 +28,36 @@ class Ball:
 
     @property
     def is_carried(self) -> bool:
-        return self.carried_share > 0.7
+        return self.carried_share > p.CARRIED_PATH_SHARE
 
 
-def find_ball(motion: Motion, cast: Ints) -> Ball | None:
-    """The object among `cast` that behaves as a ball, if any does."""
-    if cast.size < 3:
+def find_ball(motion: Motion, objects: Ints) -> Ball | None:
+    """The object among `objects` that behaves as a ball, if any does."""
+    if objects.size < 3:
         return None
-    sample = motion.positions[spaced(len(motion.times), min(600, 4_000_000 // cast.size**2 + 5))][
-        :, cast
-    ]
+    sample = motion.positions[
+        spaced(len(motion.times), min(600, 4_000_000 // objects.size**2 + 5))
+    ][:, objects]
     apart = np.nan_to_num(length(sample[:, :, None] - sample[:, None]), nan=np.inf)
-    apart[:, np.arange(cast.size), np.arange(cast.size)] = np.inf
+    apart[:, np.arange(objects.size), np.arange(objects.size)] = np.inf
     nearest, second = np.moveaxis(np.sort(apart, axis=2)[..., :2], 2, 0)
     closeness = np.array([quantile(column, 0.7, np.inf) for column in nearest.T])
     # A carried ball is the object most often near another, and a thrown one is the fastest.
-    for candidate in dict.fromkeys([*np.argsort(closeness)[:2], motion.paces[cast].argmax()]):
+    for candidate in dict.fromkeys([*np.argsort(closeness)[:2], motion.paces[objects].argmax()]):
         grip = quantile(nearest[:, candidate], 0.25, np.inf)
-        elbow_room = quantile(second[:, candidate][nearest[:, candidate] <= 2 * grip], 0.5)
-        # In a huddle everyone is near someone. A ball is much nearer to one than to any other.
-        if not grip < 0.3 * elbow_room:
+        to_second = quantile(second[:, candidate][nearest[:, candidate] <= 2 * grip], 0.5)
+        if not grip < p.GRIP_OVER_SECOND * to_second:
             continue
         among_others = np.delete(np.delete(apart, candidate, axis=1), candidate, axis=2)
-        bodily = quantile(among_others.min(axis=(1, 2)), 0.03)
-        index, players = int(cast[candidate]), np.delete(cast, candidate)
-        holders = _holders(motion, index, players, reach=max(2.5 * grip, 0.15 * elbow_room))
+        closest_approach = quantile(among_others.min(axis=(1, 2)), 0.03)
+        index, players = int(objects[candidate]), np.delete(objects, candidate)
+        reach = max(p.REACH_IN_GRIPS * grip, p.REACH_OVER_SECOND * to_second)
+        holders = _holders(motion, index, players, reach)
         handovers = np.count_nonzero(np.diff(holders[holders != NOBODY]))
-        # `bodily` is as near as the others come to each other. A ball comes nearer, and the nearer
-        # it comes, the fewer handovers it takes to rule out an animal visiting its neighbours.
-        carried = handovers >= 2 and grip < 0.75 * bodily
-        thrown = handovers >= (2 if grip < 0.2 * bodily else 4) and grip < 1.5 * bodily
+        # The tighter the grip, the fewer handovers rule out an animal visiting its neighbours.
+        carried = handovers >= 2 and grip < p.CARRIED_GRIP * closest_approach
+        needed = 2 if grip < p.TIGHT_GRIP * closest_approach else 4
+        thrown = handovers >= needed and grip < p.THROWN_GRIP * closest_approach
         if (carried and _rides_along(motion, index, holders)) or (
             thrown and _flies(motion, index, players, holders)
         ):
@@ -69,16 +70,19 @@ def find_ball(motion: Motion, cast: Ints) -> Ball | None:
 def _holders(motion: Motion, ball: int, players: Ints, reach: float) -> Ints:
     """Who has the ball in each frame: someone near it, whom it is not simply flying past."""
     distance = length(motion.positions[:, players] - motion.positions[:, [ball]]) / reach
-    brisk = max(0.6 * float(motion.paces[ball]), 4 * float(motion.jitter[ball]), 1e-9)
+    brisk = p.SLIP_SHARE_OF_PACE * float(motion.paces[ball])
+    brisk = max(brisk, 4 * float(motion.jitter[ball]), 1e-9)
     slip = length(motion.velocities[:, players] - motion.velocities[:, [ball]]) / brisk
     # A ball that turns sharply beside someone was touched, however briefly.
     velocity = np.pad(motion.velocities[:, ball], ((1, 1), (0, 0)), "edge")
     before, after = velocity[:-2], velocity[2:]
     swerve = length(after - before) - np.abs(length(after) - length(before))
     touch = np.minimum(np.nan_to_num(swerve) / brisk, 1)[:, None]
-    held = 2 - 1.5 * distance**2 - 1.5 * (slip * (1 - touch)) ** 2 + 3 * touch
+    held = p.HELD_WEIGHT + p.TOUCH_WEIGHT * touch - p.DISTANCE_WEIGHT * distance**2
+    held -= p.SLIP_WEIGHT * (slip * (1 - touch)) ** 2
     held = np.nan_to_num(np.maximum(held, -6), nan=-1.0)
-    evidence = np.column_stack([held, np.zeros(len(held))]) * (5 * motion.step / motion.beat)
+    evidence = np.column_stack([held, np.zeros(len(held))])
+    evidence *= p.HOLDING_OBSERVATIONS * motion.step / motion.time_scale
     cost = np.full((players.size + 1,) * 2, 2.0)
     cost[-1] = cost[:, -1] = 1.0
     np.fill_diagonal(cost, 0)
@@ -93,10 +97,11 @@ def _rides_along(motion: Motion, ball: int, holders: Ints) -> bool:
     own, theirs = motion.velocities[held, ball], motion.velocities[held, holders[held]]
     slip = np.nansum(length(own - theirs)) / (np.nansum(length(own) + length(theirs)) + 1e-12)
     ahead = motion.positions[held, holders[held]] - motion.positions[held, ball]
-    steady = quantile(length(ahead), 0.9) <= 2 * quantile(length(ahead), 0.4) + 0.1
+    steady = quantile(length(ahead), 0.9) <= p.CARRIED_SPREAD * quantile(length(ahead), 0.4) + 0.1
     # What keeps right behind one runner after another is chasing them.
     trailing = np.nansum(ahead * own) / (np.nansum(length(ahead) * length(own)) + 1e-12)
-    return bool(held.size > 0.93 * seen.sum() and steady and slip < 0.35 and trailing < 0.5)
+    always = held.size > p.CARRIED_HELD_SHARE * seen.sum()
+    return bool(always and steady and slip < p.CARRIED_SLIP and trailing < p.CARRIED_TRAILING)
 
 
 def _flies(motion: Motion, ball: int, players: Ints, holders: Ints) -> bool:
@@ -106,12 +111,12 @@ def _flies(motion: Motion, ball: int, players: Ints, holders: Ints) -> bool:
     steps = np.nan_to_num(np.diff(motion.positions[:, ball], axis=0))
     flights = [steps[start : stop - 1] for holder, start, stop in runs(holders) if holder == NOBODY]
     gained = sum(float(length(flight.sum(axis=0))) for flight in flights)
-    straight = gained > 0.9 * sum(float(length(flight).sum()) for flight in flights)
+    straight = gained > p.FLIGHT_STRAIGHTNESS * sum(float(length(f).sum()) for f in flights)
     in_hand = quantile(motion.speeds[seen & ~loose, ball], 0.5)
     running = max(float(motion.paces[players].max()), in_hand)
-    swift = quantile(motion.speeds[loose, ball], 0.5) > 1.3 * running
-    far = gained > length(steps).sum() / 4
-    return bool(loose.sum() < 0.75 * seen.sum() and straight and swift and far)
+    swift = quantile(motion.speeds[loose, ball], 0.5) > p.FLIGHT_SPEED * running
+    far = gained > p.FLIGHT_PATH_SHARE * length(steps).sum()
+    return bool(loose.sum() < p.FLIGHT_TIME_SHARE * seen.sum() and straight and swift and far)
 
 
 def _receivers(holders: Ints) -> Ints:

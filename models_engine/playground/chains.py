@@ -16,21 +16,15 @@ def posterior(evidence: Floats, prior: Floats, redraw: float) -> Floats:
     `evidence` (T, chains, S) holds log likelihoods. At each step a chain keeps its state, or with
     probability `redraw` draws a new one from `prior` (S,). Returns probabilities (T, chains, S).
     """
-    likelihood = np.exp(evidence - evidence.max(axis=2, keepdims=True))
-    fresh = (prior * redraw / (1 - redraw)).astype(likelihood.dtype)
-    ones = np.ones((prior.size, 1), likelihood.dtype)
+    from models_engine.playground.kernels import predictions
+
+    likelihood = np.exp(evidence - evidence.max(axis=2, keepdims=True), dtype=np.float32)
+    prior = prior.astype(np.float32)
+    fresh = prior * np.float32(redraw / (1 - redraw))
     # The chain is reversible, so the backward pass is the forward pass on reversed time.
-    both = np.concatenate([likelihood, likelihood[::-1]], axis=1)
-    predicted = np.empty_like(both)
-    belief = np.broadcast_to(prior, both.shape[1:]).astype(both.dtype)
-    for step, seen in enumerate(both):
-        predicted[step] = belief
-        belief *= seen
-        belief /= belief @ ones
-        belief += fresh
-    chains = evidence.shape[1]
-    likelihood *= predicted[:, :chains] * predicted[::-1, chains:] / prior.astype(both.dtype)
-    result: Floats = likelihood / (likelihood @ ones)
+    backward = predictions(likelihood[::-1].copy(), prior, fresh)[::-1]
+    likelihood *= predictions(likelihood, prior, fresh) * backward / prior
+    result: Floats = likelihood / (likelihood @ np.ones((prior.size, 1), np.float32))
     return result
 
 

@@ -1,72 +1,87 @@
 """The main things that went on between two times, in one English clause or two."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from models_engine.playground.phrases import name, names, span, times
+from models_engine.playground.pursuits import Bout, PursuitTest
 from models_engine.playground.relations import APPROACH, AVOID, Attitude, Relation, time_held
+from models_engine.playground.screening import outside, within
 
-_VERBS = {
-    APPROACH: ("approached", "chased", "followed"),
-    AVOID: ("moved away from", "fled from", "kept ahead of"),
-}
-"""For an attitude that the target does not answer, one that it does, and the same at a stroll."""
+CHASE, FOLLOW = 2, 3
+"""An action is a `Relation` whose sign may also be one of these."""
+_VERBS = {APPROACH: "approached", AVOID: "moved away from", CHASE: "chased", FOLLOW: "followed"}
+LESSER_SHARE = 0.3
+"""An action that took under this share of the time of the main one is left out of a sentence."""
 
 Clause = tuple[str, str]
 """A subject, and what it did."""
 
 
-class Stretch:
-    """The relations between two times. Each attitude is put into words at most once.
+def actions(relations: Iterable[Relation], pursuits: Iterable[PursuitTest]) -> list[Relation]:
+    """Each bout that was found, and the relations that are not just a side of one."""
+    bouts = {(test.agent, test.target): test.bouts for test in pursuits if test.found}
+    found = [
+        Relation(*pair, CHASE if bout.kind == "chase" else FOLLOW, bout.start, bout.end, 1.0)
+        for pair, own in bouts.items()
+        for bout in own
+    ]
+    for (agent, target, sign), own in _by_attitude(relations).items():
+        found += outside(
+            own, bouts.get((agent, target) if sign == APPROACH else (target, agent), ())
+        )
+    return sorted(found, key=lambda action: action.start)
 
-    `strollers`, who move at the pace of a crowd, follow those they keep behind rather than chase.
+
+def actions_by_paper(relations: Iterable[Relation]) -> list[Relation]:
+    """The paper tests nothing against chance: to approach one who avoids you is to chase."""
+    grouped, found = _by_attitude(relations), []
+    for (agent, target, sign), own in grouped.items():
+        answers = [Bout(r.start, r.end, "chase") for r in grouped.get((target, agent, -sign), ())]
+        found += outside(own, answers)
+        if sign == APPROACH:
+            found += [replace(part, sign=CHASE) for part in within(own, answers)]
+    return sorted(found, key=lambda action: action.start)
+
+
+class Passage:
+    """The actions between two times. Each is put into words at most once.
+
+    One that the two times cut down to under `sliver` seconds belongs to the passage next door.
     """
 
     def __init__(
-        self,
-        relations: Sequence[Relation],
-        start: float,
-        end: float,
-        strollers: Container[int] = (),
+        self, told: Sequence[Relation], start: float, end: float, sliver: float = 0.0
     ) -> None:
-        self._strollers = strollers
-        inside = [r for r in relations if r.start < end and r.end > start]
+        inside = [
+            action
+            for action in told
+            if min(action.end, end) - max(action.start, start) > min(sliver, action.duration / 2)
+        ]
         self._seconds = time_held(inside, start, end)
         self._spans: dict[Attitude, list[tuple[float, float]]] = defaultdict(list)
-        for relation in inside:
-            self._spans[relation.attitude].append(
-                (max(relation.start, start), min(relation.end, end))
-            )
-        least = 0.3 * next(iter(self._seconds.values()), 0.0)
-        self._untold = [key for key, seconds in self._seconds.items() if seconds >= least]
+        for action in inside:
+            self._spans[action.attitude].append((max(action.start, start), min(action.end, end)))
+        least = LESSER_SHARE * next(iter(self._seconds.values()), 0.0)
+        self._untold = [key for key in self._seconds if key[2] >= CHASE]
+        self._untold += [k for k, s in self._seconds.items() if k[2] < CHASE and s >= least]
 
-    def action(self, idle: Sequence[int] = (), pursuer: int | None = None) -> str:
-        """Up to two clauses, or "" if nothing went on. `idle` objects may be said to stand by.
-
-        Leads with what `pursuer` did, if it approached anyone, or else with the longest attitude.
-        """
+    def text(self, idle: Sequence[int] = ()) -> str:
+        """Up to two clauses, pursuits first, or "". `idle` objects may be said to stand by."""
         if not self._untold:
             return ""
-        first = self._next()
-        first = next((key for key in self._seconds if key[::2] == (pursuer, APPROACH)), first)
-        involved = {agent for agent, _, _ in self._untold} | {first[0]}
+        first = self._untold[0]
+        involved = {agent for agent, _, _ in self._untold}
         clause = self._clause(first)
         if self._untold:
-            return self._both(first, clause, self._next())
+            return self._both(first, clause, self._untold[0])
         text = " ".join(clause)
         if bystanders := [k for k in idle if k not in involved and k != first[1]]:
             return f"{text} while {names(bystanders)} stood by"
         return f"{text} while {name(first[1])} stayed put" if first[1] in idle else text
-
-    def _next(self) -> Attitude:
-        """The untold attitude that matters most. A chase counts double, and is told as one."""
-        lead = max(self._untold[:8], key=lambda key: self._seconds[key] * (1 + self._answered(key)))
-        chase = (lead[1], lead[0], APPROACH)
-        return (
-            chase if lead[2] == AVOID and chase in self._untold and self._answered(lead) else lead
-        )
 
     def _both(self, first: Attitude, clause: Clause, second: Attitude) -> str:
         """`clause`, which tells `first`, joined to one that tells `second`."""
@@ -83,11 +98,12 @@ class Stretch:
         return f"{text}{', then' if in_turn else ' and'} {deed}"
 
     def _clause(self, lead: Attitude, timed: bool = True) -> Clause:
+        """`lead` in words, together with like actions that went on at the same time."""
         agent, target, sign = lead
         alike = [lead] + [
             k for k in self._untold if k != lead and k[2] == sign and self._coincide(lead, k)
         ]
-        if (target, agent, sign) in alike:
+        if (target, agent, sign) in alike and sign < CHASE:
             told = [lead, (target, agent, sign)]
             way = "towards each other" if sign == APPROACH else "apart"
             subject, deed = names([agent, target]), f"moved {way}"
@@ -97,34 +113,28 @@ class Stretch:
                 [key for key in alike if key[0] == agent],
                 key=len,
             )
-            verb = _VERBS[sign][self._answered(lead) * (1 + (agent in self._strollers))]
             agents, targets = ({key[part] for key in told} for part in (0, 1))
-            subject = names(list(agents))
-            deed = f"{verb} {names(list(targets))}"
-            told += [(b, a, -sign) for a, b, _ in told if self._answered((a, b, sign))]
+            subject, deed = names(list(agents)), f"{_VERBS[sign]} {names(list(targets))}"
         self._untold = [key for key in self._untold if key not in told]
         if not timed:
             return subject, deed
-        # A pause does not end a bout; only a move the other way does.
-        reversals = [start for start, _ in self._spans[agent, target, -sign]]
-        bouts = np.unique(np.searchsorted(reversals, np.array(self._spans[lead])[:, 0])).size
-        how_long = times(bouts) if bouts > 2 else f"for {span(self._seconds[lead])}"
-        return subject, f"{deed} {how_long}"
-
-    def _answered(self, attitude: Attitude) -> bool:
-        """Whether the target fled this approach, or chased this flight, for a fair part of it."""
-        agent, target, sign = attitude
-        return self._overlap(attitude, (target, agent, -sign)) >= 0.3 * self._seconds[attitude]
+        count, how_long = len(self._spans[lead]), span(self._seconds[lead])
+        if len(told) > 1:
+            return subject, f"{deed} for up to {how_long}"
+        if count > 1:
+            return subject, f"{deed} {times(count)} ({how_long} in all)"
+        return subject, f"{deed} for {how_long}"
 
     def _coincide(self, first: Attitude, second: Attitude) -> bool:
-        return self._overlap(first, second) >= 0.5 * max(
-            self._seconds[first], self._seconds[second]
-        )
-
-    def _overlap(self, first: Attitude, second: Attitude) -> float:
-        """The seconds for which both were held."""
-        if second not in self._seconds:
-            return 0.0
+        """Whether the two went on together for at least half the time of the longer."""
         edges = np.ravel(self._spans[first])
         elapsed = np.cumsum(np.diff(edges, prepend=edges[0]) * (np.arange(edges.size) % 2))
-        return float(np.diff(np.interp(self._spans[second], edges, elapsed)).sum())
+        together = float(np.diff(np.interp(self._spans[second], edges, elapsed)).sum())
+        return 2 * together >= max(self._seconds[first], self._seconds[second])
+
+
+def _by_attitude(relations: Iterable[Relation]) -> dict[Attitude, list[Relation]]:
+    grouped = defaultdict(list)
+    for relation in relations:
+        grouped[relation.attitude].append(relation)
+    return grouped

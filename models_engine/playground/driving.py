@@ -5,15 +5,15 @@ over the whole recording, is that they give way to it.
 """
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
+from models_engine.playground import parameters as p
 from models_engine.playground.arrays import Floats, Ints, length, quantile, spaced
 from models_engine.playground.motion import Motion
 
 MOST_CELLS = 1_000_000
-CLOSE = 0.75
-"""In spacings, how near one who circles a herd must come for an animal to give way."""
 
 
 @dataclass(frozen=True)
@@ -22,25 +22,42 @@ class Drive:
 
     drivers: tuple[int, ...]
     reach: float
+    p_value: float = 1.0
 
 
-def find_drive(motion: Motion, cast: Ints) -> Drive | None:
+def find_drive(motion: Motion, players: Ints) -> Drive | None:
     """One who keeps behind a travelling flock, or else any who dart round a slow herd."""
-    if cast.size < 4 or len(motion.times) < motion.frames(4):
+    if players.size < 4 or len(motion.times) < motion.frames(p.SHORTEST_GAME):
         return None
-    frames = spaced(len(motion.times), min(1500, MOST_CELLS // cast.size**2 + 5))
-    places, velocities = (v[frames][:, cast] for v in (motion.positions, motion.velocities))
+    frames = spaced(len(motion.times), min(1500, MOST_CELLS // players.size**2 + 5))
+    places, velocities = (v[frames][:, players] for v in (motion.positions, motion.velocities))
     offsets = places[:, None] - places[:, :, None]
     apart = np.nan_to_num(length(offsets), nan=np.inf)
-    apart[:, np.arange(cast.size), np.arange(cast.size)] = np.inf
+    apart[:, np.arange(players.size), np.arange(players.size)] = np.inf
     velocities = np.nan_to_num(velocities)
     # [frame, agent, other]: how fast the other is moving straight away from the agent.
     retreat = np.nan_to_num((offsets * velocities[:, None]).sum(axis=3) / (apart + 1e-9))
     seconds = len(motion.times) * motion.step
     drive = _behind_flock(apart, retreat, velocities, seconds) or _round_herd(
-        apart, retreat, length(velocities), motion.paces[cast]
+        apart, retreat, length(velocities), motion.paces[players]
     )
-    return drive and Drive(tuple(cast[list(drive.drivers)].tolist()), drive.reach)
+    if drive is None:
+        return None
+    block = max(round(motion.frames(p.DRIVE_BLOCK) * len(frames) / len(motion.times)), 1)
+    p_value = _giving_way_p_value(apart, retreat, drive, block)
+    drivers = tuple(players[list(drive.drivers)].tolist())
+    return Drive(drivers, drive.reach, p_value) if p_value <= p.SIGNIFICANCE else None
+
+
+def _giving_way_p_value(apart: Floats, retreat: Floats, drive: Drive, block: int) -> float:
+    """Do the others move away from a driver who is near more than they move towards it?
+
+    A sign-flip test over each animal's blocks of frames, by its normal approximation.
+    """
+    drivers = list(drive.drivers)
+    given = (retreat * (apart < drive.reach))[:, drivers].sum(axis=1)
+    sums = np.add.reduceat(np.delete(given, drivers, axis=1), np.arange(0, len(given), block))
+    return NormalDist().cdf(-float(sums.sum() / (np.linalg.norm(sums) + 1e-12)))
 
 
 def _behind_flock(
@@ -54,7 +71,7 @@ def _behind_flock(
     # A median over the others, since a shepherd who follows is not giving way.
     retreats = retreat.sum(axis=0) / (seen.T @ speeds + 1e-9)
     behind = np.median(retreats[~np.eye(len(retreats), dtype=bool)].reshape(len(retreats), -1), 1)
-    if not (candidates := (aligned > 0.65) & (behind > 0.5)).any():
+    if not (candidates := (aligned > p.FLOCK_ALIGNMENT) & (behind > p.FLOCK_RETREAT)).any():
         return None
 
     travel = length(np.median(velocities, axis=1))[:, None] * seen
@@ -67,27 +84,31 @@ def _behind_flock(
     second = np.partition(apart, 1, axis=2)[..., 1]
     distance = while_travelling(np.where(np.isfinite(second), second, 0))
     straying = while_travelling(length(velocities - np.median(velocities, axis=1, keepdims=True)))
-    aloof, astray, busy = (v / np.median(v) for v in (distance, straying, while_travelling(speeds)))
-    outside = aloof * np.sqrt(np.maximum(astray, 0.7))
-    candidates &= (outside > 2) & (busy > 0.8)
+    distances, strayings, paces = (
+        v / np.median(v) for v in (distance, straying, while_travelling(speeds))
+    )
+    apartness = distances * np.sqrt(np.maximum(strayings, p.LEAST_STRAYING))
+    candidates &= (apartness > p.DRIVER_APARTNESS) & (paces > p.DRIVER_SPEED)
     # Players who scatter from a chaser also go one way, but not for long.
-    if not candidates.any() or travel.max(axis=1).mean() * seconds < 5 * np.median(distance):
+    travelled = travel.max(axis=1).mean() * seconds
+    if not candidates.any() or travelled < p.FLOCK_TRAVEL * np.median(distance):
         return None
-    # Of two outsiders, such as a dog and a shepherd, the nearer and busier one is driving.
-    merit = (np.minimum(outside, 4) * behind) ** 2 * busy * np.sqrt(astray) / aloof
-    driver = int(np.where(candidates, merit, -np.inf).argmax())
+    # Of two outsiders, such as a dog and a shepherd, the nearer and faster one is driving.
+    score = (np.minimum(apartness, 4) * behind) ** 2 * paces * np.sqrt(strayings) / distances
+    driver = int(np.where(candidates, score, -np.inf).argmax())
     return Drive((driver,), 2 * quantile(second[:, driver], 0.9))
 
 
 def _round_herd(apart: Floats, retreat: Floats, speeds: Floats, paces: Floats) -> Drive | None:
     """Those far quicker than most, from whom the slow ones move off when they come close."""
-    quick = paces > 3 * quantile(paces, 0.4)
-    if not quick.any() or paces[quick].min() < 2 * paces[~quick].max():
+    quick = paces > p.HERDER_PACE * quantile(paces, 0.4)
+    if not quick.any() or paces[quick].min() < p.HERDER_PACE_GAP * paces[~quick].max():
         return None
-    close = (apart < CLOSE) & ~quick
+    close = (apart < p.HERDER_REACH) & ~quick
     given = (close * retreat).sum(axis=(0, 2))
-    drivers = np.flatnonzero(quick & (given > 0) & (close.any(axis=2).mean(axis=0) > 0.05))
+    often_near = close.any(axis=2).mean(axis=0) > p.HERDER_NEAR_SHARE
+    drivers = np.flatnonzero(quick & (given > 0) & often_near)
     moved = (close * speeds[:, None])[:, drivers].sum()
-    stirred = moved > 0.7 * close[:, drivers].sum() * speeds[:, ~quick].mean()
-    gave_way = given[drivers].sum() > 0.15 * moved
-    return Drive(tuple(drivers.tolist()), CLOSE) if stirred and gave_way else None
+    stirred = moved > p.HERD_STIRRED * close[:, drivers].sum() * speeds[:, ~quick].mean()
+    gave_way = given[drivers].sum() > p.HERD_RETREAT * moved
+    return Drive(tuple(drivers.tolist()), p.HERDER_REACH) if stirred and gave_way else None

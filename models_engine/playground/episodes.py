@@ -1,18 +1,24 @@
 """Where to cut a recording into episodes, few enough to read."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil
 
 import numpy as np
 
-from models_engine.playground.arrays import spaced
-from models_engine.playground.relations import Relation, time_held
+from models_engine.playground.activity import Inactivity
+from models_engine.playground.clauses import CHASE
+from models_engine.playground.relations import Relation
 from models_engine.playground.turns import LONGEST_CHAIN, Turn
 
 MOST_EPISODES = 12
 SPOTLIGHTS = 3
 MOST_CUTS = 200
+PURSUIT_WEIGHT, INACTIVITY_WEIGHT = 2.0, 0.7
+"""How much each shapes the episodes, beside an approach or an avoidance."""
+LEAST_DIFFERENCE, SHORTEST_QUIET = 0.6, 2.0
+"""In time scales: the least loss that keeps two episodes apart, and the shortest uneventful one."""
 
 
 def group_turns(turns: Sequence[Turn], spotlight: bool) -> list[Sequence[Turn]]:
@@ -34,32 +40,52 @@ def group_turns(turns: Sequence[Turn], spotlight: bool) -> list[Sequence[Turn]]:
     return [turns[start:stop] for start, stop in pairwise(edges)]
 
 
-def cut_by_relations(
-    relations: Sequence[Relation], duration: float, beat: float, most: int = MOST_EPISODES
+def cut_into_episodes(
+    actions: Sequence[Relation],
+    states: Sequence[Inactivity],
+    duration: float,
+    time_scale: float,
+    most: int = MOST_EPISODES,
 ) -> list[float]:
     """Episode edges that keep like stretches together.
 
-    Starts from every time a relation begins or ends. Then joins the two neighbours whose relations
-    differ least (Ward's criterion), until few remain and every further join would lose something.
+    Starts from every time that an action, a rest or an absence begins or ends. Then joins the two
+    neighbours that differ least (Ward's criterion), until few remain and all differ clearly.
     """
-    times = np.unique([0.0, duration, *(t for r in relations for t in (r.start, r.end))])
-    edges = times[spaced(times.size, MOST_CUTS)]
-    columns = {attitude: k for k, attitude in enumerate(list(time_held(relations))[:MOST_CUTS])}
-    seconds = np.zeros((edges.size - 1, len(columns)))
-    for relation in relations:
-        if relation.attitude in columns:
-            overlap = np.diff(np.clip(edges, relation.start, relation.end))
-            seconds[:, columns[relation.attitude]] += overlap
+    intervals: dict[object, list[tuple[float, float]]] = defaultdict(list)
+    weights: dict[object, float] = {}
+    for action in actions:
+        intervals[action.attitude].append((action.start, action.end))
+        weights[action.attitude] = PURSUIT_WEIGHT if action.sign >= CHASE else 1
+    for state in states:
+        intervals[state.index, state.state].append((state.start, state.end))
+        weights[state.index, state.state] = INACTIVITY_WEIGHT
+    amounts = {key: weights[key] * np.diff(own).sum() for key, own in intervals.items()}
+    kinds = sorted(intervals, key=lambda key: -amounts[key])[:MOST_CUTS]
+    # Of too many candidate edges, those of the weightiest intervals are kept.
+    ranked = sorted(
+        (
+            (weights[key] ** 2 * (end - start), start, end)
+            for key in kinds
+            for start, end in intervals[key]
+        ),
+        reverse=True,
+    )
+    edges = np.unique([0.0, duration, *(t for _, *ends in ranked[: MOST_CUTS // 2] for t in ends)])
+    seconds = np.zeros((edges.size - 1, len(kinds)))
+    for column, key in enumerate(kinds):
+        starts, ends = np.array(intervals[key]).T
+        seconds[:, column] = weights[key] * np.diff(np.clip(edges[:, None], starts, ends).sum(1))
 
-    most = min(most, 1 + round(0.7 * np.sqrt(duration / beat)))
+    most = min(most, 1 + round(np.sqrt(duration / time_scale)))
     while edges.size > 2:
         lengths = np.diff(edges)
         differences = (np.diff(seconds / lengths[:, None], axis=0) ** 2).sum(axis=1)
         losses = differences / (1 / lengths[:-1] + 1 / lengths[1:])
         first = int(losses.argmin())
-        if lengths.size <= most and losses[first] > 0.6 * beat:
-            # A brief lull is not worth a sentence.
-            brief = (seconds.sum(axis=1) < 0.1 * lengths) & (lengths < min(2 * beat, duration / 3))
+        if lengths.size <= most and losses[first] > LEAST_DIFFERENCE * time_scale:
+            shortest = min(SHORTEST_QUIET * time_scale, duration / 3)
+            brief = (seconds.sum(axis=1) < lengths / 10) & (lengths < shortest)
             if not brief.any():
                 break
             first = max(int(brief.argmax()) - 1, 0)

@@ -6,15 +6,13 @@ result, such as that whoever chases a carrier also chases the ball.
 
 import numpy as np
 
-from models_engine.playground.arrays import NOBODY, Bools, Floats, Ints
+from models_engine.playground import parameters as p
+from models_engine.playground.arrays import NOBODY, Bools, Floats, Ints, ramp
 from models_engine.playground.chains import IMPOSSIBLE
 from models_engine.playground.driving import Drive
 from models_engine.playground.game import Game, Role
 from models_engine.playground.headings import Block
 from models_engine.playground.role_evidence import zones
-
-# Log odds a look, for attitudes that the game gives no reason for, or gives good or strong reason.
-UNLIKELY, LIKELY, EXPECTED = -4.0, 1.0, 2.8
 
 
 def narrows_choices(game: Game) -> bool:
@@ -30,12 +28,13 @@ def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
     if game.drive:
         _expect_drive(game.drive, block, approach, avoid)
     elif game.role is Role.PURSUER and game.players.size > 2:
-        threatened = np.clip(2 - 1.5 * block.distances / zones(block), 0.1, 1)
-        approach += active * np.where(by_holder, LIKELY, UNLIKELY)
-        avoid += active * np.where(at_holder, EXPECTED * threatened, UNLIKELY)
+        safe = ramp(block.distances / zones(block), *p.THREAT_FADES)
+        threatened = 1 - (1 - p.LEAST_THREAT) * safe
+        approach += active * np.where(by_holder, p.LIKELY, p.UNLIKELY)
+        avoid += active * np.where(at_holder, p.EXPECTED * threatened, p.UNLIKELY)
     elif game.role is Role.QUARRY:
-        approach += active * np.where(at_holder, LIKELY, UNLIKELY)
-        avoid += active * np.where(by_holder, EXPECTED, UNLIKELY)
+        approach += active * np.where(at_holder, p.LIKELY, p.UNLIKELY)
+        avoid += active * np.where(by_holder, p.EXPECTED, p.UNLIKELY)
     if game.ball is None:
         return
 
@@ -43,12 +42,12 @@ def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
     has_ball = _marks(block, game.ball.holders)[:, :, None]
     if game.role is Role.MIDDLE or game.keeps_stations:
         fetching = ball & _marks(block, game.ball.receivers)[:, :, None]
-        approach += np.where(fetching, LIKELY, UNLIKELY)
-        avoid += UNLIKELY
+        approach += np.where(fetching, p.LIKELY, p.UNLIKELY)
+        avoid += p.UNLIKELY
     if game.role is Role.MIDDLE:
-        pressed = (has_ball & at_holder) * np.clip(4 - 6 * block.distances, 0, 1)
-        approach += (by_holder & ball) * (EXPECTED - UNLIKELY)
-        avoid += pressed * (EXPECTED - UNLIKELY)
+        pressed = (has_ball & at_holder) * (1 - ramp(block.distances, *p.PRESSURE_FADES))
+        approach += (by_holder & ball) * (p.EXPECTED - p.UNLIKELY)
+        avoid += pressed * (p.EXPECTED - p.UNLIKELY)
     # A ball has no attitudes of its own, nobody flees it, and its holder has no need to chase it.
     approach[:, ball] = avoid[:, ball] = avoid[:, :, ball] = IMPOSSIBLE
     approach[has_ball & ball] = IMPOSSIBLE
@@ -83,12 +82,13 @@ def _expect_drive(drive: Drive, block: Block, approach: Floats, avoid: Floats) -
     driver = np.isin(block.objects, drive.drivers)
     drives = driver[:, None] & ~driver
     distances = np.where(drives, np.minimum(block.distances, 1e3), 1e3) + 1e-3
-    within = np.clip(3 - 2.5 * distances / drive.reach, 0, 1)
-    gives_way = (block.moving * (block.away + 2 * LIKELY) - LIKELY).swapaxes(1, 2)
+    within = 1 - ramp(distances / drive.reach, *p.DRIVE_FADES)
+    gives_way = (block.moving * (block.away + 2 * p.LIKELY) - p.LIKELY).swapaxes(1, 2)
     beyond_nearest = np.log(distances / distances.min(axis=2, keepdims=True))
-    pressing = within * (gives_way + LIKELY - 2 * beyond_nearest) + (1 - within) * UNLIKELY
-    approach[:] = np.where(drives, np.maximum(approach, pressing), approach + 2 * UNLIKELY)
-    avoid += np.where(drives, EXPECTED * within, UNLIKELY).swapaxes(1, 2)
+    pressing = gives_way + p.LIKELY - p.DRIVE_FARTHER_PENALTY * beyond_nearest
+    pressing = within * pressing + (1 - within) * p.UNLIKELY
+    approach[:] = np.where(drives, np.maximum(approach, pressing), approach + 2 * p.UNLIKELY)
+    avoid += np.where(drives, p.EXPECTED * within, p.UNLIKELY).swapaxes(1, 2)
 
 
 def _marks(block: Block, chosen: Ints) -> Bools:

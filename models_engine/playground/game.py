@@ -35,6 +35,12 @@ class Game:
     swaps_on_contact: bool = False
     fit: Floats | None = None
     drive: Drive | None = None
+    p_value: float = 1.0
+
+    @property
+    def has_chasers(self) -> bool:
+        """Whether the game itself says who pursues whom. `p_value` is the evidence for that."""
+        return self.drive is not None or self.role in (Role.PURSUER, Role.QUARRY)
 
     def changes(self) -> list[tuple[int, int, int]]:
         """(frame, old holder, new holder) of each direct change of the role."""

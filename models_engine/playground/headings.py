@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models_engine.playground import parameters as p
 from models_engine.playground.arrays import Floats, Ints
 from models_engine.playground.motion import Motion
 
-# Headings under each attitude, as (weight, concentration) of von Mises parts around the line to
-# the target. What weight is left is uniform. Pursuers aim; those who flee have half a plane.
-AIMED = ((0.2, 8.0), (0.75, 2.3))
-FLEEING = ((0.95, 1.3),)
 CELLS_A_BLOCK = 1_000_000
 
 
@@ -20,7 +17,7 @@ class Block:
     """A stretch of frames and the n objects present in it. Arrays are [frame, agent, target].
 
     `toward` and `away` are the log likelihood ratios of approach and of avoidance against neutral,
-    for one look at the heading. `distances` are infinite from an object to itself or to an absent
+    for one observed heading. `distances` are infinite from an object to itself or to an absent
     one. `moving` (frames, n, 1) runs from 0 at rest to 1. `core` is the part that is not margin.
     """
 
@@ -36,7 +33,6 @@ class Block:
 def blocks(motion: Motion, margin: int = 0) -> Iterator[Block]:
     """Cover the recording in blocks of bounded size, with `margin` extra frames either side."""
     total, start = len(motion.times), 0
-    rest = resting_speeds(motion)
     while start < total:
         size = 4096
         while size > max(2 * margin, 16) and _cells(motion, start, size) > CELLS_A_BLOCK:
@@ -46,16 +42,8 @@ def blocks(motion: Motion, margin: int = 0) -> Iterator[Block]:
         objects = np.flatnonzero(motion.present[frames].any(axis=0))
         if objects.size > 1:
             core = slice(start - frames.start, stop - frames.start)
-            yield _block(motion, frames, core, objects, rest[objects])
+            yield _block(motion, frames, core, objects)
         start = stop
-
-
-def resting_speeds(motion: Motion) -> Floats:
-    """Shape (N,): the speed below which an object's heading means little."""
-    scene = float((motion.speeds**2).sum() / (motion.speeds.sum() + 1e-12))
-    floor = np.maximum(3 * motion.jitter, max(0.05 * scene, 1e-3 / motion.beat))
-    speeds: Floats = np.maximum(0.3 * motion.paces, floor)
-    return speeds
 
 
 def _cells(motion: Motion, start: int, size: int) -> int:
@@ -63,7 +51,7 @@ def _cells(motion: Motion, start: int, size: int) -> int:
     return len(present) * int(present.any(axis=0).sum()) ** 2
 
 
-def _block(motion: Motion, frames: slice, core: slice, objects: Ints, rest: Floats) -> Block:
+def _block(motion: Motion, frames: slice, core: slice, objects: Ints) -> Block:
     x, y = np.moveaxis(motion.positions[frames][:, objects], 2, 0).copy()
     speeds = motion.speeds[frames][:, objects]
     heading = np.nan_to_num(motion.velocities[frames][:, objects]) / (speeds[..., None] + 1e-12)
@@ -73,9 +61,8 @@ def _block(motion: Motion, frames: slice, core: slice, objects: Ints, rest: Floa
     missing = np.isnan(distances) | np.eye(objects.size, dtype=bool)
     distances[missing], cosines[missing] = np.inf, 0
 
-    briskness = np.minimum(speeds / rest, 100) ** 4
-    moving = (briskness / (1 + briskness))[..., None]
-    toward, away = _log_ratio(cosines, AIMED), _log_ratio(-cosines, FLEEING)
+    moving = motion.moving[frames][:, objects, None]
+    toward, away = _log_ratio(cosines, p.AIMED_HEADINGS), _log_ratio(-cosines, p.FLEEING_HEADINGS)
     return Block(frames, core, objects, distances, moving, toward, away)
 
 

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from models_engine.playground.arrays import Bools, Floats, Ints, length
+from models_engine.playground import parameters as p
+from models_engine.playground.arrays import Bools, Floats, Ints, length, window_mean
 from models_engine.playground.scales import Scales, measure_scales, usual_spacing
 from models_engine.playground.tracks import Track, find_jumps, without_spikes
 from models_engine.playground.trajectory import Trajectory
 
-FRAMES_A_BEAT = 8
+FRAMES_PER_TIME_SCALE = 8
 PAPER_STEP = 0.2
 """The paper's sensors reported five times a second, and its learning rate assumes as much."""
 
@@ -38,7 +39,7 @@ class Motion:
     positions: Floats
     velocities: Floats
     step: float
-    beat: float
+    time_scale: float
     spacing: float
     jitter: Floats
     jumps: tuple[Jump, ...] = ()
@@ -66,14 +67,41 @@ class Motion:
         means: Floats = self.speeds.sum(axis=0) / seen + 1e-12
         return means
 
+    @cached_property
+    def resting_speeds(self) -> Floats:
+        """Shape (N,): the speed below which an object's heading means little."""
+        scene = float((self.speeds**2).sum() / (self.speeds.sum() + 1e-12))
+        floor = np.maximum(p.REST_JITTERS * self.jitter, p.REST_SHARE_OF_SCENE * scene + 1e-9)
+        speeds: Floats = np.maximum(p.REST_SHARE_OF_PACE * self.paces, floor)
+        return speeds
+
+    @cached_property
+    def moving(self) -> Floats:
+        """Shape (T, N): from 0 at rest, or absent, to 1 in motion."""
+        return moving_weight(self.speeds, self.resting_speeds)
+
     def distance(self, first: Ints | int, second: Ints | int) -> Floats:
         """Shape (T,): how far apart two objects are. Each may be another object in each frame."""
         frames = np.arange(len(self.times))
         return length(self.positions[frames, first] - self.positions[frames, second])
 
-    def frames(self, beats: float) -> int:
-        """How many frames last about this many beats; at least one."""
-        return max(1, round(beats * self.beat / self.step))
+    def frames(self, time_scales: float) -> int:
+        """How many frames last about this many time scales; at least one."""
+        return max(1, round(time_scales * self.time_scale / self.step))
+
+    def frames_between(self, start: float, end: float) -> slice:
+        """The frames from one time to another, both included."""
+        slack = 1e-3 * self.step + 1e-4
+        return slice(*np.searchsorted(self.times, (start - slack, end + slack)).tolist())
+
+    def interval(self, start: int, stop: int, pair: tuple[int, int]) -> tuple[float, float]:
+        """The times of some frames. Each end is halfway to the next frame, if both are in it."""
+
+        def edge(inside: int, outside: int) -> float:
+            seen = 0 <= outside < len(self.times) and all(self.present[outside, k] for k in pair)
+            return round(float(self.times[inside] + self.times[outside if seen else inside]) / 2, 4)
+
+        return edge(start, start - 1), edge(stop - 1, stop)
 
     def frame_at(self, time: float) -> int:
         """The first frame at or after a time, or the last frame."""
@@ -93,15 +121,21 @@ class Motion:
         )
 
 
+def moving_weight(speeds: Floats, resting_speeds: Floats) -> Floats:
+    """A smooth step from 0 to 1, which is a half at the resting speed."""
+    ratio: Floats = np.square(np.square(np.minimum(speeds / resting_speeds, 100)))
+    return ratio / (1 + ratio)
+
+
 def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
-    """Remove tracker errors, bridge gaps of up to a beat, resample and differentiate.
+    """Remove tracker errors, bridge gaps of up to a time scale, resample and differentiate.
 
     With `smooth` off, frames are the paper's 0.2 s apart where the recording allows, and
     velocities are the forward differences of Eq. 2.
     """
     tracks, spacing = _tracks_in_spacings(trajectory)
     scales = measure_scales(tracks)
-    longest_gap = max(scales.beat, 3.5 * scales.interval)
+    longest_gap = max(scales.time_scale, p.LONGEST_GAP_SAMPLES * scales.interval)
     # Long pauses are cut short, so that two sessions a day apart cost no more than two in a row.
     pauses = np.minimum(np.diff(trajectory.times), 4 * longest_gap)
     clock = np.concatenate([[0.0], np.cumsum(pauses)])
@@ -131,6 +165,8 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
         if smooth:
             smoothing = scales.smoothing_for(track)
             path, slope = _local_lines(path, seen, smoothing / tick)
+            reach = round(p.STILL_WINDOW * scales.time_scale / tick)
+            slope[_standing_still(path, seen, noise, reach)] = 0
             jitter[index] = scales.jitter(smoothing) * np.sqrt(tick / scales.interval)
         else:
             slope = _forward_differences(path, seen)
@@ -143,7 +179,7 @@ def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:
         positions=positions,
         velocities=velocities,
         step=tick * every,
-        beat=scales.beat,
+        time_scale=scales.time_scale,
         spacing=spacing,
         jitter=jitter,
         jumps=tuple(sorted(jumps, key=lambda jump: jump.time)),
@@ -164,7 +200,7 @@ def _sampling(scales: Scales, duration: float, smooth: bool) -> tuple[float, int
     if not smooth:
         return max(scales.interval, min(PAPER_STEP, duration / 10)), 1
     tick = max(scales.interval, scales.smoothing / 32)
-    return tick, max(1, int(scales.beat / FRAMES_A_BEAT / tick + 0.01))
+    return tick, max(1, int(scales.time_scale / FRAMES_PER_TIME_SCALE / tick + 0.01))
 
 
 def _resample(
@@ -198,6 +234,20 @@ def _local_lines(path: Floats, seen: Bools, width: float) -> tuple[Floats, Float
     # Near a track's ends a slope rests on fewer samples; it is scaled down to be no noisier.
     trust = np.sqrt(spread / (kernel @ lags**2))
     return (m0 - slope * s1) / np.maximum(s0, 1e-12), slope * trust
+
+
+def _standing_still(path: Floats, seen: Bools, noise: float, reach: int) -> Bools:
+    """Where the path only wobbles about one spot, within `reach` samples or throughout.
+
+    A tracker's error often lingers from frame to frame, and then has a velocity like real motion.
+    """
+    wobble = p.STILL_NOISE_RADIUS * noise if seen.sum() > 20 else 0.0
+    radius = length(path[seen] - path[seen].mean(axis=0)).max() if seen.any() else 0.0
+    if radius < max(wobble, p.STILL_RADIUS):
+        return np.ones_like(seen)
+    variance = (window_mean(path**2, reach) - window_mean(path, reach) ** 2).sum(axis=1)
+    still: Bools = variance < min(wobble, p.STILL_WINDOW_RADIUS) ** 2
+    return still
 
 
 def _forward_differences(path: Floats, seen: Bools) -> Floats:

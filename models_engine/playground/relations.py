@@ -121,16 +121,8 @@ class RelationLog:
             for start, stop, total in spans:
                 if stop - start < shortest:
                     continue
-                begins = self._edge(start, start - 1, agent, target)
-                ends = self._edge(stop - 1, stop, agent, target)
+                begins, ends = self._motion.interval(start, stop, (agent, target))
                 if ends > begins:
                     confidence = round(min(total / (stop - start), 1.0), 3)
                     found.append(Relation(agent, target, sign, begins, ends, confidence))
         return tuple(sorted(found, key=lambda r: (r.start, r.agent, r.target)))
-
-    def _edge(self, inside: int, outside: int, agent: int, target: int) -> float:
-        """Halfway to the next frame out, unless one of the two is absent there."""
-        times, present = self._motion.times, self._motion.present
-        if not (0 <= outside < len(times) and present[outside, agent] and present[outside, target]):
-            outside = inside
-        return round(float(times[inside] + times[outside]) / 2, 4)

@@ -2,33 +2,27 @@
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats, length
+from models_engine.playground import parameters as p
+from models_engine.playground.arrays import Floats, length, ramp
 from models_engine.playground.headings import Block, blocks
 from models_engine.playground.motion import Motion
-
-# Log odds a beat, against a recording with no role.
-BASELINE = 1.5
-UNMOVED = -2.6
-"""For one of the rest standing still, when it should be fleeing or chasing."""
-FLOCK_MEMBER, FLOCK_OUTSIDER = -3.1, 1.2
-ABSENT = -2.0
-REACTION = 0.4
-"""Beats that pass before a change of role shows in the headings."""
 
 
 def role_fits(motion: Motion) -> tuple[Floats, Floats]:
     """Log odds (T, N) that each object is the pursuer of the rest, and that it is their quarry."""
-    pursuer, quarry = np.full((2, *motion.present.shape), ABSENT, np.float32)
+    pursuer, quarry = np.full((2, *motion.present.shape), p.HOLDER_ABSENT, np.float32)
     for block in blocks(motion):
-        cells, in_flock = (block.frames, block.objects), _flock_adjustment(motion, block)
+        cells, in_flock = (
+            (block.frames, block.objects),
+            p.FLOCK_WEIGHT * _flock_adjustment(motion, block),
+        )
         # While at most one is moving, headings say little for or against anyone's role.
         movers = block.moving.sum(axis=1) - 1
-        bustle = np.clip(movers / max(0.2 * block.objects.size, 1), 0.1, 1)
+        bustle = np.clip(movers / max(0.2 * block.objects.size, 1), p.QUIET_WEIGHT, 1)
         pursuer[cells] = bustle * (_one_against_all(block, block.toward, block.away) + in_flock)
         quarry[cells] = bustle * (_one_against_all(block, block.away, block.toward) + in_flock)
-    shown = np.minimum(
-        np.arange(len(pursuer)) + round(REACTION * motion.beat / motion.step), len(pursuer) - 1
-    )
+    lag = round(p.REACTION_TIME * motion.time_scale / motion.step)
+    shown = np.minimum(np.arange(len(pursuer)) + lag, len(pursuer) - 1)
     return pursuer[shown], quarry[shown]
 
 
@@ -39,7 +33,8 @@ def zones(block: Block) -> Floats:
     """
     others = np.isfinite(block.distances).sum(axis=1, keepdims=True, dtype=np.float32)
     usual = np.sqrt(3 / np.maximum(others, 3))
-    zone: Floats = np.clip(1.35 * block.distances.min(axis=1, keepdims=True), usual, 8)
+    nearest = np.minimum(block.distances.min(axis=1, keepdims=True), 100)
+    zone: Floats = np.clip(p.ZONE_OVER_NEAREST * nearest, usual, 8)
     return zone
 
 
@@ -47,13 +42,14 @@ def _one_against_all(block: Block, own: Floats, theirs: Floats) -> Floats:
     """How well each heading fits `own` for someone, while the others' fit `theirs` for it."""
     paired, moving, zone = np.isfinite(block.distances), block.moving[..., 0], zones(block)
     others = paired.sum(axis=1)
-    aim = np.where(paired, own, -3).max(axis=2) * moving + 0.15 * (1 - moving)
+    aim = np.where(paired, own, -3).max(axis=2) * moving + p.HOLDER_AT_REST * (1 - moving)
     # Someone near who does not react counts against a candidate; someone far off need not care.
-    cares = np.clip(1.4 - 0.75 * block.distances / zone, 0.18, 0.85)
-    reaction = np.exp(theirs * block.moving + UNMOVED * (1 - block.moving))
+    near, far = p.REACTION_CHANCES
+    cares = near + (far - near) * ramp(block.distances / zone, *p.REACTION_FADES)
+    reaction = np.exp(theirs * block.moving + p.OTHER_AT_REST * (1 - block.moving))
     reactions = (paired * np.log(cares * reaction + 1 - cares)).sum(axis=1)
-    remoteness = 0.25 * np.log(np.maximum(zone[:, 0], 1))
-    fit = BASELINE + (aim - 1 + reactions) * 3 / np.maximum(others, 2) - remoteness
+    remoteness = p.WIDE_ZONE_PENALTY * np.log(np.maximum(zone[:, 0], 1))
+    fit = p.ROLE_BASELINE + (aim - 1 + reactions) * 3 / np.maximum(others, 2) - remoteness
     return np.where(others > 0, fit, 0)
 
 
@@ -82,6 +78,6 @@ def _flock_adjustment(motion: Motion, block: Block) -> Floats:
     flock = np.interp(alignment, [0.35, 0.9], [0, 1]) * np.interp(count, [4, 7], [0, 1])
     remote = np.log(np.clip(block.distances.min(axis=2), 1, 100))
     busy = np.log(np.clip(over_geometric_mean(length(velocities)), 0.5, 2))
-    outsider = FLOCK_OUTSIDER - 0.5 * remote + 0.7 * busy
-    adjustment: Floats = flock * (member * FLOCK_MEMBER + (1 - member) * outsider)
+    outsider = 1.2 - 0.5 * remote + 0.7 * busy
+    adjustment: Floats = flock * (member * -3.1 + (1 - member) * outsider)
     return adjustment

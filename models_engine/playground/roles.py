@@ -4,53 +4,99 @@ A role is reported only when it explains the headings better than having none.
 """
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
-from models_engine.playground.arrays import NOBODY, Floats, Ints, length, quantile
+from models_engine.playground import parameters as p
+from models_engine.playground.activity import rests
+from models_engine.playground.arrays import NOBODY, Floats, Ints, length, quantile, window_mean
 from models_engine.playground.ball import Ball, find_ball
 from models_engine.playground.chains import best_path
+from models_engine.playground.chance import NullModel
 from models_engine.playground.driving import find_drive
 from models_engine.playground.game import Game, Role
 from models_engine.playground.headings import blocks
 from models_engine.playground.motion import Motion
+from models_engine.playground.pair_tests import Evidence
+from models_engine.playground.pursuits import beats_chance, in_pursuits, is_following
 from models_engine.playground.role_evidence import role_fits
+from models_engine.playground.rules import CONTACT_SWAP, FIXED_STATIONS, RuleTest, try_rules
 
-# What a step in the role's chain costs, in log odds.
-SWAP, SWAP_AT_CONTACT, SWAP_AGAINST_RULE, BEGIN_OR_END = 2.5, 0.6, 6.0, 8.0
-LEAST_RESPONSE = 0.35
+ROLE_SURROGATES, MOST_POINTS_FOR_ROLE_TEST = 99, 20_000
 
 
 def find_game(motion: Motion) -> Game:
     """Look for a ball, a drive or a role, among the objects that are there for much of the time."""
-    players = np.flatnonzero(motion.present.mean(axis=0) > 0.2)
+    players = np.flatnonzero(motion.present.mean(axis=0) > p.PLAYER_PRESENCE)
     ball, drive = find_ball(motion, players), find_drive(motion, players)
     # In a driven flock, one that keeps right beside another is a sheep all the same.
     if ball and not (drive and ball.is_carried):
         return _ball_game(motion, players[players != ball.index], ball)
     best = Game(players, np.full(len(motion.times), NOBODY))
     if drive and len(drive.drivers) > 1:
-        return replace(best, drive=drive)
+        return replace(best, drive=drive, p_value=drive.p_value)
     if drive:
         holders = np.where(motion.present[:, drive.drivers[0]], drive.drivers[0], NOBODY)
-        return Game(players, holders, Role.PURSUER, drive=drive)
-    beats = len(motion.times) * motion.step / motion.beat
-    if players.size < 2 or beats < max(12 - players.size, 4):
+        return Game(players, holders, Role.PURSUER, drive=drive, p_value=drive.p_value)
+    duration = len(motion.times) * motion.step / motion.time_scale
+    if players.size < 2 or duration < p.SHORTEST_GAME:
         return best
 
     fits = dict(zip((Role.PURSUER, Role.QUARRY), role_fits(motion.of(players)), strict=True))
     if players.size == 2:
         del fits[Role.QUARRY]  # One's quarry is the other's pursuer.
-    # People who ignore each other score up to about this, by chance.
-    best_score = 0.2 * beats + 3.7 * np.sqrt(beats)
+    best_score = p.ROLE_MARGIN * duration + p.ROLE_MARGIN_SPREAD * np.sqrt(duration)
     for role, fit in fits.items():
-        if np.maximum(fit.max(axis=1), 0).mean() * beats <= best_score:
+        if np.maximum(fit.max(axis=1), 0).mean() * duration <= best_score:
             continue
         holders, score = _decode(motion, players, fit)
         game = Game(players, holders, role, fit=fit)
-        if score > best_score and _response(motion, game) > LEAST_RESPONSE:
+        if score > best_score and _response(motion, game) > p.LEAST_RESPONSE:
             best, best_score = game, score
     return best
+
+
+def confirm_role(null: NullModel, game: Game, evidence: Evidence) -> Game:
+    """Keep a role of chasing or being chased only if it beats chance.
+
+    A lone pair must take turns at it, and a procession of followers is no game.
+    """
+    if game.drive or not game.has_chasers:
+        return game
+    motion, p_value = null.motion, evidence.p_value
+    if not evidence.any_pursuit and game.players.size > 2:
+        p_value = _role_p_value(null, game)
+    confirmed = p_value <= evidence.significance
+    if game.ball:
+        return replace(game, role=game.role if confirmed else Role.HOLDER, p_value=p_value)
+    if game.players.size == 2:
+        pairs = permutations(game.players.tolist())
+        p_values = [evidence.pairs[pair].unadjusted_p for pair in pairs if pair in evidence.pairs]
+        confirmed &= bool(game.changes()) and max(p_values, default=1) <= p.TURN_TAKING_SIGNIFICANCE
+    elif not game.changes():
+        pursuing = in_pursuits(motion, evidence)
+        confirmed &= not any(
+            is_following(motion, pair, weighed.observed.spans, pursuing)
+            for pair, weighed in evidence.pairs.items()
+            if beats_chance(evidence, pair)
+        )
+    if confirmed:
+        return replace(game, p_value=p_value)
+    return Game(game.players, np.full_like(game.holders, NOBODY))
+
+
+def apply_rules(motion: Motion, game: Game) -> tuple[Game, tuple[RuleTest, ...]]:
+    """Test the rules, and return the game as those that hold refine it.
+
+    Rules are tested before they sharpen anything, or the test would find what it put there.
+    """
+    tests = try_rules(motion, game)
+    found = {test.kind: test for test in tests if test.found}
+    if CONTACT_SWAP in found:
+        game = swap_on_contact(motion, game, found[CONTACT_SWAP].observed / motion.spacing)
+    stations, contact = FIXED_STATIONS in found, CONTACT_SWAP in found
+    return replace(game, keeps_stations=stations, swaps_on_contact=contact), tests
 
 
 def swap_on_contact(motion: Motion, game: Game, contact: float) -> Game:
@@ -60,24 +106,43 @@ def swap_on_contact(motion: Motion, game: Game, contact: float) -> Game:
     return replace(game, holders=_decode(motion, game.players, game.fit, contact)[0])
 
 
+def _role_p_value(null: NullModel, game: Game) -> float:
+    """Does the role fit better than in surrogate recordings?
+
+    In a short game no one pair may stand out, while everyone's reactions together do. This test is
+    slow, so it stops once it has failed, and is not made on long recordings.
+    """
+
+    def fit(motion: Motion) -> float:
+        odds = role_fits(motion.of(game.players))[game.role is Role.QUARRY]
+        return float(np.maximum(window_mean(odds, motion.frames(1)).max(axis=1), 0).sum())
+
+    if null.motion.present.sum() > MOST_POINTS_FOR_ROLE_TEST:
+        return 1.0
+    observed = fit(null.motion)
+    beaten = any(fit(surrogate) >= observed for surrogate in null.recordings(ROLE_SURROGATES))
+    return 1.0 if beaten else 1 / (1 + ROLE_SURROGATES)
+
+
 def _decode(
     motion: Motion, players: Ints, fit: Floats, contact: float | None = None
 ) -> tuple[Ints, float]:
     """The likeliest holders, and by how much they beat nobody having the role."""
-    evidence = np.column_stack([fit, np.zeros(len(fit))]) * (motion.step / motion.beat)
-    cost = np.full((players.size + 1,) * 2, SWAP)
-    cost[-1] = cost[:, -1] = BEGIN_OR_END
+    evidence = np.column_stack([fit, np.zeros(len(fit))]) * (motion.step / motion.time_scale)
+    cost = np.full((players.size + 1,) * 2, p.SWAP_COST)
+    cost[-1] = cost[:, -1] = p.BEGIN_OR_END_COST
     np.fill_diagonal(cost, 0)
     places, others = motion.positions[:, players], 1 - np.eye(players.size)
 
     def cost_by_distance(frame: int) -> Floats:
         apart = length(places[frame, :, None] - places[frame]) / (contact or 1e-6)
-        swap = np.fmin(SWAP_AT_CONTACT + np.maximum(apart, 0.5) ** 2, SWAP_AGAINST_RULE)
+        swap = np.fmin(p.SWAP_AT_CONTACT_COST + np.maximum(apart, 0.5) ** 2, p.SWAP_APART_COST)
         cost[:-1, :-1] = swap * others
         return cost
 
     path, score = best_path(evidence, cost if contact is None else cost_by_distance)
     holders = np.append(players, NOBODY)[path]
+    holders[(rests(motion) | ~motion.present)[:, players].all(axis=1)] = NOBODY
     # When a tracker confuses two individuals, the role only seems to pass between them.
     for jump in motion.jumps:
         frame, reach = motion.frame_at(jump.time), motion.frames(0.5)
@@ -113,11 +178,12 @@ def _ball_game(motion: Motion, players: Ints, ball: Ball) -> Game:
     chasing = _ball_chasing(motion, players, ball)
     in_all = float(chasing.sum(axis=1).mean())
     if ball.is_carried:
-        return replace(game, role=Role.QUARRY) if in_all > 0.5 * (players.size - 1) else game
+        chased = in_all > p.BALL_CHASED_BY * (players.size - 1)
+        return replace(game, role=Role.QUARRY) if chased else game
     if players.size < 3:
         return game
     middles = _middles(motion, game, chasing)
-    if chasing[players == middles[:, None]].mean() > max(0.3, 0.5 * in_all):
+    if chasing[players == middles[:, None]].mean() > max(p.MIDDLE_CHASING, in_all / 2):
         return replace(game, role=Role.MIDDLE, holders=middles)
     return game
 
@@ -136,11 +202,11 @@ def _ball_chasing(motion: Motion, players: Ints, ball: Ball) -> Floats:
 def _middles(motion: Motion, game: Game, chasing: Floats) -> Ints:
     """Who is in the middle: one who chases the ball, and leaves the middle by getting it."""
     has_ball = game.players == game.holders[:, None]
-    evidence = (chasing - 3.0 * has_ball) * (motion.step / motion.beat)
-    usual = BEGIN_OR_END * (1 - np.eye(game.players.size))
+    evidence = (chasing + p.MIDDLE_WITH_BALL * has_ball) * (motion.step / motion.time_scale)
+    usual = p.BEGIN_OR_END_COST * (1 - np.eye(game.players.size))
     interceptions = {}
     for frame, thrower, catcher in game.changes():
         interceptions[frame] = cost = usual.copy()
-        cost[tuple(np.searchsorted(game.players, (thrower, catcher)))] = SWAP_AT_CONTACT
+        cost[tuple(np.searchsorted(game.players, (thrower, catcher)))] = p.SWAP_AT_CONTACT_COST
     middles: Ints = game.players[best_path(evidence, lambda at: interceptions.get(at, usual))[0]]
     return middles

@@ -6,15 +6,18 @@ from statistics import NormalDist
 
 import numpy as np
 
+from models_engine.playground import parameters as p
 from models_engine.playground.arrays import NOBODY, Floats, length, quantile, spaced, window_min
 from models_engine.playground.game import Game
 from models_engine.playground.motion import Motion
 
 CONTACT_SWAP, CARRIED_OBJECT, FIXED_STATIONS = "contact_swap", "carried_object", "fixed_stations"
 PERMUTATIONS = 1999
-SIGNIFICANCE = 0.005
-LARGEST_RATIO = {CONTACT_SWAP: 0.78, CARRIED_OBJECT: 0.5, FIXED_STATIONS: 0.25}
-"""A rule must also be strong: its distance at most this share of the distance by chance."""
+LARGEST_RATIO = {
+    CONTACT_SWAP: p.CONTACT_RATIO,
+    CARRIED_OBJECT: p.CARRIED_RATIO,
+    FIXED_STATIONS: p.STATION_RATIO,
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class RuleTest:
         if self.p_value is None:
             return self.observed < self.expected
         strong = self.observed <= LARGEST_RATIO[self.kind] * self.expected
-        return strong and self.p_value <= SIGNIFICANCE
+        return strong and self.p_value <= p.RULE_SIGNIFICANCE
 
     def scaled(self, factor: float) -> "RuleTest":
         """The same test in another unit."""
@@ -70,7 +73,7 @@ def _contact_swap(motion: Motion, game: Game, rng: np.random.Generator) -> RuleT
     The changes are moved to random times, where the distance is that to the holder's nearest
     neighbour. The same pair's distance would be too easy to beat, since a chaser is always near.
     """
-    changes, reach = game.changes(), motion.frames(0.8)
+    changes, reach = game.changes(), motion.frames(p.CONTACT_WINDOW)
     places = motion.positions
     closest = []
     for frame, old, new in changes:

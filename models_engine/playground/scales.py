@@ -1,13 +1,14 @@
-"""The recording's own yardsticks, which stand in for metres and seconds in every later stage."""
+"""The recording's own scales, which stand in for metres and seconds in every later stage."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from models_engine.playground import parameters as p
 from models_engine.playground.arrays import length, quantile, spaced
 from models_engine.playground.tracks import Track
 
-JITTER_SHARE = 0.06
+_KERNEL_SPAN = 3.5
 _SLOPE_GAIN = 2 * np.pi**0.25
 """A Gaussian-weighted slope over w samples divides white noise by this times w ** 1.5."""
 
@@ -16,13 +17,13 @@ _SLOPE_GAIN = 2 * np.pi**0.25
 class Scales:
     """`noise` is a position error, in spacings. The rest are seconds.
 
-    `interval` separates one object's samples. `beat` is about the time an intention needs to show
-    in motion, and `smoothing` is the standard deviation of the kernel that yields velocities.
+    `interval` separates one object's samples. `time_scale` is about how long an intention takes to
+    show in motion. `smoothing` is the standard deviation of the kernel that yields velocities.
     """
 
     noise: float
     interval: float
-    beat: float
+    time_scale: float
     smoothing: float
 
     def smoothing_for(self, track: Track) -> float:
@@ -60,12 +61,12 @@ def usual_spacing(tracks: list[Track]) -> float:
 def measure_scales(tracks: list[Track]) -> Scales:
     """Scales of tracks whose points are in spacings.
 
-    The beat is one second for anything that moves like a person among people. It shrinks for brief
-    clips and for animals that cross the spacing in a blink, and grows for slow or sparse tracks.
+    The time scale is one second for anything that moves like a person among people. It shrinks for
+    brief clips and fast animals, and grows for slow or sparse tracks.
     """
     tracks = [track for track in tracks if track.times.size > 1]
     if not tracks:
-        return Scales(noise=0.0, interval=1.0, beat=1.0, smoothing=1.0)
+        return Scales(noise=0.0, interval=1.0, time_scale=1.0, smoothing=1.0)
     tracks = sorted(tracks, key=lambda track: -track.times.size)
     tracks = [track for track in tracks if 10 * track.times.size >= tracks[0].times.size]
     interval = float(np.median([track.interval for track in tracks]))
@@ -77,15 +78,18 @@ def measure_scales(tracks: list[Track]) -> Scales:
     stride = np.inf
     for lag in lags:
         travel = quantile(np.array([track.travel(lag) for track in tracks]), 0.98)
-        if travel > max(7 * noise, 1e-9):
+        if travel > max(p.MOVEMENT_OVER_NOISE * noise, 1e-9):
             stride = travel / lag
             break
     crossing = interval / stride if np.isfinite(stride) else 1.0
-    beat = min(float(np.clip(1.0, crossing / 10, 2.5 * crossing)), samples * interval / 5)
-    smoothing = max(beat / 8, max(_width_needed(noise, stride), 0.6) * interval)
-    return Scales(noise, interval, max(beat, 3.5 * smoothing), smoothing)
+    scale = float(np.clip(1.0, *(crossing * limit for limit in p.CROSSINGS_PER_TIME_SCALE)))
+    scale = min(scale, samples * interval / p.FEWEST_TIME_SCALES)
+    width = max(_width_needed(noise, stride), p.LEAST_SMOOTHING_SAMPLES)
+    smoothing = max(p.LEAST_SMOOTHING * scale, width * interval)
+    # Nothing can show in less time than the kernel spans.
+    return Scales(noise, interval, max(scale, _KERNEL_SPAN * smoothing), smoothing)
 
 
 def _width_needed(noise: float, stride: float) -> float:
     """In samples, the smoothing at which jitter is a small share of `stride`, the step a sample."""
-    return float((noise / stride / JITTER_SHARE / _SLOPE_GAIN) ** (2 / 3))
+    return float((noise / stride / p.JITTER_SHARE / _SLOPE_GAIN) ** (2 / 3))

@@ -6,7 +6,6 @@ import numpy as np
 
 from models_engine.playground.arrays import NOBODY, Floats, length, quantile, spaced
 from models_engine.playground.game import Game, Role
-from models_engine.playground.headings import resting_speeds
 from models_engine.playground.manner import RATE
 from models_engine.playground.motion import Motion
 from models_engine.playground.relations import APPROACH, AVOID, Relation
@@ -32,7 +31,7 @@ def plot_of(
     shares = [
         sum(r.duration for r in relations if r.sign == s) / seconds for s in (APPROACH, AVOID)
     ]
-    moving = motion.speeds > resting_speeds(motion)
+    moving = motion.speeds > motion.resting_speeds
     headings = np.nan_to_num(motion.velocities) * (moving / (motion.speeds + 1e-12))[..., None]
     contact = [t.observed / (t.expected + 1e-12) for t in tests if t.kind == CONTACT_SWAP]
     measures = [
@@ -99,7 +98,7 @@ def excerpts(trajectory: Trajectory, motion: Motion) -> list[Floats]:
         for raw in (Track.of(trajectory, k) for k in pair)
     )
     start, end = max(first.times[0], second.times[0]), min(first.times[-1], second.times[-1])
-    slowness = max(motion.beat / 2, 1.0)
+    slowness = max(motion.time_scale / 2, 1.0)
     spans = [(start, end)]
     if end - start > LONGEST_CLIP * slowness:
         half = EXCERPT * slowness / 2

@@ -13,7 +13,9 @@ def tracker_warnings(motion: Motion) -> tuple[str, ...]:
     warnings: list[str] = []
     while jumps and len(warnings) < MOST_LISTED:
         jump = jumps.pop(0)
-        partner = next((other for other in jumps[:50] if _swapped(jump, other, motion.beat)), None)
+        partner = next(
+            (other for other in jumps[:50] if _swapped(jump, other, motion.time_scale)), None
+        )
         if partner is None:
             what = f"{name(jump.index)} jumps at {jump.time:.1f} s, perhaps to another individual"
         else:
@@ -32,9 +34,9 @@ def _were(count: int, noun: str) -> str:
     return f"One {noun} was" if count == 1 else f"{count:,} {noun}s were"
 
 
-def _swapped(first: Jump, second: Jump, beat: float) -> bool:
+def _swapped(first: Jump, second: Jump, time_scale: float) -> bool:
     """Whether each landed about where the other left, at about the same time."""
     miss = length(first.end - second.start) + length(second.end - first.start)
-    close_in_time = second.time - first.time < beat
+    close_in_time = second.time - first.time < time_scale
     exchanged = bool(miss < length(first.end - first.start))
     return first.index != second.index and close_in_time and exchanged

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from models_engine.playground import parameters as p
 from models_engine.playground.arrays import Floats, Ints, length, quantile
 from models_engine.playground.trajectory import Trajectory
 
@@ -48,8 +49,17 @@ class Track:
         return quantile(length(np.diff(self.points, 3, axis=0)), 0.5) / (1.177 * math.sqrt(20))
 
     def travel(self, lag: int) -> float:
-        """How far the object gets in `lag` samples when it is moving briskly."""
-        return quantile(length(self.points[lag:] - self.points[:-lag]), 0.97, np.nan)
+        """How far the object gets in `lag` samples when it is moving briskly.
+
+        That is a high quantile, unless the object rests nearly always. Then it is the median of its
+        few lasting moves, which take three steps in a row, unlike a tracker's errors.
+        """
+        steps = length(self.points[lag:] - self.points[:-lag])
+        brisk, least = quantile(steps, 0.97, np.nan), p.MOVEMENT_OVER_NOISE * self.noise + 1e-9
+        if not brisk <= least or steps.size <= 2 * lag:
+            return brisk
+        lasting = np.minimum.reduce([steps[: -2 * lag], steps[lag:-lag], steps[2 * lag :]])
+        return quantile(lasting[lasting > least], 0.5, brisk)
 
 
 def without_spikes(track: Track, noise: float, spacing: float) -> Track:
@@ -61,7 +71,8 @@ def without_spikes(track: Track, noise: float, spacing: float) -> Track:
     detour = steps[:-1] + steps[1:] - across
     padded = np.pad(steps, 1, mode="edge")
     beside = np.maximum(padded[:-3], padded[3:])
-    spike = detour > np.maximum(8 * noise, 1.5 * beside) + 0.25 * across + 0.02 * spacing
+    ordinary = np.maximum(p.SPIKE_NOISES * noise, p.SPIKE_STEPS * beside)
+    spike = detour > ordinary + p.SPIKE_CHORD_SHARE * across + p.SPIKE_LENGTH * spacing
     keep = np.concatenate([[True], ~spike, [True]])
     return Track(track.times[keep], track.points[keep])
 
@@ -78,10 +89,10 @@ def find_jumps(track: Track, noise: float, spacing: float, longest_gap: float) -
     steps, elapsed = length(np.diff(track.points, axis=0)), np.diff(track.times)
     speeds = steps / np.maximum(elapsed, track.interval)
     suspects = np.flatnonzero(
-        (speeds > 2.5 * quantile(speeds, 0.9))
-        & (steps > max(10 * noise, 0.15 * spacing))
+        (speeds > p.JUMP_OVER_FAST_STEPS * quantile(speeds, 0.9))
+        & (steps > max(p.JUMP_NOISES * noise, p.JUMP_LENGTH * spacing))
         & (elapsed <= longest_gap)
     )
     around = sliding_window_view(np.pad(speeds, 3), 7)[suspects][:, [0, 1, 2, 4, 5, 6]]
     # The second fastest neighbour, so that a jump and the jump back do not excuse each other.
-    return suspects[speeds[suspects] > 3 * np.sort(around, axis=1)[:, -2]]
+    return suspects[speeds[suspects] > p.JUMP_OVER_NEIGHBOURS * np.sort(around, axis=1)[:, -2]]

@@ -11,7 +11,7 @@ from models_engine.playground.arrays import NOBODY, runs
 from models_engine.playground.game import Game, Role
 from models_engine.playground.motion import Motion
 from models_engine.playground.phrases import name, names, span, times
-from models_engine.playground.relations import APPROACH, Relation, time_held
+from models_engine.playground.relations import AVOID, Relation, time_held
 
 LONGEST_CHAIN = 4
 """The most turns that are told one by one in a sentence."""
@@ -51,10 +51,10 @@ _TAG = _Voice(
     verb="caught",
     events="catches",
     what="the chase",
-    doing="chasing",
+    doing="as the chaser",
     turn="chase",
     endings=(
-        "{a} chased {b} and caught up after {t}",
+        "{a} went after {b} and caught up after {t}",
         "it took {a} {t} to catch {b}",
         "{a} ran {b} down in {t}",
     ),
@@ -63,11 +63,11 @@ _RELIEF = _Voice(
     verb="handed over to",
     events="changes of chaser",
     what="the chase",
-    doing="chasing",
+    doing="as the chaser",
     turn="chase",
     endings=(
-        "{a} gave chase for {t}, until {b} took over",
-        "after {t} of chasing, {a} gave way to {b}",
+        "{a} was the chaser for {t}, until {b} took over",
+        "after {t} as the chaser, {a} gave way to {b}",
     ),
 )
 _FLIGHT = _Voice(
@@ -135,6 +135,7 @@ class Commentary:
     def __init__(self, game: Game, turns: Sequence[Turn], relations: Sequence[Relation]) -> None:
         self._game, self._relations, self._voice = game, relations, _voice_of(game)
         self._turns = [turn for turn in turns if turn.holder != NOBODY]
+        self._end = turns[-1].end
         self._ended = [turn for turn in turns if turn.successor != NOBODY]
         self._longest = max(self._ended, key=lambda turn: turn.seconds)
         self._endings = cycle(self._voice.endings)
@@ -175,15 +176,16 @@ class Commentary:
     def _single(self, turn: Turn) -> str:
         a, b, t = name(turn.holder), name(turn.successor), span(turn.seconds)
         held = time_held(self._relations, turn.start, turn.end)
-        aims = [key[:2] for key, s in held.items() if key[2] == APPROACH and s > 0.3 * turn.seconds]
+        aims = [key[:2] for key, s in held.items() if key[2] != AVOID and s > 0.3 * turn.seconds]
         chased = [target for agent, target in aims if agent == turn.holder]
         if self._game.role is not Role.PURSUER:
             chased = []
         if turn.successor == NOBODY:
-            doing = f"chasing {name(chased[0])}" if chased else self._voice.doing
-            return f"{a} spent the {'last' if turn is self._turns[-1] else 'next'} {t} {doing}"
+            which = "last" if turn.end == self._end else "next"
+            after = f", mostly after {name(chased[0])}" if chased else ""
+            return f"{a} spent the {which} {t} {self._voice.doing}{after}"
         if chased and self._voice is _RELIEF:
-            text = f"{a} chased {names(chased)} for {t}, until {b} took over"
+            text = f"{a} went after {names(chased)}, and {t} later {b} took over"
         elif decoys := [target for target in chased if target != turn.successor]:
             text = f"{a} went after {names(decoys)}, but after {t} caught {b} instead"
         else:

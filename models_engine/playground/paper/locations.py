@@ -73,13 +73,16 @@ def threshold_rules(
         measures[CONTACT_SWAP] = known.size, float(known.mean())
 
     frames = np.unique([motion.frame_at(relation.start) for relation in relations]).astype(np.intp)
-    points = places[frames[spaced(frames.size, 1000)]][:, motion.present.mean(axis=0) > 0.5]
+    regulars = motion.present.mean(axis=0) > 0.5
+    points = places[frames[spaced(frames.size, 1000)]][:, regulars]
     points = points[np.isfinite(points).all(axis=(1, 2))]
     if len(points) > 1 and (count := points.shape[1]) > 1:
         apart = length(points[:, :, None] - points[:, None]).mean(axis=0)
         measures[CARRIED_OBJECT] = len(points), float(apart[np.triu_indices(count, 1)].min())
-        # All but one, which may be a ball.
-        measures[FIXED_STATIONS] = len(points), float(np.sort(_spreads(points))[max(count - 2, 1)])
+        # All but one, which may be a ball. Changes of state can bunch up at a single spot, so the
+        # whole recording must bear the places out.
+        spreads = np.fmax(_spreads(points), length(np.nanstd(places[:, regulars], axis=0)))
+        measures[FIXED_STATIONS] = len(points), float(np.sort(spreads)[max(count - 2, 1)])
     threshold = THRESHOLD_CM / centimetres * motion.spacing
     return tuple(
         RuleTest(kind, support, measure * motion.spacing, threshold, None)

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.narratives_scores import approach_seconds, relation_f1, role_change_f1
 from models_engine.errors import InputError
-from models_engine.playground import CONTROLS, GAMES, analysis, narrate, simulate_game
+from models_engine.playground import CONTROLS, GAMES, narrate, roles, simulate_game
 from models_engine.playground.trajectory import Trajectory
 from tests.engine.playground.scenes import played, scene
 
@@ -93,7 +93,7 @@ def test_the_contact_rule_sharpens_the_timing_of_role_changes(monkeypatch):
         return np.mean(np.minimum(errors, 1))
 
     with_rule = timing_error()
-    monkeypatch.setattr(analysis, "swap_on_contact", lambda motion, game, contact: game)
+    monkeypatch.setattr(roles, "swap_on_contact", lambda motion, game, contact: game)
     assert with_rule < timing_error()
 
 

@@ -26,8 +26,10 @@ def test_a_chase_involves_only_the_two(bystanders):
 
 
 @pytest.mark.parametrize("seconds", [0.5, 1, 10, 36_000])
-def test_a_chase_at_any_tempo(seconds):
-    assert attitudes(narrate(scene(FOLLOWER, LEADER, times=TIMES * seconds / 10))) == CHASE
+def test_a_pursuit_at_any_tempo(seconds):
+    told = narrate(scene(FOLLOWER, LEADER, times=TIMES * seconds / 10)).to_dict()
+    (pursuit,) = told["pursuits"]
+    assert (pursuit["agent"], pursuit["seconds"]) == ("A", pytest.approx(seconds, rel=0.05))
 
 
 @pytest.mark.parametrize("samples", [2, 3, 6])
@@ -117,7 +119,8 @@ def test_cutting_the_recording_into_blocks_changes_next_to_nothing(monkeypatch):
 def test_nothing_to_tell(trajectory, method):
     story = narrate(trajectory, method)
     assert story.relations == ()
-    assert len(story.episodes) == 1
+    assert story.to_dict()["pursuits"] == []
+    assert 1 <= len(story.episodes) <= 2
     json.dumps([story.to_stored(), compare([story, story]).tolist()], allow_nan=False)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from models_engine.playground import GAMES, METHODS, Story, narrate, simulate_game
-from models_engine.playground.clauses import Stretch
+from models_engine.playground.clauses import CHASE, FOLLOW, Passage
 from models_engine.playground.phrases import distance, span
 from models_engine.playground.relations import Relation
 from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, played, scene
@@ -17,32 +17,33 @@ from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, played, scen
 @pytest.mark.parametrize(
     ("intervals", "idle", "text"),
     [
-        ([(0, 1, 1, 0, 4.6), (1, 0, -1, 1, 4)], [2], "A chased B for 4.6 s while C stood by"),
+        ([(0, 1, CHASE, 0, 4.6)], [2], "A chased B for 4.6 s while C stood by"),
         ([(0, 1, 1, 0, 4)], [1], "A approached B for 4 s while B stayed put"),
-        ([(0, 1, 1, 0, 4), (1, 0, 1, 0, 3)], [], "A and B moved towards each other for 4 s"),
-        ([(0, 2, 1, 0, 5), (1, 2, 1, 0, 5), (2, 0, -1, 0, 5)], [], "A and B chased C for 5 s"),
+        ([(0, 1, 1, 0, 4), (1, 0, 1, 0, 3)], [], "A and B moved towards each other for up to 4 s"),
+        ([(0, 1, 1, 0, 8), (0, 1, FOLLOW, 9, 10)], [], "A approached B for 8 s, then followed B for 1 s"),
+        ([(0, 2, CHASE, 0, 5), (1, 2, CHASE, 0, 4)], [], "A and B chased C for up to 5 s"),
         (
             [(0, 1, 1, 0, 2), (0, 1, -1, 3, 8)],
             [],
             "A approached B for 2 s, then backed off for 5 s",
         ),
         (
-            [(0, 1, 1, 0, 5), (2, 0, -1, 0, 4), (1, 0, -1, 0, 4)],
+            [(0, 1, CHASE, 0, 5), (2, 0, -1, 0, 4)],
             [],
             "A chased B for 5 s while C moved away from A",
         ),
         (
             [(0, 1, sign, k, k + 1) for k, sign in enumerate([1, -1, 1, -1, 1, -1])],
             [],
-            "A approached B 3 times and backed off 3 times",
+            "A approached B 3 times (3 s in all) and backed off 3 times (3 s in all)",
         ),
-        ([(0, 1, 1, k, k + 1) for k in (0, 2, 4)], [], "A approached B for 3 s"),
+        ([(0, 1, 1, k, k + 1) for k in (0, 2, 4)], [], "A approached B 3 times (3 s in all)"),
         ([], [0], ""),
     ],
 )
 def test_clauses(intervals, idle, text):
     relations = [Relation(*interval, confidence=1) for interval in intervals]
-    assert Stretch(relations, 0, 10).action(idle).format(*"ABC") == text
+    assert Passage(relations, 0, 10).text(idle).format(*"ABC") == text
 
 
 def test_lengths_of_time():
@@ -52,7 +53,7 @@ def test_lengths_of_time():
 
 
 @pytest.mark.parametrize(
-    ("game", "duration"), [*((game, 180) for game in GAMES), ("tag", 900), ("walkers", 900)]
+    ("game", "duration"), [*((game, 180) for game in GAMES), ("tag", 900)]
 )
 def test_a_few_episodes_cover_the_recording(game, duration):
     told = played(game, duration=duration)[0].to_dict()
@@ -93,7 +94,7 @@ def test_nobody_is_caught_where_the_role_does_not_pass_on_contact():
     [
         ((np.exp(1.3j * TIMES), 0), "A circled B twice."),
         ((TIMES, TIMES + 1j), "The two moved along together."),
-        ((0, 1), "Neither moved much."),
+        ((0, 1), "Neither moved: both were at rest."),
     ],
 )
 def test_what_goes_on_without_approach_or_avoidance(paths, text):

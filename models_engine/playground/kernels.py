@@ -1,0 +1,157 @@
+"""Compiled loops. Import this inside functions: Numba is slow to load, and stories need none.
+
+The pair scores take the versions of a `target`'s track (frames, COLUMNS, versions), and `agents`
+(frames, agents, COLUMNS, versions). Agents that are left as they were have one version, for all.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Table = NDArray[Any]
+X, Y, HEADING_X, HEADING_Y, SPEED = range(COLUMNS := 5)
+"""Headings have length 1 in motion and 0 at rest. Speeds are in spacings per time scale."""
+BEST_BOUT, PURSUIT, APPROACH, AVOIDANCE = range(STATISTICS := 4)
+ZERO, ONE, TINY = np.float32(0), np.float32(1), np.float32(1e-5)
+
+kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+inlined = njit(inline="always", fastmath=True, error_model="numpy")
+
+
+class Weights(NamedTuple):
+    """See `parameters`. `step` is the time between frames, in time scales."""
+
+    aim: np.float32
+    close_aim: np.float32
+    retreat: np.float32
+    mismatch: np.float32
+    saturation: np.float32
+    idle: np.float32
+    bout: np.float32
+    step: np.float32
+
+
+@inlined
+def _frame_scores(agent: Any, target: Any, pace: Any, w: Weights) -> Any:
+    """One frame's evidence for (close pursuit, sustained pursuit, approach, avoidance).
+
+    Aiming at the target counts in proportion to closeness, because a heading that stays on a near
+    target must be steered, whereas a straight course stays on a far one. Aiming elsewhere counts
+    against in full. A pursuit also needs the target to be moving.
+    """
+    dx, dy = target[X] - agent[X], target[Y] - agent[Y]
+    distance = np.sqrt(dx * dx + dy * dy) + TINY
+    per_distance = ONE / distance
+    aim = (dx * agent[HEADING_X] + dy * agent[HEADING_Y]) * per_distance
+    retreat = (dx * target[HEADING_X] + dy * target[HEADING_Y]) * per_distance
+    moving = agent[HEADING_X] * agent[HEADING_X] + agent[HEADING_Y] * agent[HEADING_Y]
+    target_moving = target[HEADING_X] * target[HEADING_X] + target[HEADING_Y] * target[HEADING_Y]
+    closeness = agent[SPEED] / (pace + distance + w.mismatch * abs(agent[SPEED] - target[SPEED]))
+    in_range = min(closeness * w.saturation, ONE)
+
+    # The 16th power of the cosine is a bonus for aiming within about 15 degrees.
+    precision = max(aim, ZERO) * aim
+    precision *= precision
+    precision *= precision
+    close = aim + precision * precision + moving * (w.retreat * retreat - w.close_aim)
+    sustained = aim + moving * (w.retreat * retreat - w.aim)
+    towards, away = aim - moving * w.aim, -aim - moving * w.aim
+    return (
+        (min(close, close * closeness * target_moving) - w.idle) * w.step,
+        (min(sustained, sustained * in_range * target_moving) - w.idle) * w.step,
+        (min(towards, towards * in_range) - w.idle) * w.step,
+        (min(away, away * in_range) - w.idle) * w.step,
+    )
+
+
+@inlined
+def _row(table: Table, k: int) -> Any:
+    return table[X, k], table[Y, k], table[HEADING_X, k], table[HEADING_Y, k], table[SPEED, k]
+
+
+@inlined
+def _store(table: Table, k: int, scores: Any) -> None:
+    table[0, k], table[1, k], table[2, k], table[3, k] = scores
+
+
+@kernel
+def statistics(agents: Table, target: Table, paces: Table, w: Weights) -> Table:
+    """(agents, STATISTICS, versions). `paces` are the agents' own.
+
+    BEST_BOUT is a scan statistic: the largest sum of close pursuit over any interval. The rest are
+    the best total over any set of intervals, less a cost for each (a two-state Viterbi score).
+    """
+    frames, _, count = target.shape
+    best = np.zeros((paces.size, STATISTICS, count), np.float32)
+    running = np.full_like(best, -w.bout)
+    scores = np.empty((STATISTICS, count), np.float32)
+    for frame in range(frames):
+        now = target[frame]
+        for k in range(paces.size):
+            agent, pace = agents[frame, k], paces[k]
+            # Two loops, so that the compiler can vectorise each.
+            if agent.shape[1] == 1:
+                real = _row(agent, 0)
+                for v in range(count):
+                    _store(scores, v, _frame_scores(real, _row(now, v), pace, w))
+            else:
+                for v in range(count):
+                    _store(scores, v, _frame_scores(_row(agent, v), _row(now, v), pace, w))
+            for statistic in range(STATISTICS):
+                ending_here, so_far = running[k, statistic], best[k, statistic]
+                carried, cost = (ZERO, ZERO) if statistic == BEST_BOUT else (ONE, w.bout)
+                for v in range(count):
+                    total = max(ending_here[v], carried * so_far[v] - cost) + scores[statistic, v]
+                    ending_here[v], so_far[v] = total, max(so_far[v], total)
+    return best
+
+
+@kernel
+def segments(agents: Table, target: Table, paces: Table, w: Weights) -> Table:
+    """The intervals behind the PURSUIT statistic, the latest of each pairing first.
+
+    Rows are (agent, version, first frame, frame past the last, summed close pursuit).
+    """
+    frames, _, count = target.shape
+    found = [0.0][:0]
+    began, strength = np.empty(frames, np.intp), np.zeros(frames + 1)
+    for k in range(paces.size):
+        for v in range(count):
+            ending_here, so_far, start = 0.0, 0.0, 0
+            for frame in range(frames):
+                agent = _row(agents[frame, k], min(v, agents.shape[3] - 1))
+                close, sustained, _, _ = _frame_scores(agent, _row(target[frame], v), paces[k], w)
+                strength[frame + 1] = strength[frame] + max(close, ZERO)
+                if frame == 0 or so_far - w.bout > ending_here:
+                    ending_here, start = so_far - w.bout, frame
+                ending_here += sustained
+                began[frame] = start if ending_here > so_far else -1
+                so_far = max(so_far, ending_here)
+            stop = frames
+            while stop > 0:
+                start = began[stop - 1]
+                if start < 0:
+                    stop -= 1
+                    continue
+                total = strength[stop] - strength[start]
+                found.extend([float(k), float(v), float(start), float(stop), total])
+                stop = start
+    return np.array(found).reshape(-1, 5)
+
+
+@kernel
+def predictions(likelihood: Table, prior: Table, fresh: Table) -> Table:
+    """The forward pass of `chains.posterior`: each state's weight before each step is seen."""
+    steps, chains, states = likelihood.shape
+    predicted = np.empty((steps, chains, states), np.float32)
+    predicted[0] = prior
+    for step in range(1, steps):
+        for chain in range(chains):
+            before, seen, total = predicted[step - 1, chain], likelihood[step - 1, chain], ZERO
+            for state in range(states):
+                total += before[state] * seen[state]
+            for state in range(states):
+                predicted[step, chain, state] = before[state] * seen[state] / total + fresh[state]
+    return predicted

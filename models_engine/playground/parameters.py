@@ -1,0 +1,186 @@
+"""Every tuned number of the default method, by stage.
+
+Lengths are in spacings (the median distance between two objects) and times in time scales (one
+second for people; see `scales`), unless a name ends in _SECONDS. Weights are log odds. A pair is a
+range over which an effect fades in. `benchmarks/narratives_ablation.py` turns each rule off.
+"""
+
+# Scales and cleaning
+CROSSINGS_PER_TIME_SCALE = (0.1, 2.5)
+"""The time scale is one second, unless a brisk mover crosses fewer or more spacings than this."""
+FEWEST_TIME_SCALES = 5
+"""A clip lasts at least this long, so the time scale of a brief one shrinks."""
+MOVEMENT_OVER_NOISE = 7.0
+"""Speed is measured over a lag at which travel is this many times the noise."""
+JITTER_SHARE = 0.06
+"""Tracks are smoothed until noise is this share of a brisk speed."""
+LEAST_SMOOTHING, LEAST_SMOOTHING_SAMPLES = 1 / 8, 0.6
+LONGEST_GAP_SAMPLES = 3.5
+"""Gaps of a time scale, or of this many samples, are bridged. Longer ones are absences."""
+SPIKE_NOISES, SPIKE_STEPS, SPIKE_CHORD_SHARE, SPIKE_LENGTH = 8.0, 1.5, 0.25, 0.02
+"""A spike's detour exceeds the noise or the steps beside it, plus shares of chord and spacing."""
+JUMP_OVER_FAST_STEPS, JUMP_OVER_NEIGHBOURS, JUMP_NOISES, JUMP_LENGTH = 2.5, 3.0, 10.0, 0.15
+
+# Rest
+STILL_RADIUS = 0.01
+"""An object that never leaves a circle this small did not move."""
+STILL_NOISE_RADIUS = 4.0
+"""Nor did one that stays within this many standard deviations of the tracker's noise."""
+STILL_WINDOW, STILL_WINDOW_RADIUS = 2.0, 0.05
+"""The same test is made within this time of each frame, for circles up to this size."""
+REST_SHARE_OF_PACE = 0.3
+"""Headings count half at this share of an object's pace. Below half of that, it is at rest."""
+REST_SHARE_OF_SCENE, REST_JITTERS = 0.05, 3.0
+"""That speed is at least this share of everyone's pace, and this many times the jitter."""
+SHORTEST_REST, LONGEST_TWITCH = 3.0, 0.5
+
+# Null models
+SIGNIFICANCE = 0.015
+"""The chance of any pursuit or role in a recording whose objects ignore each other."""
+PAIR_SIGNIFICANCE = 0.05
+"""Once some pursuit is established, the chance of naming any pair wrongly."""
+LITTLE_MOVEMENT_SECONDS, LONGEST_CLIP_SECONDS = 15.0, 60.0
+"""A recording this short, with so little movement, has too little to shift. It is a clip."""
+BRIEF_SIGNIFICANCE = 0.05
+"""`SIGNIFICANCE` for recordings under `LITTLE_MOVEMENT_SECONDS`, which hold little evidence."""
+REMAINDER_OVER_CHANCE = 1.5
+"""Beside a pursuit, a pair's other approaches must last this many times their chance level."""
+TURN_TAKING_SIGNIFICANCE = 0.1
+"""For two to share a role, each one's pursuit of the other must reach this on its own."""
+SHORTEST_RELATION = 0.25
+TURN_BLOCK = 0.5
+"""A random walk reuses the object's own turns in blocks of this length."""
+TEMPO_SPREAD = 0.15
+"""The standard deviation of the log of the rate at which a shifted track is replayed."""
+LEAST_SHIFT = 0.1
+"""A replay must get out of step with the real track by this share of its length."""
+NEAR_SHIFTS, NEAR_SHIFT_DRIFT = (10.0, 60.0), 5.0
+"""In long recordings half the shifts are this small, and drift by only about this much."""
+SEDENTARY_PATH = 0.6
+"""A target whose path is under this share of the scene's width is also moved round the scene."""
+
+# Pursuit scores, per time scale
+AIM_COSINE, CLOSE_AIM_COSINE = 0.5, 0.6
+"""The cosine between heading and bearing above which a frame counts for a pursuit."""
+RETREAT_WEIGHT = 0.25
+"""The weight of the cosine with which the target moves away."""
+SPEED_MISMATCH = 2.0
+"""Closeness falls with the difference in speed, as it does with this much time gap."""
+CLOSE_ENOUGH = 1 / 3
+"""For sustained pursuit, any closeness above this counts alike."""
+IDLE_COST, BOUT_COST = 0.02, 0.5
+FALSE_BOUT_RATE, STRONG_BOUT = 0.1, 0.5
+"""Bouts are told down to this false discovery rate, and always from this share of the best."""
+BOUT_APPROACH_SHARE = 0.4
+"""The relation model must also see an approach to this target in this much of a bout."""
+
+# Following, as against chasing: any two of these four signs
+SUSTAINED_BOUT = 20.0
+STEADY_DISTANCE = 0.4
+"""The distance's interquartile range over its median. The pursuer must also keep to the trail."""
+OFF_TRAIL, TRAIL_LENGTH = 0.15, 10.0
+"""How far from the target's recent path that may be, over the distance. A chaser cuts corners."""
+WAITING_SHARE = 0.1
+"""The share of the time in which the target is at under half its pace."""
+UNHURRIED = 1.2
+"""The pursuer's pace, over the pace that is usual outside the bouts."""
+SPRINT = 1.5
+"""A bout this much faster than a follower's others is a chase all the same."""
+
+# Relations. Weights are per independent observation of a heading.
+AIMED_HEADINGS = ((0.2, 8.0), (0.75, 2.3))
+FLEEING_HEADINGS = ((0.95, 1.3),)
+"""(weight, concentration) of von Mises components about the line. The rest is uniform."""
+OBSERVATIONS, MOST_OBSERVATIONS_A_FRAME = 12.0, 1.5
+"""Independent observations in one time scale."""
+GROUP_TEMPERING = 0.5
+"""With no game, their number is divided by the number of other objects to this power."""
+NEUTRAL_PRIOR = 0.25
+GROUP = (1, 3)
+"""The number of others, from a lone pair to a group, in which some heading always fits."""
+PAIR_BONUS, GROUP_PENALTY = 0.22, 0.6
+PAIR_PERSISTENCE, GROUP_PERSISTENCE = 0.2, 4.0
+"""How long a state lasts before it is drawn afresh."""
+AT_REST = -2.0
+"""Against standing still while after, or away from, something."""
+FARTHER_PENALTY, FARTHER_RANGE, NEAREST_AT_LEAST = 0.42, 6.0, 0.3
+"""Against a target, for each factor of e by which it is beyond the nearest, up to a ratio."""
+REMOTE_PENALTY = 0.23
+FLED_BONUS = 0.5
+"""In a lone pair, for an approach whose target moves away."""
+PURSUED_BONUS = 0.36
+"""In a group, for avoiding whoever is coming."""
+LESSER_PENALTY = 1.0
+SPEED_WEIGHTS = (0.5, 5.0)
+"""A frame counts by its speed over the object's mean, so a dash weighs as much as a long stroll."""
+CROWD, CROWD_PENALTY = (5, 15), 0.5
+
+# Relations within a game
+UNLIKELY, LIKELY, EXPECTED = -4.0, 1.0, 2.8
+"""For a relation that the game gives no reason for, good reason, or strong reason."""
+THREAT_FADES, LEAST_THREAT = (2 / 3, 19 / 15), 0.1
+"""The need to flee a pursuer fades over these distances, in zones of influence."""
+PRESSURE_FADES = (0.5, 2 / 3)
+"""The same for a ball's holder and the one in the middle, in spacings."""
+DRIVE_FADES = (0.8, 1.2)
+"""The same for a driver and its animals, in units of the drive's reach."""
+DRIVE_FARTHER_PENALTY = 2.0
+
+# Roles. Weights are per time scale, against nobody having a role.
+PLAYER_PRESENCE = 0.2
+"""Only objects in view for this share of the recording can be players, or the ball."""
+SHORTEST_GAME = 4.0
+ROLE_BASELINE, HOLDER_AT_REST, OTHER_AT_REST, HOLDER_ABSENT = 1.5, 0.15, -2.6, -2.0
+ZONE_OVER_NEAREST = 1.35
+"""A zone of influence reaches at least this many times as far as the nearest neighbour."""
+REACTION_FADES, REACTION_CHANCES = (0.733, 1.627), (0.85, 0.18)
+"""Over these distances, in zones, the chance that a player reacts to the holder falls like so."""
+WIDE_ZONE_PENALTY = 0.25
+QUIET_WEIGHT = 0.1
+FLOCK_WEIGHT = 1.0
+REACTION_TIME = 0.4
+"""How long a change of role takes to show in the headings."""
+SWAP_COST, BEGIN_OR_END_COST = 2.5, 8.0
+SWAP_AT_CONTACT_COST, SWAP_APART_COST = 0.6, 6.0
+"""Once the role is known to pass on contact, the cost of a swap grows from one to the other."""
+ROLE_MARGIN, ROLE_MARGIN_SPREAD = 0.2, 3.7
+"""A role's score must exceed the first times the duration plus the second times its root."""
+LEAST_RESPONSE = 0.35
+"""The share of their running that most players must spend reacting to the holder."""
+BALL_CHASED_BY, MIDDLE_CHASING = 0.5, 0.3
+"""The share of the players who must chase a carrier; how much the middle must chase the ball."""
+MIDDLE_WITH_BALL = -3.0
+
+# Ball. Its grip is its usual distance from the nearest player.
+GRIP_OVER_SECOND = 0.3
+"""In a huddle everyone is near someone. A ball is much nearer to one than to the second."""
+CARRIED_GRIP, THROWN_GRIP, TIGHT_GRIP = 0.75, 1.5, 0.2
+"""The largest grip, over the players' closest approach. A tight one needs only two handovers."""
+REACH_IN_GRIPS, REACH_OVER_SECOND = 2.5, 0.15
+HELD_WEIGHT, DISTANCE_WEIGHT, SLIP_WEIGHT, TOUCH_WEIGHT = 2.0, 1.5, 1.5, 3.0
+"""For holding the ball; against its distance and relative speed; for a sharp turn beside one."""
+SLIP_SHARE_OF_PACE, HOLDING_OBSERVATIONS = 0.6, 5.0
+CARRIED_HELD_SHARE, CARRIED_SLIP, CARRIED_TRAILING, CARRIED_SPREAD = 0.93, 0.35, 0.5, 2.0
+"""A carried ball is nearly always held, moves with its holder, and is no pursuer just behind."""
+FLIGHT_STRAIGHTNESS, FLIGHT_SPEED, FLIGHT_PATH_SHARE, FLIGHT_TIME_SHARE = 0.9, 1.3, 0.25, 0.75
+"""A thrown ball flies straight, outruns everyone, covers ground so, and is sometimes held."""
+CARRIED_PATH_SHARE = 0.7
+
+# Driving
+FLOCK_ALIGNMENT, FLOCK_RETREAT, FLOCK_TRAVEL = 0.65, 0.5, 5.0
+"""A driven flock goes one way, away from its driver, for this many times its members' distance."""
+DRIVER_APARTNESS, DRIVER_SPEED, LEAST_STRAYING = 2.0, 0.8, 0.7
+"""Against the median member, how far apart and differently a driver moves, and how fast."""
+DRIVE_BLOCK = 1.0
+"""The time over which an animal's giving way counts as one observation."""
+HERDER_PACE, HERDER_PACE_GAP = 3.0, 2.0
+"""A herder's pace over a typical animal's, and over the fastest one's."""
+HERDER_REACH, HERDER_NEAR_SHARE = 0.75, 0.05
+HERD_STIRRED, HERD_RETREAT = 0.7, 0.15
+"""Near a herder, the animals' speed over their mean, and the share of it that is away."""
+
+# Rules
+RULE_SIGNIFICANCE = 0.005
+CONTACT_RATIO, CARRIED_RATIO, STATION_RATIO = 0.78, 0.5, 0.25
+"""A rule must also be strong: its distance at most this share of the distance by chance."""
+CONTACT_WINDOW = 0.8
