@@ -153,7 +153,7 @@ def rename_objects(analysis: Analysis, names: Mapping[str, str], actor: User) ->
         if name in taken:
             raise InputError(f"Two objects would be called “{name}”. Give each its own name.")
         taken.add(name)
-    recording.names = {key: chosen[key] for key in ids if chosen.get(key)}
+    recording.names = {key: name for key, name in chosen.items() if name}
     Recording.objects.filter(pk=recording.pk).update(names=recording.names)
     log(recording.collection.team_id, actor, f"renamed objects in recording {recording.pk}")
 

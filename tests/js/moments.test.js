@@ -20,12 +20,18 @@ test("positions lie between samples, also across a short dropout", () => {
 });
 
 test("an object that is away has no position and no arrow", () => {
-  const shown = [0.5, 1.5, 3.5].map((time) => [at(time).trails.has(1), at(time).relations.length]);
+  const shown = [0.5, 1.5, 3.5].map((time) => [at(time).trails.has(1), at(time).actions.length]);
   assert.deepEqual(shown, [
     [false, 0],
     [true, 1],
     [false, 0],
   ]);
+});
+
+test("a pursuit takes the place of its approach while it lasts", () => {
+  const following = { ...stretch, pursuits: [[0, 1, "follow", 1.4, 2]] };
+  const kinds = (time) => momentAt(following, time, 2).actions.map(({ kind }) => kind);
+  assert.deepEqual([kinds(1.2), kinds(1.5)], [["approach"], ["follow"]]);
 });
 
 test("the clock carries over", () => {

@@ -1,5 +1,6 @@
 """One recording: its page, what the page loads, and its downloads."""
 
+import hashlib
 import json
 from pathlib import PurePath
 from typing import Any
@@ -26,6 +27,7 @@ from experiment_app.playback import COLOURS, MARKS
 from experiment_app.recording_lookups import find_analysis
 from experiment_app.views.recordings.lanes import lanes_of
 from experiment_app.views.recordings.questions import question_about
+from models_engine.errors import InputError
 from models_engine.playground.readers import FORMATS
 
 MOST_LISTED = 500  # a form may have 1,000 fields
@@ -58,6 +60,7 @@ def show(request: SignedInRequest, collection: Collection, number: int) -> HttpR
         ],
         "form": ReadingForm(analysis),
         "names_form": _names_form(analysis, listed),
+        "ids_digest": _digest_of_ids(coverage),
         "label_form": LabelForm(recording),
         "labels": recordings.values_in(collection, "label"),
         "groups": recordings.values_in(collection, "group"),
@@ -75,6 +78,11 @@ def _names_form(
     names = analysis.recording.names
     stored = {seen["index"]: (seen["name"], names.get(seen["name"], "")) for seen in objects}
     return TextsForm("name", stored, data)
+
+
+def _digest_of_ids(objects: list[dict[str, Any]]) -> str:
+    """The form's fields go by position, so it must come back to the objects that it showed."""
+    return hashlib.sha256(json.dumps([seen["name"] for seen in objects]).encode()).hexdigest()[:12]
 
 
 def _story_context(analysis: Analysis) -> dict[str, Any]:
@@ -152,6 +160,8 @@ def names(request: SignedInRequest, collection: Collection, number: int) -> Http
     analysis = find_analysis(collection, number)
     objects = [seen | {"index": at} for at, seen in enumerate(recordings.coverage_of(analysis))]
     with reporting_to_page(request):
+        if request.POST.get("ids") not in (None, _digest_of_ids(objects)):
+            raise InputError("The file was read again since you opened that page. No name changed.")
         typed = _names_form(analysis, objects, request.POST).texts()
         given = {objects[at]["name"]: name for at, name in typed.items()}
         recordings.rename_objects(analysis, given, request.user)

@@ -47,7 +47,7 @@ def test_files_are_joined_as_they_are_uploaded_or_later(client, upload, run_jobs
     assert models.Recording.objects.count() == models.Analysis.objects.count() == 3
     told = [client.get(f"{API}/recordings/{r['id']}/story").json()["pursuits"] for r in joined]
     assert told[0] == told[1] == told[2]
-    assert [(p["agent"], p["target"]) for p in told[0]] == [("id0", "id1")]
+    assert [(p["agent"], p["target"]) for p in told[0]] == [("resident", "intruder")]
 
 
 def test_a_joined_file_that_cannot_be_read_is_named(client, upload):
@@ -92,3 +92,26 @@ def test_the_papers_pages_say_what_to_expect(client, upload, settled):
     assert "no test against chance" in client.get(f"{PAGE}{number}/").text
     assert "Expect values near 0" in settled(f"{PAGE}compare/").text
     assert settled(f"{API}/table").json()["behaviours"] == ["approach", "avoid"]
+
+
+def test_names_from_a_stale_page_never_reach_other_objects(client, upload, run_jobs):
+    clips = {b"7": chase_csv(), b"8": chase_csv("fox", "hen")}
+    rows = [row + b"," + clip for clip, table in clips.items() for row in table.splitlines()[1:]]
+    [number] = upload({"all.csv": b"\n".join([b"t,id,x,y,trial", *rows])}, clip="7")
+    form = {"ids": client.get(f"{PAGE}{number}/").context["ids_digest"]}
+    client.post(f"{PAGE}{number}/names/", form | {"name-0": "Tom"})
+    client.post(f"{PAGE}{number}/correct/", {"clip": "8"})
+    run_jobs()
+    page = client.post(f"{PAGE}{number}/names/", form | {"name-1": "Jerry"}, follow=True)
+    assert "No name changed" in page.text
+    assert models.Recording.objects.get().names == {"cat": "Tom"}
+
+
+def test_the_upward_axis_is_asked_for_and_answered(client, upload, run_jobs):
+    steps = [(n / 10, who, n + lead) for n in range(50) for who, lead in (("a", 0), ("b", 9))]
+    rows = [f"{t},{who},{far},{far},{far}" for t, who, far in steps]
+    [number] = upload({"a.csv": "\n".join(["t,id,x,y,z", *rows]).encode()})
+    assert "Which axis points up?" in client.get(PAGE).text
+    client.post(f"{PAGE}{number}/answer/", {"up_axis": "y"})
+    run_jobs()
+    assert "with y as height" in client.get(f"{PAGE}{number}/").text
