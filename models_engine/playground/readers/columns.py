@@ -143,7 +143,7 @@ def find_points(names: Sequence[str]) -> list[Point]:
             y, z = (index.get(f"{before}{axis}{after}".lower()) for axis in "yz")
             if y is None and place in lone:
                 y, z = z, None
-            if y is None:
+            if y is None or y in used:
                 continue
             used |= {x, y}
             # vx beside x, or A_dx beside A_x, is a rate of change; rx and qx are rotations.

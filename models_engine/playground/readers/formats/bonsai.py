@@ -32,7 +32,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     ]
     bodies = {"animal": points} if len(points) == 1 else as_bodies(names, points)
 
-    cells = enumerate(zip(*sheet.table.sample, strict=False))
+    cells = enumerate(zip(*(row[: len(names)] for row in sheet.table.sample), strict=True))
     dates = [at for at, column in cells if _DATE.match(column[0]) and column[0] != column[-1]]
     times = columns.time_columns([name.rpartition(".")[2] for name in names])
     # Each source has its own timestamp: prefer the one that came with the position.
