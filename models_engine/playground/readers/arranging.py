@@ -45,7 +45,7 @@ def number_objects(
     Ids that name body parts count as their owner's, unless they are to be taken `as_given`.
     """
     if not plan.ids:
-        return [""], rows.with_columns(code=np.zeros(rows.height, np.int16))
+        return [""], rows.with_columns(code=pl.lit(0, pl.Int16))
     chosen = identities.choose_identity(plan, rows)
     names, codes = identities.identify(plan, rows, chosen)
     rows = rows.drop(f"id{at}" for at in plan.ids).with_columns(code=codes)

@@ -19,8 +19,9 @@ _TOGETHER = 0.5  # Parts of one thing lie closer together than this share of the
 def confident_points(plan: Plan, rows: pl.DataFrame) -> Floats:
     """Shape (rows, points, 2), in the order of `plan.points`, with NaN where one was not seen."""
     planned = plan.points
+    # Unlike `select`, this leaves the columns in the pieces in which they were parsed.
+    coordinates = pl.DataFrame([rows[str(at)] for point in planned for at in (point.x, point.y)])
     # A trajectory lies in memory row by row, but parts are quicker to average column by column.
-    coordinates = rows.select(str(at) for point in planned for at in (point.x, point.y))
     order: Literal["c", "fortran"] = "c" if len(planned) == len(plan.bodies) else "fortran"
     xy: Floats = coordinates.to_numpy(order=order, writable=True).reshape(
         rows.height, len(planned), 2
@@ -45,9 +46,9 @@ def confident_points(plan: Plan, rows: pl.DataFrame) -> Floats:
     return xy
 
 
-def note_fillers(values: set[float], notes: list[str]) -> None:
+def note_fillers(values: set[int], notes: list[str]) -> None:
     for value in sorted(values):
-        notes.append(f"Positions of exactly {value + 0:g},{value + 0:g} were read as missing.")
+        notes.append(f"Positions of exactly {value},{value} were read as missing.")
 
 
 def find_bodies(plan: Plan, xy: Floats) -> dict[str, list[int]]:

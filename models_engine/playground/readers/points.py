@@ -35,15 +35,15 @@ def blank_doubtful(xy: Floats, scores: Floats, cutoff: float, zero_is_manual: bo
     return int(low.sum())
 
 
-def blank_impossible_fillers(xy: Floats) -> set[float]:
+def blank_impossible_fillers(xy: Floats) -> set[int]:
     """Set to NaN the fillers, such as -1,-1, of a file (..., 2) in which nothing else is negative.
 
     Returns the values found.
     """
     x = xy[..., 0]
     equal = x == xy[..., 1]
-    values, counts = np.unique(x[equal], return_counts=True)
-    found = {float(value) for value in values[counts > 1] if value < 0} & set(_FILLERS)
+    values = x[equal]
+    found = {value for value in _FILLERS if value < 0 and np.count_nonzero(values == value) > 1}
     if not found:
         return found
     filler = equal & np.isin(x, list(found))
@@ -53,20 +53,21 @@ def blank_impossible_fillers(xy: Floats) -> set[float]:
     return found
 
 
-def blank_leaps_to_fillers(xy: Floats) -> set[float]:
+def blank_leaps_to_fillers(xy: Floats) -> set[int]:
     """Set to NaN the fillers, such as 0,0, that points (T, K, 2) reach only by leaps."""
-    equal = xy[..., 0] == xy[..., 1]
+    samples, points = np.divmod(np.flatnonzero(xy[..., 0] == xy[..., 1]), xy.shape[1])
+    values = xy[samples, points, 0]
     found = set()
-    for point in np.flatnonzero(equal.any(axis=0)):
-        track = xy[:, point]
-        for value in np.intersect1d(track[equal[:, point], 0], _FILLERS):
+    for value in _FILLERS if values.size else ():
+        for point in np.flatnonzero(np.bincount(points[values == value])):
+            track = xy[:, point]
             seen = np.flatnonzero(~np.isnan(track[:, 0]))
-            there = (track[seen] == value).all(axis=1)
-            steps = np.hypot(*np.diff(track[seen], axis=0).T)
+            x, y = track[:, 0][seen], track[:, 1][seen]
+            there, steps = (x == value) & (y == value), np.hypot(np.diff(x), np.diff(y))
             usual, edges = steps[~there[1:] & ~there[:-1]], steps[there[1:] != there[:-1]]
             if usual.size > 1 and np.median(edges) > _LEAP * np.quantile(usual, 0.95):
                 track[seen[there]] = np.nan
-                found.add(float(value))
+                found.add(value)
     return found
 
 

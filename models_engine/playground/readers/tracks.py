@@ -85,7 +85,7 @@ def _seconds_per_unit(
         layout.time_unit = "frames"
     if layout.time_unit is None:
         steps = np.concatenate([np.diff(track.times[:10_000]) for track in tracks])
-        step = float(np.median(steps)) if steps.size else 0.0
+        step = float(np.sort(steps)[steps.size // 2]) if steps.size else 0.0
         column = layout.time_column or ""
         unit = "s" if plan.seconds_or_frames else clock.infer_unit(instants, step, column, fps)
         layout.time_unit = unit
