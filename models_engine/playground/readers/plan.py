@@ -132,7 +132,7 @@ class Reader:
 def as_sheet(table: Table) -> Sheet:
     """Give each column a distinct name, and step over rows of labels and units below the header."""
     header, above = list(table.names), table.above[:-1]
-    names = list(header)
+    names = [header[0].removeprefix("# "), *header[1:]]  # NumPy saves a header as a comment.
     if sum(key(name) == "x" for name in names) > 1 and above:
         groups = filled_rightwards(above[-1])
         for at, (name, group) in enumerate(zip(header, groups, strict=False)):

@@ -74,6 +74,8 @@ def test_every_format_gives_the_same_recording(saved, format):
     [
         ("scorer,n,n\nbodyparts,nose,nose\ncoords,x,y\n0,1,2\n", ("animal",), [1, 2]),
         ("X1\tY1\tProbId1\t\n1\t2\tNaN\n", ("1",), [1, 2]),
+        ("# x1,y1,x2,y2\n1,2,3,4\n", ("1", "2"), [1, 2]),
+        ("t,npc_x,npc_z\n0,1,2\n", ("npc",), [1, 2]),
         (",Ann,,Bo,\nt,x,y,x,y\n0,1,2,3,4\n", ("Ann", "Bo"), [1, 2]),
         ("t,Max_x,Max_y,May_x,May_y\n0,1,2,3,4\n", ("Max", "May"), [1, 2]),
         ("id,x,y,frame,track\n1,1,2,1,7\n2,3,4,1,9\n", ("7", "9"), [1, 2]),

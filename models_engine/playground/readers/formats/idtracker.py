@@ -1,6 +1,7 @@
 """idtracker.ai: trajectories.h5, or trajectories.csv with x1, y1, x2, y2, …"""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,13 +24,11 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     if is_header(list(names)):
         bodies = {"animal": [Point("", *matching(names, _LONE_ANIMAL))]}
         return Plan(sheet.table, bodies, sheet.time_column(), rows_are_frames=True)
-    numbered = (re.fullmatch(r"[# ]*[xX]\d+", names[p.x]) for p in sheet.points)
-    plan = (
-        wide.plan_table(sheet, options) if options.format == "idtracker" or all(numbered) else None
-    )
-    if plan:
-        plan.rows_are_frames = True
-    return plan
+    numbered = (re.fullmatch(r"[xX]\d+", names[p.x]) for p in sheet.points)
+    if options.format != "idtracker" and not all(numbered):
+        return None
+    plan = wide.plan_table(sheet, options)
+    return plan and replace(plan, rows_are_frames=True)
 
 
 def plan_arrays(arrays: Arrays) -> Plan | None:
