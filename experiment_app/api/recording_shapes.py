@@ -102,8 +102,6 @@ class ScoringSerializer(serializers.ModelSerializer[Scoring]):
     start = serializers.FloatField(
         allow_null=True,
         required=False,
-        min_value=-1e9,
-        max_value=1e9,
         help_text="Seconds into the video at which the tracks start; null to trust their clock.",
     )
     bouts = serializers.IntegerField(source="bout_count", read_only=True)

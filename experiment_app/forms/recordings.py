@@ -124,8 +124,6 @@ class ScoringForm(EditForm):
     recording = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     start = forms.FloatField(
         required=False,
-        min_value=-1e9,
-        max_value=1e9,
         label="The tracks start this many seconds into the video",
         help_text="Leave it empty if the tracker and the scorer used the same video.",
     )

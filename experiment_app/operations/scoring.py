@@ -22,6 +22,7 @@ from models_engine.playground.behaviours import (
 from models_engine.playground.behaviours.boris import MAX_BORIS_BYTES, check_distinct
 
 MAX_SCORINGS = 1000
+LATEST_START = 1e12
 
 
 def import_boris(
@@ -67,6 +68,8 @@ def match_scorings(
 def change_scoring(scoring: Scoring, changes: Mapping[str, float | None], actor: User) -> None:
     """`changes` may have the number of its `recording`, and the `start` of the tracks."""
     collection, row = scoring.collection, Scoring.objects.filter(pk=scoring.pk)
+    if not abs(changes.get("start") or 0) < LATEST_START:
+        raise InputError("The start must be a number of seconds into the video.")
     lock_team(collection.team_id)
     if number := changes.get("recording"):
         if not collection.recordings.filter(whole=True, pk=number).exists():

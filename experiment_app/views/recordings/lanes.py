@@ -34,7 +34,7 @@ def _defined(analysis: Analysis) -> list[Lane]:
     for tally in measures.of(DEFINED_CHASE):
         by_agent[tally.agent] += tally.bouts.tolist()
     return [
-        {"kind": "defined", "name": f"{measures.names[agent]}: your chase", "bouts": bouts}
+        {"kind": "defined", "name": measures.names[agent], "bouts": bouts}
         for agent, bouts in sorted(by_agent.items(), key=lambda item: -len(item[1]))
     ]
 

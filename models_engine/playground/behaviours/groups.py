@@ -30,7 +30,8 @@ class GroupComparison:
 
     `used` and `left_out` give positions in each group's list of recordings. `measures` has, for
     each behaviour and measure, the `values` of each group's used recordings, and for seconds the
-    group's mean `chance` level. `rows` has the differences. Every field is made of JSON types.
+    group's mean `chance` level. `rows` has the differences, and `summary` a verdict on each group.
+    Every field is made of JSON types.
     """
 
     reference: str
@@ -68,7 +69,7 @@ def compare_groups(
     for name in others:
         own = _contrast(name, reference, values, columns, ALPHA / len(others))
         rows += own
-        summary += _sentences(own)
+        summary.append(_verdict(own))
     measures = [
         {
             "behaviour": behaviour,
@@ -185,19 +186,20 @@ def _contrast(
     ]
 
 
-def _sentences(rows: list[dict[str, Any]]) -> list[str]:
-    """What one group's rows show: a sentence for the largest effect in each behaviour."""
+def _verdict(rows: list[dict[str, Any]]) -> str:
+    """What one group's rows show. The first difference is spelled out, one in time if any."""
     first = rows[0]
     name, reference = f"“{first['group']}”", f"“{first['reference']}”"
     sizes = f"{first['recordings']} and {first['reference_recordings']}"
     if first["reliable"] is None:
-        return [f"Too few recordings to compare {name} with {reference}: {sizes}."]
-    largest: dict[str, dict[str, Any]] = {}
-    for row in sorted((row for row in rows if row["reliable"]), key=lambda row: -abs(row["g"])):
-        largest.setdefault(row["behaviour"], row)
-    if not largest:
-        return [f"No reliable difference between {name} and {reference} ({sizes} recordings)."]
-    return [_finding(largest[key], name, reference) for key in BEHAVIOURS if key in largest]
+        return f"Too few recordings to compare {name} with {reference}: {sizes}."
+    found = [row for row in rows if row["reliable"]]
+    if not found:
+        return f"No reliable difference between {name} and {reference} ({sizes} recordings)."
+    main = min(found, key=lambda row: list(MEASURES).index(row["measure"]))
+    others = {row["behaviour"]: None for row in found if row["behaviour"] != main["behaviour"]}
+    also = ", ".join(BEHAVIOURS[behaviour].lower() for behaviour in others)
+    return _finding(main, name, reference) + (f" They also differ in: {also}." if also else "")
 
 
 def _finding(row: dict[str, Any], name: str, reference: str) -> str:
@@ -210,8 +212,9 @@ def _finding(row: dict[str, Any], name: str, reference: str) -> str:
         np.format_float_positional(row[key], 3, fractional=False, trim="-").replace("-", "−")
         for key in ("mean", "reference_mean", "difference", "low", "high")
     )
+    g = f"{row['g']:.1f}".replace("-", "−")
     return (
         f"{BEHAVIOURS[row['behaviour']]}: {more if row['difference'] > 0 else less} in {name} than "
         f"in {reference}, {mean} against {base} {unit} (difference {gap}, 95% interval {low} to "
-        f"{high}; g = {abs(row['g']):.1f})."
+        f"{high}; g = {g})."
     )

@@ -150,7 +150,7 @@ export function drawPitch(canvas, player, { trails, actions }, holder, flipped) 
  * The width that the timeline leaves for its rows' names.
  * @param {Player} player
  */
-export const nameWidth = ({ lanes }) => (lanes.length ? 116 : 72);
+export const nameWidth = ({ lanes }) => (lanes.length ? 132 : 72);
 
 /**
  * A row for each object, then the lanes. The marks differ in height, so colour is not needed.
@@ -183,7 +183,7 @@ export function drawTimeline(canvas, player) {
   function startRow(row, name, colour) {
     bar(row, "nothing", 0, 1);
     pen.fillStyle = colour;
-    pen.fillText(shortened(name, Math.floor(left / 6.5)), 0, (row + 0.5) * rowHeight, left - 6);
+    pen.fillText(shortened(name, Math.floor(left / 5.8)), 0, (row + 0.5) * rowHeight, left - 6);
   }
 
   for (const [row, { object, bins }] of timeline.entries()) {

@@ -109,7 +109,7 @@ def test_names_from_a_stale_page_never_reach_other_objects(client, upload, run_j
 
 def test_the_upward_axis_is_asked_for_and_answered(client, upload, run_jobs):
     steps = [(n / 10, who, n + lead) for n in range(50) for who, lead in (("a", 0), ("b", 9))]
-    rows = [f"{t},{who},{far},{far},{far}" for t, who, far in steps]
+    rows = [f"{t},{who},{far},{far},{1.2 * far}" for t, who, far in steps]
     [number] = upload({"a.csv": "\n".join(["t,id,x,y,z", *rows]).encode()})
     assert "Which axis points up?" in client.get(PAGE).text
     client.post(f"{PAGE}{number}/answer/", {"up_axis": "y"})

@@ -174,6 +174,7 @@ def test_scored_bouts_line_up_with_tracks_that_start_late(client, upload, settle
     client.post(f"{SCORING}{second['id']}/", {"recording": number, "start": 0})
     assert [s["recording"] for s in client.get(f"{API}/scorings").json()] == [None, number]
     assert "4 of 4 scored bouts lie outside the tracks" in settled(SCORING).text
+    assert client.patch(f"{API}/scorings/{second['id']}", {"start": "nan"}, JSON).status_code == 400
     client.patch(f"{API}/scorings/{second['id']}", {"start": None}, JSON)
     assert settled(SCORING).context["chosen"] == chosen
     assert client.patch(f"{API}/scorings/{first['id']}", {"recording": 99}, JSON).status_code == 400
