@@ -30,6 +30,7 @@ ADDRESSES = [
     *(f"/lab/sets/{LAB_SET}/{part}" for part in ("", "stimuli/1/", "stimuli.json", "use/")),
     "/recordings/",
     *(f"{GAMES}/{part}" for part in ("", "compare/", "1/", "1/windows/0", "1/download/story.json")),
+    *(f"{GAMES}/{part}" for part in ("table/", "groups/", "table/behaviours.csv")),
     *("/api/v1/schema", "/api/v1/studies", f"/api/v1/studies/{STUDY}"),
     f"/api/v1/studies/{BUILT_IN}/results{SIMULATED}",
     *(
@@ -56,6 +57,7 @@ def time_commands(installation: Installation, participants: int) -> dict[str, fl
         "export --archive": [folder / "archive.zip", BUILT_IN, source],
         "predict": [folder / "stimuli.json"],
         "narrate": [*games],
+        "tabulate": [*games],
         "compare": [*games],
         "backup": [folder / "backup.zip"],
     }

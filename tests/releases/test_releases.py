@@ -17,6 +17,7 @@ PAGES = {
     f"/studies/{STUDY}/payments/": "scripted-1",
     f"/lab/sets/{LAB_SET}/stimuli/1/": "s0",
     f"/recordings/collections/{COLLECTION}/1/": "Narrative",
+    f"/recordings/collections/{COLLECTION}/": "not tested against chance",
 }
 CARRY_ON = f"""
 from django.conf import settings
