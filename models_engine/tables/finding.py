@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from statistics import median_low
 
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_COLUMNS
@@ -57,7 +56,8 @@ def _filled(row: list[str]) -> int:
 
 
 def _usual_width(grid: Grid) -> int:
-    return median_low(_filled(row) for row in grid.head if any(row))
+    widths = sorted(_filled(row) for row in grid.head if any(row))
+    return widths[(len(widths) - 1) // 2]
 
 
 def _fit(grid: Grid) -> tuple[bool, bool, int]:

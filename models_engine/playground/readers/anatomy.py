@@ -14,7 +14,7 @@ _PLACES = (
     "center centre centroid wing side lat lateral point"
 )
 _PART, _PLACE = (f"(?:{'|'.join(words.split())})" for words in (_PARTS, _PLACES))
-_BODY_WORD = re.compile(rf"{_PLACE}{{0,3}}(?P<part>{_PART})?{_PLACE}{{0,2}}")
+_BODY_WORD = rf"{_PLACE}{{0,3}}(?P<part>{_PART})?{_PLACE}{{0,2}}"
 _WORDS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 
 
@@ -33,7 +33,8 @@ def owners(names: Sequence[str]) -> list[str]:
     and `Tail_2` are 2's. A part with no sibling, such as each of `ann_head` and `bo_head`, keeps
     its name.
     """
-    if not re.search(_PART, " ".join(names).lower()):
+    every_name = " ".join(names).lower()
+    if not any(part in every_name for part in _PARTS.split()):
         return list(names)
     split = [_owner_and_number(name) for name in names]
     # Beside an unnumbered part, spine1 and spine2 count along one spine.
@@ -66,7 +67,7 @@ def owners(names: Sequence[str]) -> list[str]:
 
 def _body_word(word: str) -> bool | None:
     """True for a part, False for a place on the body, None for any other word."""
-    found = _BODY_WORD.fullmatch(word.lower()) if len(word) < 30 else None
+    found = re.fullmatch(_BODY_WORD, word.lower()) if len(word) < 30 else None
     return bool(found["part"]) if found else None
 
 

@@ -40,7 +40,9 @@ def blank_impossible_fillers(xy: Floats) -> set[int]:
 
     Returns the values found.
     """
-    x = xy[..., 0]
+    x, start = xy[..., 0], xy[:100]
+    if not set(start[start < 0].tolist()) <= set(_FILLERS):  # Most often, this settles it.
+        return set()
     equal = x == xy[..., 1]
     values = x[equal]
     found = {value for value in _FILLERS if value < 0 and np.count_nonzero(values == value) > 1}
@@ -87,7 +89,9 @@ def body_centre(times: Floats, parts: list[Floats]) -> Floats:
     """
     if len(parts) == 1:
         return parts[0]
-    places = [part[:, 0] + 1j * part[:, 1] for part in parts]  # as complex numbers, for speed
+    places = np.empty((len(parts), len(times)), complex)  # x + iy, to move both in one step
+    for place, part in zip(places, parts, strict=True):
+        place.real, place.imag = part.T
     seen = np.array([~np.isnan(part[:, 0]) for part in parts])
     counts = np.count_nonzero(seen, axis=1)
     # Take parts from the most often seen down, while they are all seen together half the time.
@@ -100,15 +104,17 @@ def body_centre(times: Floats, parts: list[Floats]) -> Floats:
         complete = together
     centre: NDArray[np.complex128] = np.array(sum(places[at] for at in sorted(core))) / len(core)
 
-    partial = np.flatnonzero(~complete)
+    partial, whole = np.flatnonzero(~complete), np.flatnonzero(complete)
     total, votes = np.zeros(partial.size, complex), np.zeros(partial.size)
-    partial_times = times[partial]
-    for place, visible in zip(places, seen, strict=True):
-        vote, known = place[partial], np.flatnonzero(visible & complete)
-        if known.size and partial.size:
-            vote += np.interp(partial_times, times[known], (centre - place)[known])
-        total += np.where(visible[partial], vote, 0)
-        votes += visible[partial]
+    partial_times, whole_times, whole_centres = times[partial], times[whole], centre[whole]
+    for at in range(len(parts)) if partial.size else ():
+        known = slice(None) if at in core else seen[at, whole]
+        offsets = (whole_centres - places[at].take(whole))[known]
+        vote, visible = places[at].take(partial), seen[at].take(partial)
+        if offsets.size:
+            vote += np.interp(partial_times, whole_times[known], offsets)
+        np.add(total, vote, out=total, where=visible)
+        votes += visible
     centre[partial] = total / np.where(votes > 0, votes, np.nan)
     return centre.view(np.float64).reshape(-1, 2)
 

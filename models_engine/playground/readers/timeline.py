@@ -83,11 +83,11 @@ def _seen(tracks: list[Tracks], notes: list[str]) -> tuple[list[Tracks], list[Fl
     """The tracks without objects that were never seen, and when each of the others was."""
     kept, sightings, unseen = [], [], []
     for track in tracks:
-        missing = np.isnan(track.xy[..., 0])
-        if not missing.any():
+        if not np.isnan(track.xy.min()):
             kept.append(track)
             sightings += [track.times] * len(track.names)
             continue
+        missing = np.isnan(track.xy[..., 0])
         never = np.asarray(missing.all(axis=0))
         unseen += [track.names[at] for at in np.flatnonzero(never)]
         sightings += [track.times[~missing[:, at]] for at in np.flatnonzero(~never)]
