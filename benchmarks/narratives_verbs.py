@@ -15,7 +15,7 @@ from benchmarks.narratives_scores import top_five
 from models_engine.playground.arrays import Bools, Floats, Ints
 from models_engine.playground.manner import RATE
 from models_engine.playground.motion import prepare
-from models_engine.playground.signature import excerpts
+from models_engine.playground.signature import clip_of
 from models_engine.playground.tracks import Track
 from models_engine.playground.trajectory import Trajectory
 from models_engine.playground.verbs import (
@@ -141,7 +141,10 @@ def rates(measures: list[Floats], verbs: Ints) -> dict[str, float]:
 
 def _places(trajectory: Trajectory) -> Floats:
     """What the model is shown of a clip when it is narrated."""
-    return excerpts(trajectory, prepare(trajectory))[0]
+    places = clip_of(trajectory, prepare(trajectory))
+    if places is None:
+        raise ValueError("This recording is not a short clip of two objects.")
+    return places
 
 
 def _resampled(trajectory: Trajectory, rate: float) -> Trajectory:

@@ -5,6 +5,7 @@ metres, in a square arena.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -14,7 +15,7 @@ from scipy.signal import lfilter
 from models_engine.playground import Trajectory
 from models_engine.playground.arrays import Floats
 
-Points = NDArray[np.complex128]
+Points = NDArray[Any]
 ARENA = 10.0
 
 
@@ -114,7 +115,8 @@ def tracked(rng: Generator, times: Floats, paths: list[Points]) -> Trajectory:
     """The paths as objects A, B, ..., seen with up to 2 cm of error."""
     points = np.column_stack(paths)
     positions = rng.normal(np.stack([points.real, points.imag], axis=2), rng.uniform(0, 0.02))
-    return Trajectory(tuple("ABCDEFGHIJ"[: len(paths)]), times, positions, "m", ("Simulated.",))
+    names = tuple("ABCDEFGHIJ"[: len(paths)])
+    return Trajectory(names, times.astype(np.float64), positions, "m", ("Simulated.",))
 
 
 def _drifting(rng: Generator, times: Floats, memory: float) -> Floats:

@@ -10,6 +10,7 @@ from models_engine.playground.arrays import NOBODY, Bools, length, runs
 from models_engine.playground.beliefs import Beliefs, beliefs_in
 from models_engine.playground.chance import NullModel
 from models_engine.playground.clauses import actions, actions_by_paper
+from models_engine.playground.confidence import calibrated
 from models_engine.playground.game import Game
 from models_engine.playground.intentions import infer_relations
 from models_engine.playground.motion import Motion, prepare
@@ -23,7 +24,7 @@ from models_engine.playground.relations import Relation, main_pursuer
 from models_engine.playground.roles import apply_rules, confirm_role, find_game
 from models_engine.playground.rules import RuleTest
 from models_engine.playground.screening import chance_levels, screen
-from models_engine.playground.signature import plot_of, verbs_of
+from models_engine.playground.signature import signature_of, verbs_of
 from models_engine.playground.story import RoleChange, RoleSpell, Story
 from models_engine.playground.tracker_errors import tracker_warnings
 from models_engine.playground.trajectory import Trajectory
@@ -52,7 +53,7 @@ def narrate(trajectory: Trajectory, method: str = "default", progress: Progress 
 def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> Story:
     null, resting, game = NullModel(motion), rests(motion), find_game(motion)
     evidence = weigh_pairs(null, game.ball.index if game.ball else None, _between(progress, 30, 65))
-    game, tests = apply_rules(motion, confirm_role(null, game, evidence))
+    game, tests = apply_rules(motion, confirm_role(motion, game, evidence))
     relations, curves = infer_relations(motion, game, _between(progress, 70, 85))
     pursuits = find_pursuits(motion, game, evidence, relations, resting)
     levels = chance_levels(null, evidence.pairs)
@@ -61,10 +62,11 @@ def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> S
 
     beliefs = beliefs_in(relations, curves, motion.times)
     screened = not null.has_little_movement
+    relations = calibrated(relations, game, pursuits, screened, motion.time_scale)
     story = _story(trajectory, motion, game, relations, beliefs, tests, resting, pursuits, screened)
-    plot = plot_of(motion, game, relations, tests)
-    verbs = () if any(plot) else verbs_of(trajectory, motion)
-    return replace(story, chance_levels=levels, plot=plot, verbs=verbs)
+    verbs = verbs_of(trajectory, motion)
+    signature = signature_of(motion, game, relations, tests, by_verbs=bool(verbs))
+    return replace(story, chance_levels=levels, signature=signature, verbs=verbs)
 
 
 def _by_paper(trajectory: Trajectory, motion: Motion, progress: Progress) -> Story:

@@ -41,15 +41,15 @@ def find_ball(motion: Motion, objects: Ints) -> Ball | None:
     apart = np.nan_to_num(length(sample[:, :, None] - sample[:, None]), nan=np.inf)
     apart[:, np.arange(objects.size), np.arange(objects.size)] = np.inf
     nearest, second = np.moveaxis(np.sort(apart, axis=2)[..., :2], 2, 0)
-    closeness = np.array([quantile(column, 0.7, np.inf) for column in nearest.T])
+    closeness = np.array([quantile(column, p.CANDIDATE_QUANTILE, np.inf) for column in nearest.T])
     # A carried ball is the object most often near another, and a thrown one is the fastest.
     for candidate in dict.fromkeys([*np.argsort(closeness)[:2], motion.paces[objects].argmax()]):
-        grip = quantile(nearest[:, candidate], 0.25, np.inf)
+        grip = quantile(nearest[:, candidate], p.GRIP_QUANTILE, np.inf)
         to_second = quantile(second[:, candidate][nearest[:, candidate] <= 2 * grip], 0.5)
         if not grip < p.GRIP_OVER_SECOND * to_second:
             continue
         among_others = np.delete(np.delete(apart, candidate, axis=1), candidate, axis=2)
-        closest_approach = quantile(among_others.min(axis=(1, 2)), 0.03)
+        closest_approach = quantile(among_others.min(axis=(1, 2)), p.CLOSEST_QUANTILE)
         index, players = int(objects[candidate]), np.delete(objects, candidate)
         reach = max(p.REACH_IN_GRIPS * grip, p.REACH_OVER_SECOND * to_second)
         holders = _holders(motion, index, players, reach)
@@ -71,7 +71,7 @@ def _holders(motion: Motion, ball: int, players: Ints, reach: float) -> Ints:
     """Who has the ball in each frame: someone near it, whom it is not simply flying past."""
     distance = length(motion.positions[:, players] - motion.positions[:, [ball]]) / reach
     brisk = p.SLIP_SHARE_OF_PACE * float(motion.paces[ball])
-    brisk = max(brisk, 4 * float(motion.jitter[ball]), 1e-9)
+    brisk = max(brisk, p.SLIP_JITTERS * float(motion.jitter[ball]), 1e-9)
     slip = length(motion.velocities[:, players] - motion.velocities[:, [ball]]) / brisk
     # A ball that turns sharply beside someone was touched, however briefly.
     velocity = np.pad(motion.velocities[:, ball], ((1, 1), (0, 0)), "edge")
@@ -80,11 +80,11 @@ def _holders(motion: Motion, ball: int, players: Ints, reach: float) -> Ints:
     touch = np.minimum(np.nan_to_num(swerve) / brisk, 1)[:, None]
     held = p.HELD_WEIGHT + p.TOUCH_WEIGHT * touch - p.DISTANCE_WEIGHT * distance**2
     held -= p.SLIP_WEIGHT * (slip * (1 - touch)) ** 2
-    held = np.nan_to_num(np.maximum(held, -6), nan=-1.0)
+    held = np.nan_to_num(np.maximum(held, p.LEAST_HOLDING_ODDS), nan=p.UNSEEN_HOLDING_ODDS)
     evidence = np.column_stack([held, np.zeros(len(held))])
     evidence *= p.HOLDING_OBSERVATIONS * motion.step / motion.time_scale
-    cost = np.full((players.size + 1,) * 2, 2.0)
-    cost[-1] = cost[:, -1] = 1.0
+    cost = np.full((players.size + 1,) * 2, 2 * p.RELEASE_COST)
+    cost[-1] = cost[:, -1] = p.RELEASE_COST
     np.fill_diagonal(cost, 0)
     holders: Ints = np.append(players, NOBODY)[best_path(evidence, cost)[0]]
     return holders
@@ -97,7 +97,10 @@ def _rides_along(motion: Motion, ball: int, holders: Ints) -> bool:
     own, theirs = motion.velocities[held, ball], motion.velocities[held, holders[held]]
     slip = np.nansum(length(own - theirs)) / (np.nansum(length(own) + length(theirs)) + 1e-12)
     ahead = motion.positions[held, holders[held]] - motion.positions[held, ball]
-    steady = quantile(length(ahead), 0.9) <= p.CARRIED_SPREAD * quantile(length(ahead), 0.4) + 0.1
+    steady = (
+        quantile(length(ahead), 0.9)
+        <= p.CARRIED_SPREAD * quantile(length(ahead), 0.4) + p.CARRIED_SLACK
+    )
     # What keeps right behind one runner after another is chasing them.
     trailing = np.nansum(ahead * own) / (np.nansum(length(ahead) * length(own)) + 1e-12)
     always = held.size > p.CARRIED_HELD_SHARE * seen.sum()

@@ -37,9 +37,8 @@ def find_drive(motion: Motion, players: Ints) -> Drive | None:
     velocities = np.nan_to_num(velocities)
     # [frame, agent, other]: how fast the other is moving straight away from the agent.
     retreat = np.nan_to_num((offsets * velocities[:, None]).sum(axis=3) / (apart + 1e-9))
-    seconds = len(motion.times) * motion.step
-    drive = _behind_flock(apart, retreat, velocities, seconds) or _round_herd(
-        apart, retreat, length(velocities), motion.paces[players]
+    drive = _behind_flock(apart, retreat, velocities) or _round_herd(
+        apart, retreat, motion.paces[players]
     )
     if drive is None:
         return None
@@ -60,10 +59,8 @@ def _giving_way_p_value(apart: Floats, retreat: Floats, drive: Drive, block: int
     return NormalDist().cdf(-float(sums.sum() / (np.linalg.norm(sums) + 1e-12)))
 
 
-def _behind_flock(
-    apart: Floats, retreat: Floats, velocities: Floats, seconds: float
-) -> Drive | None:
-    """The last of a flock has it ahead too, but keeps as close and moves as the others do."""
+def _behind_flock(apart: Floats, retreat: Floats, velocities: Floats) -> Drive | None:
+    """An outsider with the flock ahead of it. The last sheep has that too, but is no outsider."""
     seen, speeds = np.isfinite(apart).any(axis=2), length(velocities)
     others = velocities.sum(axis=1, keepdims=True) - velocities
     effort = (seen * (speeds.sum(axis=1, keepdims=True) - speeds)).sum(axis=0) + 1e-9
@@ -89,26 +86,26 @@ def _behind_flock(
     )
     apartness = distances * np.sqrt(np.maximum(strayings, p.LEAST_STRAYING))
     candidates &= (apartness > p.DRIVER_APARTNESS) & (paces > p.DRIVER_SPEED)
-    # Players who scatter from a chaser also go one way, but not for long.
-    travelled = travel.max(axis=1).mean() * seconds
-    if not candidates.any() or travelled < p.FLOCK_TRAVEL * np.median(distance):
+    if not candidates.any():
         return None
     # Of two outsiders, such as a dog and a shepherd, the nearer and faster one is driving.
-    score = (np.minimum(apartness, 4) * behind) ** 2 * paces * np.sqrt(strayings) / distances
+    score = (
+        (np.minimum(apartness, 2 * p.DRIVER_APARTNESS) * behind) ** 2
+        * paces
+        * np.sqrt(strayings)
+        / distances
+    )
     driver = int(np.where(candidates, score, -np.inf).argmax())
     return Drive((driver,), 2 * quantile(second[:, driver], 0.9))
 
 
-def _round_herd(apart: Floats, retreat: Floats, speeds: Floats, paces: Floats) -> Drive | None:
+def _round_herd(apart: Floats, retreat: Floats, paces: Floats) -> Drive | None:
     """Those far quicker than most, from whom the slow ones move off when they come close."""
-    quick = paces > p.HERDER_PACE * quantile(paces, 0.4)
+    quick = paces > p.HERDER_PACE * quantile(paces, p.TYPICAL_ANIMAL)
     if not quick.any() or paces[quick].min() < p.HERDER_PACE_GAP * paces[~quick].max():
         return None
     close = (apart < p.HERDER_REACH) & ~quick
     given = (close * retreat).sum(axis=(0, 2))
     often_near = close.any(axis=2).mean(axis=0) > p.HERDER_NEAR_SHARE
     drivers = np.flatnonzero(quick & (given > 0) & often_near)
-    moved = (close * speeds[:, None])[:, drivers].sum()
-    stirred = moved > p.HERD_STIRRED * close[:, drivers].sum() * speeds[:, ~quick].mean()
-    gave_way = given[drivers].sum() > p.HERD_RETREAT * moved
-    return Drive(tuple(drivers.tolist()), p.HERDER_REACH) if stirred and gave_way else None
+    return Drive(tuple(drivers.tolist()), p.HERDER_REACH) if drivers.size else None

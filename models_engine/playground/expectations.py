@@ -15,11 +15,6 @@ from models_engine.playground.headings import Block
 from models_engine.playground.role_evidence import zones
 
 
-def narrows_choices(game: Game) -> bool:
-    """Whether the game leaves each player only an attitude or two to choose from."""
-    return game.keeps_stations or game.drive is not None or game.role not in (None, Role.HOLDER)
-
-
 def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
     """Shift the log odds `approach` and `avoid`, each [frame, agent, target], in place."""
     holder = _marks(block, game.holders)
@@ -46,8 +41,8 @@ def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
         avoid += p.UNLIKELY
     if game.role is Role.MIDDLE:
         pressed = (has_ball & at_holder) * (1 - ramp(block.distances, *p.PRESSURE_FADES))
-        approach += (by_holder & ball) * (p.EXPECTED - p.UNLIKELY)
         avoid += pressed * (p.EXPECTED - p.UNLIKELY)
+        approach += (by_holder & ball) * (p.EXPECTED - p.UNLIKELY)
     # A ball has no attitudes of its own, nobody flees it, and its holder has no need to chase it.
     approach[:, ball] = avoid[:, ball] = avoid[:, :, ball] = IMPOSSIBLE
     approach[has_ball & ball] = IMPOSSIBLE

@@ -62,12 +62,15 @@ def _block(motion: Motion, frames: slice, core: slice, objects: Ints) -> Block:
     distances[missing], cosines[missing] = np.inf, 0
 
     moving = motion.moving[frames][:, objects, None]
-    toward, away = _log_ratio(cosines, p.AIMED_HEADINGS), _log_ratio(-cosines, p.FLEEING_HEADINGS)
+    toward, away = (
+        _log_ratio(cosines, p.APPROACH_CONCENTRATION),
+        _log_ratio(-cosines, p.AVOID_CONCENTRATION),
+    )
     return Block(frames, core, objects, distances, moving, toward, away)
 
 
-def _log_ratio(cosines: Floats, parts: tuple[tuple[float, float], ...]) -> Floats:
-    density = np.full_like(cosines, 1 - sum(weight for weight, _ in parts))
-    for weight, concentration in parts:
-        density += np.exp(concentration * cosines) * float(weight / np.i0(concentration))
-    return np.log(density)
+def _log_ratio(cosines: Floats, concentration: float) -> Floats:
+    """A von Mises density with uniform outliers, over a uniform density."""
+    scale = float((1 - p.STRAY_HEADINGS) / np.i0(concentration))
+    ratios: Floats = np.log(p.STRAY_HEADINGS + scale * np.exp(concentration * cosines))
+    return ratios

@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 
 from models_engine.playground import parameters as p
-from models_engine.playground.arrays import Floats, Ints, ramp, spaced, window_mean
+from models_engine.playground.arrays import Floats, Ints, ramp, spaced
 from models_engine.playground.beliefs import MOST_POINTS
 from models_engine.playground.chains import IMPOSSIBLE, posterior
-from models_engine.playground.expectations import expect, extend, narrows_choices
+from models_engine.playground.expectations import expect, extend
 from models_engine.playground.game import Game
 from models_engine.playground.headings import Block, blocks
 from models_engine.playground.motion import Motion
@@ -54,15 +54,11 @@ def _chances(block: Block, motion: Motion, game: Game) -> tuple[Floats, Floats]:
     count, step = block.objects.size, motion.step / motion.time_scale
     others = np.maximum(motion.present[block.frames].sum(axis=1) - 1, 1)
     approach, avoid = _log_odds(block, motion, others)
-    if game.role is None and others.max() > p.CROWD[0]:
-        _favour_lasting_chases(block, motion, others, approach, avoid)
     expect(game, block, approach, avoid)
     unpaired = np.isinf(block.distances)
     approach[unpaired] = avoid[unpaired] = IMPOSSIBLE
 
     observations = min(p.OBSERVATIONS * step, p.MOST_OBSERVATIONS_A_FRAME)
-    if not narrows_choices(game):
-        observations /= others.mean() ** p.GROUP_TEMPERING
     evidence = np.concatenate([np.zeros_like(approach[..., :1]), approach, avoid], axis=2)
     evidence *= observations
     each = (1 - p.NEUTRAL_PRIOR) / (2 * others.mean())
@@ -81,40 +77,11 @@ def _log_odds(block: Block, motion: Motion, others: Ints) -> tuple[Floats, Float
     nearest = np.clip(block.distances.min(axis=2, keepdims=True), p.NEAREST_AT_LEAST, 100)
     bias = p.PAIR_BONUS - p.GROUP_PENALTY * group
     bias = bias - p.FARTHER_PENALTY * np.log(np.clip(block.distances / nearest, 1, p.FARTHER_RANGE))
-    in_reach = 2 * motion.time_scale * float(motion.paces.max()) + 1e-9
-    bias -= p.REMOTE_PENALTY * np.log(np.clip(block.distances / in_reach, 1, 4))
-    # Each side of a chase is evidence for the other, so these have agent and target swapped.
-    fled = p.FLED_BONUS * (1 - group) * np.clip(block.away * block.moving, -1, 1).swapaxes(1, 2)
-    pursued = p.PURSUED_BONUS * group * np.maximum(block.toward * block.moving, 0).swapaxes(1, 2)
-    if (group < 1).any():
-        fled -= p.LESSER_PENALTY * (1 - group) * _lesser_aim(block, motion.frames(8))
+    in_reach = p.WITHIN_REACH * motion.time_scale * float(motion.paces.max()) + 1e-9
+    bias -= p.REMOTE_PENALTY * np.log(np.clip(block.distances / in_reach, 1, p.REMOTE_RANGE))
     speed = motion.speeds[block.frames][:, block.objects] / motion.mean_speeds[block.objects]
     weight = block.moving * np.clip(speed, *p.SPEED_WEIGHTS)[..., None]
     resting = p.AT_REST * (1 - block.moving)
-    approach = (block.toward + bias + fled) * weight + resting
-    avoid = (block.away + bias + pursued) * weight + resting
+    approach = (block.toward + bias) * weight + resting
+    avoid = (block.away + bias) * weight + resting
     return approach, avoid
-
-
-def _favour_lasting_chases(
-    block: Block, motion: Motion, others: Ints, approach: Floats, avoid: Floats
-) -> None:
-    """In a crowd someone is always briefly behind someone. Shift the log odds in place."""
-    both = block.toward * block.moving + (block.away * block.moving).swapaxes(1, 2)
-    lasting = np.clip(2 * window_mean(both, motion.frames(6)) - 1, 0, 2)
-    # Two who both outrun the crowd are not doubted, however often they change places.
-    haste = np.clip(3 * motion.paces[block.objects] / (np.median(motion.paces) + 1e-9) - 3.5, 0, 1)
-    lasting = np.maximum(lasting, haste[:, None] * haste)
-    shift = np.interp(others, p.CROWD, [0, 1])[:, None, None] * (lasting - 1) * p.CROWD_PENALTY
-    approach += shift * block.moving
-    avoid += shift.swapaxes(1, 2) * block.moving
-
-
-def _lesser_aim(block: Block, reach: int) -> Floats:
-    """Up to 1 for a loose aim, by the less keen of two who keep moving within `reach` frames."""
-    keenness = window_mean(block.toward * block.moving, reach)
-    lesser = np.clip(100 * (keenness.swapaxes(1, 2) - keenness), 0, 1)
-    restless = window_mean(block.moving * block.moving.swapaxes(1, 2), reach)
-    loose = np.clip(4 * (1.45 - block.toward), 0, 1)
-    doubt: Floats = lesser * loose * np.clip(5 * restless - 3, 0, 1)
-    return doubt

@@ -119,7 +119,7 @@ def segments(agents: Table, target: Table, paces: Table, w: Weights) -> Table:
     began, strength = np.empty(frames, np.intp), np.zeros(frames + 1)
     for k in range(paces.size):
         for v in range(count):
-            ending_here, so_far, start = 0.0, 0.0, 0
+            ending_here, so_far, start = ZERO, ZERO, 0
             for frame in range(frames):
                 agent = _row(agents[frame, k], min(v, agents.shape[3] - 1))
                 close, sustained, _, _ = _frame_scores(agent, _row(target[frame], v), paces[k], w)

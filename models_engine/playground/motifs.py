@@ -35,9 +35,11 @@ def motifs(places: Floats) -> Floats:
         np.arcsinh(30 * length(paths - blurred(places, 5))) - 0.5,
         np.arcsinh(2 * length(paths - paths[0])) - 1,
     ]
-    bustle = np.sqrt(speeds.sum(axis=1) + 0.02)
+    activity_weights = np.sqrt(speeds.sum(axis=1) + 0.02)
     first, second = (
-        _strengths(np.column_stack([*shared, *(series[:, ::order] for series in own)]), bustle)
+        _strengths(
+            np.column_stack([*shared, *(series[:, ::order] for series in own)]), activity_weights
+        )
         for order in (1, -1)
     )
     activity = np.tanh(3 * (speeds[:, 0] - speeds[:, 1]).sum() / (speeds.sum() + 0.01))

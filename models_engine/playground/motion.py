@@ -96,10 +96,13 @@ class Motion:
 
     def interval(self, start: int, stop: int, pair: tuple[int, int]) -> tuple[float, float]:
         """The times of some frames. Each end is halfway to the next frame, if both are in it."""
+        times, present, (first, second) = self.times, self.present.item, pair
 
         def edge(inside: int, outside: int) -> float:
-            seen = 0 <= outside < len(self.times) and all(self.present[outside, k] for k in pair)
-            return round(float(self.times[inside] + self.times[outside if seen else inside]) / 2, 4)
+            seen = (
+                0 <= outside < len(times) and present(outside, first) and present(outside, second)
+            )
+            return round(float(times.item(inside) + times.item(outside if seen else inside)) / 2, 4)
 
         return edge(start, start - 1), edge(stop - 1, stop)
 
@@ -111,12 +114,13 @@ class Motion:
         """The time halfway between a frame and the one before it."""
         return round(float(self.times[max(frame - 1, 0) : frame + 1].mean()), 4)
 
-    def of(self, objects: Ints) -> "Motion":
-        """The motion of these objects alone."""
+    def of(self, objects: Ints, frames: slice = slice(None)) -> "Motion":
+        """The motion of these objects alone, in some or all of the frames."""
         return replace(
             self,
-            positions=self.positions[:, objects],
-            velocities=self.velocities[:, objects],
+            times=self.times[frames],
+            positions=self.positions[frames, objects],
+            velocities=self.velocities[frames, objects],
             jitter=self.jitter[objects],
         )
 

@@ -4,6 +4,7 @@ The number of pairs is allowed for by comparing each pair with the best pair of 
 (Westfall and Young's maxT), and the number of statistics by their smallest p-value (minP).
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -86,30 +87,32 @@ def weigh_pairs(null: NullModel, ball: int | None, progress: Progress = silent) 
     # For slow movers, the usual spacing is close enough however long it takes to cross.
     fastest = float(motion.paces.max()) * motion.time_scale
     saturation = max(1 / p.CLOSE_ENOUGH, 1 + 1 / max(fastest, p.CROSSINGS_PER_TIME_SCALE[0]))
-    weights = kernels.Weights(
-        *np.float32([p.AIM_COSINE, p.CLOSE_AIM_COSINE, p.RETREAT_WEIGHT, p.SPEED_MISMATCH]),
-        *np.float32([saturation, p.IDLE_COST, p.BOUT_COST, step]),
-    )
+    cosines = p.AIM_COSINE, p.CLOSE_AIM_COSINE, p.RETREAT_WEIGHT
+    costs = p.SPEED_MISMATCH, saturation, p.IDLE_COST, p.BOUT_COST
+    weights = kernels.Weights(*map(np.float32, (*cosines, *costs, step)))
 
-    best_pair, all_pairs, measured = np.zeros((kernels.STATISTICS, count)), np.zeros(count), {}
+    best_pair, measured = np.zeros((kernels.STATISTICS, count)), {}
+    both_ways: dict[frozenset[int], Floats] = defaultdict(lambda: np.zeros(count, np.float32))
     for index, others, frames, agents, target in _pairings(null, together > 0, count, stride):
         paces = (motion.paces[others] * motion.time_scale).astype(np.float32)
         excess = kernels.statistics(agents, target, paces, weights)
         excess -= excess.mean(axis=2, keepdims=True)
         best_pair = np.maximum(best_pair, excess.max(axis=0))
-        all_pairs += excess[:, kernels.PURSUIT].sum(axis=0)
         rows = kernels.segments(agents, target[..., : segmented + 1].copy(), paces, weights)
         rows[:, 2] = frames[rows[:, 2].astype(np.intp)]
         rows[:, 3] = np.minimum(frames[rows[:, 3].astype(np.intp) - 1] + stride, len(motion.times))
         by_other = np.split(rows, np.searchsorted(rows[:, 0], np.arange(1, others.size)))
         for other, own, its in zip(others.tolist(), excess, by_other, strict=True):
             unadjusted = float((own[kernels.PURSUIT] >= own[kernels.PURSUIT, 0]).mean())
+            both_ways[frozenset((other, index))] += own[kernels.PURSUIT]
             measured[other, index] = own[:, 0].copy(), unadjusted, its
         progress(index + 1, len(together))
 
     of_pursuit = [kernels.BEST_BOUT, kernels.PURSUIT]
     smallest = p_values(best_pair[of_pursuit]).min(axis=0)
-    overall = np.minimum(smallest, p_values(all_pairs))
+    # Two who chase each other by turns may stand out only when both directions are added.
+    by_turns = np.max([np.zeros(count), *both_ways.values()], axis=0)
+    overall = np.minimum(smallest, p_values(by_turns))
     pairs = {}
     for pair, (observed, unadjusted, rows) in sorted(measured.items()):
         adjusted = (best_pair >= observed[:, None]).mean(axis=1)

@@ -1,4 +1,4 @@
-"""Every tuned number of the default method, by stage.
+"""The tuned numbers of the default method, by stage.
 
 Lengths are in spacings (the median distance between two objects) and times in time scales (one
 second for people; see `scales`), unless a name ends in _SECONDS. Weights are log odds. A pair is a
@@ -45,6 +45,8 @@ BRIEF_SIGNIFICANCE = 0.05
 """`SIGNIFICANCE` for recordings under `LITTLE_MOVEMENT_SECONDS`, which hold little evidence."""
 REMAINDER_OVER_CHANCE = 1.5
 """Beside a pursuit, a pair's other approaches must last this many times their chance level."""
+ROLE_SIGNIFICANCE = 1e-4
+"""For a role in a group. It is strict because its p-value is extrapolated from few surrogates."""
 TURN_TAKING_SIGNIFICANCE = 0.1
 """For two to share a role, each one's pursuit of the other must reach this on its own."""
 SHORTEST_RELATION = 0.25
@@ -69,7 +71,7 @@ SPEED_MISMATCH = 2.0
 CLOSE_ENOUGH = 1 / 3
 """For sustained pursuit, any closeness above this counts alike."""
 IDLE_COST, BOUT_COST = 0.02, 0.5
-FALSE_BOUT_RATE, STRONG_BOUT = 0.1, 0.5
+FALSE_BOUT_RATE, STRONG_BOUT = 0.05, 0.5
 """Bouts are told down to this false discovery rate, and always from this share of the best."""
 BOUT_APPROACH_SHARE = 0.4
 """The relation model must also see an approach to this target in this much of a bout."""
@@ -88,13 +90,10 @@ SPRINT = 1.5
 """A bout this much faster than a follower's others is a chase all the same."""
 
 # Relations. Weights are per independent observation of a heading.
-AIMED_HEADINGS = ((0.2, 8.0), (0.75, 2.3))
-FLEEING_HEADINGS = ((0.95, 1.3),)
-"""(weight, concentration) of von Mises components about the line. The rest is uniform."""
+APPROACH_CONCENTRATION, AVOID_CONCENTRATION, STRAY_HEADINGS = 2.8, 1.3, 0.05
+"""Headings are von Mises about the line to the target, or away from it, but for a uniform share."""
 OBSERVATIONS, MOST_OBSERVATIONS_A_FRAME = 12.0, 1.5
 """Independent observations in one time scale."""
-GROUP_TEMPERING = 0.5
-"""With no game, their number is divided by the number of other objects to this power."""
 NEUTRAL_PRIOR = 0.25
 GROUP = (1, 3)
 """The number of others, from a lone pair to a group, in which some heading always fits."""
@@ -105,15 +104,10 @@ AT_REST = -2.0
 """Against standing still while after, or away from, something."""
 FARTHER_PENALTY, FARTHER_RANGE, NEAREST_AT_LEAST = 0.42, 6.0, 0.3
 """Against a target, for each factor of e by which it is beyond the nearest, up to a ratio."""
-REMOTE_PENALTY = 0.23
-FLED_BONUS = 0.5
-"""In a lone pair, for an approach whose target moves away."""
-PURSUED_BONUS = 0.36
-"""In a group, for avoiding whoever is coming."""
-LESSER_PENALTY = 1.0
+REMOTE_PENALTY, WITHIN_REACH, REMOTE_RANGE = 0.23, 2.0, 4.0
+"""The same for a target who is further than the fastest object runs in this time."""
 SPEED_WEIGHTS = (0.5, 5.0)
 """A frame counts by its speed over the object's mean, so a dash weighs as much as a long stroll."""
-CROWD, CROWD_PENALTY = (5, 15), 0.5
 
 # Relations within a game
 UNLIKELY, LIKELY, EXPECTED = -4.0, 1.0, 2.8
@@ -131,13 +125,14 @@ PLAYER_PRESENCE = 0.2
 """Only objects in view for this share of the recording can be players, or the ball."""
 SHORTEST_GAME = 4.0
 ROLE_BASELINE, HOLDER_AT_REST, OTHER_AT_REST, HOLDER_ABSENT = 1.5, 0.15, -2.6, -2.0
-ZONE_OVER_NEAREST = 1.35
+ZONE_OVER_NEAREST, WIDEST_ZONE = 1.35, 8.0
 """A zone of influence reaches at least this many times as far as the nearest neighbour."""
 REACTION_FADES, REACTION_CHANCES = (0.733, 1.627), (0.85, 0.18)
 """Over these distances, in zones, the chance that a player reacts to the holder falls like so."""
-WIDE_ZONE_PENALTY = 0.25
-QUIET_WEIGHT = 0.1
-FLOCK_WEIGHT = 1.0
+FLOCK_ALIGNMENTS, FLOCK_SIZES = (0.35, 0.9), (4, 7)
+FLOCK_MEMBER, FLOCK_OUTSIDER = -3.1, 1.2
+"""In a flock, against a role for one of its members, and for a role for an outsider."""
+OUTSIDER_APARTNESS, STRAYING_FLOOR = (1.5, 3.0), 0.3
 REACTION_TIME = 0.4
 """How long a change of role takes to show in the headings."""
 SWAP_COST, BEGIN_OR_END_COST = 2.5, 8.0
@@ -145,13 +140,15 @@ SWAP_AT_CONTACT_COST, SWAP_APART_COST = 0.6, 6.0
 """Once the role is known to pass on contact, the cost of a swap grows from one to the other."""
 ROLE_MARGIN, ROLE_MARGIN_SPREAD = 0.2, 3.7
 """A role's score must exceed the first times the duration plus the second times its root."""
-LEAST_RESPONSE = 0.35
-"""The share of their running that most players must spend reacting to the holder."""
+LEAST_RESPONSE, UNRESPONSIVE_PLAYERS = 0.35, 0.3
+"""The share of their running that all but this share of players must spend reacting to a role."""
 BALL_CHASED_BY, MIDDLE_CHASING = 0.5, 0.3
 """The share of the players who must chase a carrier; how much the middle must chase the ball."""
-MIDDLE_WITH_BALL = -3.0
+MIDDLE_WITH_BALL, BALL_AIM_BONUS = -3.0, 0.5
 
 # Ball. Its grip is its usual distance from the nearest player.
+CANDIDATE_QUANTILE, GRIP_QUANTILE, CLOSEST_QUANTILE = 0.7, 0.25, 0.03
+"""Of the distance to the nearest: for ranking candidates, for the grip, and between players."""
 GRIP_OVER_SECOND = 0.3
 """In a huddle everyone is near someone. A ball is much nearer to one than to the second."""
 CARRIED_GRIP, THROWN_GRIP, TIGHT_GRIP = 0.75, 1.5, 0.2
@@ -159,28 +156,37 @@ CARRIED_GRIP, THROWN_GRIP, TIGHT_GRIP = 0.75, 1.5, 0.2
 REACH_IN_GRIPS, REACH_OVER_SECOND = 2.5, 0.15
 HELD_WEIGHT, DISTANCE_WEIGHT, SLIP_WEIGHT, TOUCH_WEIGHT = 2.0, 1.5, 1.5, 3.0
 """For holding the ball; against its distance and relative speed; for a sharp turn beside one."""
-SLIP_SHARE_OF_PACE, HOLDING_OBSERVATIONS = 0.6, 5.0
-CARRIED_HELD_SHARE, CARRIED_SLIP, CARRIED_TRAILING, CARRIED_SPREAD = 0.93, 0.35, 0.5, 2.0
+SLIP_SHARE_OF_PACE, SLIP_JITTERS = 0.6, 4.0
+LEAST_HOLDING_ODDS, UNSEEN_HOLDING_ODDS, RELEASE_COST, HOLDING_OBSERVATIONS = -6.0, -1.0, 1.0, 5.0
+CARRIED_SPREAD, CARRIED_SLACK = 2.0, 0.1
+CARRIED_HELD_SHARE, CARRIED_SLIP, CARRIED_TRAILING = 0.93, 0.35, 0.5
 """A carried ball is nearly always held, moves with its holder, and is no pursuer just behind."""
 FLIGHT_STRAIGHTNESS, FLIGHT_SPEED, FLIGHT_PATH_SHARE, FLIGHT_TIME_SHARE = 0.9, 1.3, 0.25, 0.75
 """A thrown ball flies straight, outruns everyone, covers ground so, and is sometimes held."""
 CARRIED_PATH_SHARE = 0.7
 
 # Driving
-FLOCK_ALIGNMENT, FLOCK_RETREAT, FLOCK_TRAVEL = 0.65, 0.5, 5.0
-"""A driven flock goes one way, away from its driver, for this many times its members' distance."""
+FLOCK_ALIGNMENT, FLOCK_RETREAT = 0.65, 0.5
+"""These shares of a driven flock's speed go one way, and away from its driver."""
 DRIVER_APARTNESS, DRIVER_SPEED, LEAST_STRAYING = 2.0, 0.8, 0.7
 """Against the median member, how far apart and differently a driver moves, and how fast."""
 DRIVE_BLOCK = 1.0
 """The time over which an animal's giving way counts as one observation."""
-HERDER_PACE, HERDER_PACE_GAP = 3.0, 2.0
-"""A herder's pace over a typical animal's, and over the fastest one's."""
+HERDER_PACE, HERDER_PACE_GAP, TYPICAL_ANIMAL = 3.0, 2.0, 0.4
+"""A herder's pace over a typical animal's (this quantile), and over the fastest one's."""
 HERDER_REACH, HERDER_NEAR_SHARE = 0.75, 0.05
-HERD_STIRRED, HERD_RETREAT = 0.7, 0.15
-"""Near a herder, the animals' speed over their mean, and the share of it that is away."""
 
 # Rules
 RULE_SIGNIFICANCE = 0.005
 CONTACT_RATIO, CARRIED_RATIO, STATION_RATIO = 0.78, 0.5, 0.25
 """A rule must also be strong: its distance at most this share of the distance by chance."""
 CONTACT_WINDOW = 0.8
+
+# Confidence
+CALIBRATION = {
+    "game": (-0.95, 0.65, 0.67),
+    "drive": (-2.84, 0.19, 1.26),
+    "tested": (-0.14, 0.64, 0.09),
+    "untested": (-0.94, 0.52, 0.23),
+}
+"""For each kind of grounds for a relation, the coefficients of `confidence.predictors`."""

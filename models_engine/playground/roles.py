@@ -5,6 +5,7 @@ A role is reported only when it explains the headings better than having none.
 
 from dataclasses import replace
 from itertools import permutations
+from statistics import NormalDist, mean, stdev
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from models_engine.playground.pursuits import beats_chance, in_pursuits, is_foll
 from models_engine.playground.role_evidence import role_fits
 from models_engine.playground.rules import CONTACT_SWAP, FIXED_STATIONS, RuleTest, try_rules
 
-ROLE_SURROGATES, MOST_POINTS_FOR_ROLE_TEST = 99, 20_000
+ROLE_SURROGATES, CELLS_FOR_ROLE_TEST = 24, 100_000
 
 
 def find_game(motion: Motion) -> Game:
@@ -57,17 +58,18 @@ def find_game(motion: Motion) -> Game:
     return best
 
 
-def confirm_role(null: NullModel, game: Game, evidence: Evidence) -> Game:
+def confirm_role(motion: Motion, game: Game, evidence: Evidence) -> Game:
     """Keep a role of chasing or being chased only if it beats chance.
 
     A lone pair must take turns at it, and a procession of followers is no game.
     """
     if game.drive or not game.has_chasers:
         return game
-    motion, p_value = null.motion, evidence.p_value
-    if not evidence.any_pursuit and game.players.size > 2:
-        p_value = _role_p_value(null, game)
-    confirmed = p_value <= evidence.significance
+    if game.players.size == 2:
+        p_value, confirmed = evidence.p_value, evidence.any_pursuit
+    else:
+        p_value = _role_p_value(motion, game)
+        confirmed = p_value <= p.ROLE_SIGNIFICANCE
     if game.ball:
         return replace(game, role=game.role if confirmed else Role.HOLDER, p_value=p_value)
     if game.players.size == 2:
@@ -95,6 +97,13 @@ def apply_rules(motion: Motion, game: Game) -> tuple[Game, tuple[RuleTest, ...]]
     found = {test.kind: test for test in tests if test.found}
     if CONTACT_SWAP in found:
         game = swap_on_contact(motion, game, found[CONTACT_SWAP].observed / motion.spacing)
+        # The figures are for the changes that are told. The p-value may not gain by that.
+        refined = {test.kind: test for test in try_rules(motion, game) if test.found}
+        told = replace(refined.get(CONTACT_SWAP, found[CONTACT_SWAP]), support=len(game.changes()))
+        tests = tuple(
+            replace(told, p_value=test.p_value) if test.kind == CONTACT_SWAP else test
+            for test in tests
+        )
     stations, contact = FIXED_STATIONS in found, CONTACT_SWAP in found
     return replace(game, keeps_stations=stations, swaps_on_contact=contact), tests
 
@@ -106,22 +115,24 @@ def swap_on_contact(motion: Motion, game: Game, contact: float) -> Game:
     return replace(game, holders=_decode(motion, game.players, game.fit, contact)[0])
 
 
-def _role_p_value(null: NullModel, game: Game) -> float:
-    """Does the role fit better than in surrogate recordings?
+def _role_p_value(motion: Motion, game: Game) -> float:
+    """Does the role fit better than in surrogate recordings, whose fits are taken to be normal?
 
-    In a short game no one pair may stand out, while everyone's reactions together do. This test is
-    slow, so it stops once it has failed, and is not made on long recordings.
+    No one pair need stand out in a game, but everyone's reactions together do. A long recording is
+    tested on as much as is quick, from the time that the role is first held.
     """
+    first = int(np.argmax(game.holders != NOBODY))
+    frames = slice(
+        first, first + max(CELLS_FOR_ROLE_TEST // game.players.size**2, motion.frames(60))
+    )
+    excerpt = motion.of(game.players, frames if frames.stop < len(motion.times) else slice(None))
 
-    def fit(motion: Motion) -> float:
-        odds = role_fits(motion.of(game.players))[game.role is Role.QUARRY]
-        return float(np.maximum(window_mean(odds, motion.frames(1)).max(axis=1), 0).sum())
+    def fit(recording: Motion) -> float:
+        odds = role_fits(recording)[game.role is Role.QUARRY]
+        return float(window_mean(odds, motion.frames(1)).max(axis=1).mean())
 
-    if null.motion.present.sum() > MOST_POINTS_FOR_ROLE_TEST:
-        return 1.0
-    observed = fit(null.motion)
-    beaten = any(fit(surrogate) >= observed for surrogate in null.recordings(ROLE_SURROGATES))
-    return 1.0 if beaten else 1 / (1 + ROLE_SURROGATES)
+    by_chance = [fit(surrogate) for surrogate in NullModel(excerpt).recordings(ROLE_SURROGATES)]
+    return NormalDist().cdf((mean(by_chance) - fit(excerpt)) / (stdev(by_chance) + 1e-9))
 
 
 def _decode(
@@ -165,9 +176,7 @@ def _response(motion: Motion, game: Game) -> float:
         speeds = length(velocity[counted])
         if counted.any():
             shares[k] = outward[counted] @ speeds / (speeds @ speeds + 1e-12)
-    return quantile(
-        shares if game.role is Role.PURSUER else -shares, 0.25 if shares.size < 8 else 0.4
-    )
+    return quantile(shares if game.role is Role.PURSUER else -shares, p.UNRESPONSIVE_PLAYERS)
 
 
 def _ball_game(motion: Motion, players: Ints, ball: Ball) -> Game:
@@ -193,7 +202,9 @@ def _ball_chasing(motion: Motion, players: Ints, ball: Ball) -> Floats:
     chasing = np.zeros(motion.present.shape, np.float32)
     for block in blocks(motion):
         for column in np.flatnonzero(block.objects == ball.index):
-            fit = block.moving[..., 0] * np.maximum(block.toward[:, :, column] + 0.5, 0)
+            fit = block.moving[..., 0] * np.maximum(
+                block.toward[:, :, column] + p.BALL_AIM_BONUS, 0
+            )
             chasing[block.frames, block.objects] = fit * np.isfinite(block.distances[:, :, column])
     chasing[np.arange(motion.paces.size) == ball.holders[:, None]] = 0
     return chasing[:, players]

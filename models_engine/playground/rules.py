@@ -98,7 +98,7 @@ def _contact_swap(motion: Motion, game: Game, rng: np.random.Generator) -> RuleT
     )
     p_value = _p_value(float(np.minimum(observed, typical).mean()), draws.mean(axis=1))
     distances = float(np.median(observed)) * motion.spacing, typical * motion.spacing
-    return RuleTest(CONTACT_SWAP, observed.size, *distances, p_value)
+    return RuleTest(CONTACT_SWAP, len(changes), *distances, p_value)
 
 
 def _carried_object(motion: Motion, game: Game, rng: np.random.Generator) -> RuleTest | None:

@@ -82,7 +82,8 @@ def measure_scales(tracks: list[Track]) -> Scales:
             stride = travel / lag
             break
     crossing = interval / stride if np.isfinite(stride) else 1.0
-    scale = float(np.clip(1.0, *(crossing * limit for limit in p.CROSSINGS_PER_TIME_SCALE)))
+    fewest, most = p.CROSSINGS_PER_TIME_SCALE
+    scale = min(max(1.0, fewest * crossing), most * crossing)
     scale = min(scale, samples * interval / p.FEWEST_TIME_SCALES)
     width = max(_width_needed(noise, stride), p.LEAST_SMOOTHING_SAMPLES)
     smoothing = max(p.LEAST_SMOOTHING * scale, width * interval)

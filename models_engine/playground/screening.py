@@ -110,9 +110,8 @@ def _clipped(
 ) -> Iterator[Relation]:
     starts, ends = np.reshape(intervals, (-1, 2)).T
     for relation in relations:
-        for k in np.flatnonzero(
-            (starts < relation.end) & (ends > relation.start) & (starts < ends)
-        ):
+        overlapping = (starts < relation.end) & (ends > relation.start) & (starts < ends)
+        for k in np.flatnonzero(overlapping).tolist():
             start, end = max(relation.start, intervals[k][0]), min(relation.end, intervals[k][1])
             yield replace(relation, start=start, end=end)
 

@@ -24,15 +24,13 @@ def compare(stories: Sequence[Story]) -> Floats:
         sets = [frozenset(story.bigrams) for story in stories]
         similarity = np.array([[dice(first, second) for second in sets] for first in sets])
     else:
-        similarity = np.exp(-2 * _squared_distances(np.array([story.plot for story in stories])))
-        if pairs := [k for k, story in enumerate(stories) if story.verbs]:
-            similarity[np.ix_(pairs, pairs)] = verb_similarity(
-                np.array([stories[k].verbs for k in pairs])
-            )
-            silent = [
-                k for k, story in enumerate(stories) if not story.verbs and not any(story.plot)
-            ]
-            similarity[np.ix_(pairs, silent)] = similarity[np.ix_(silent, pairs)] = 0
+        signatures = np.array([story.signature for story in stories])
+        similarity = np.exp(-2 * _squared_distances(signatures))
+        if clips := [k for k, story in enumerate(stories) if story.verbs]:
+            others = [k for k, story in enumerate(stories) if not story.verbs]
+            verbs = np.array([stories[k].verbs for k in clips])
+            similarity[np.ix_(clips, clips)] = verb_similarity(verbs)
+            similarity[np.ix_(clips, others)] = similarity[np.ix_(others, clips)] = 0
     symmetric: Floats = (similarity + similarity.T) / 2
     np.fill_diagonal(symmetric, 1.0)
     return symmetric

@@ -36,8 +36,9 @@ class RoleSpell:
 class Story:
     """Objects are indices into `objects`, and stand in text as {0}, {1}, ... until `to_dict`.
 
-    The default method compares `plot` and, for a lone pair, `verbs`. The paper's method compares
-    `bigrams`, and pools `transitions` for its location rules.
+    The default method compares `signature` or, for a clip of two, `verbs`. The paper's method
+    compares `bigrams`, and pools `transitions` for its location rules. Neither it nor version 0.1
+    tested against chance, so their stories have no `pursuit_tests` or `chance_levels`.
     """
 
     method: str
@@ -56,7 +57,7 @@ class Story:
     episodes: tuple[Episode, ...]
     warnings: tuple[str, ...]
     beliefs: Beliefs
-    plot: tuple[float, ...] = ()
+    signature: tuple[float, ...] = ()
     verbs: tuple[float, ...] = ()
     bigrams: tuple[int, ...] = ()
     transitions: tuple[Transition, ...] = ()
@@ -131,7 +132,7 @@ class Story:
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Story":
         """The story that `to_stored` was called on."""
-        values = {key: _as_tuples(value) for key, value in stored.items()}
+        values = {_RENAMED.get(key, key): _as_tuples(value) for key, value in stored.items()}
         for key, record in _RECORDS.items():
             values[key] = tuple(record(*row) for row in values.get(key, ()))
         values["pursuit_tests"] = tuple(
@@ -176,6 +177,8 @@ def _describe_pursuit(test: PursuitTest, ids: tuple[str, ...]) -> dict[str, Any]
     }
 
 
+_RENAMED = {"plot": "signature"}
+"""Keys in stories that version 0.1 stored."""
 _RECORDS = {
     "pursuit_tests": PursuitTest,
     "chance_levels": ChanceLevel,

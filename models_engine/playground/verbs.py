@@ -20,6 +20,8 @@ WEIGHTS_FILE = Path(__file__).with_name("verbs.npz")
 VERBS = 32
 VIEW_WEIGHTS, AXES_WEIGHTS = (0.7, 0.3), (0.4, 0.6)
 """How much each view counts towards the verb, and towards the direction."""
+LONGEST_CLIP_SECONDS, FARTHEST_CLIP = 40.0, 2.0
+"""The clips behind the weights last up to 38 s, and their z-scores have an RMS under 2."""
 SOLO = 0.9
 """The first measure of each view is above this when one of the two does nearly all the moving."""
 
@@ -35,6 +37,10 @@ class VerbModel:
     spread: Floats
     weights: Floats
     axes: Floats
+
+    def covers(self, measures: Floats) -> bool:
+        """Whether one clip's measures lie among those that the model was fitted to."""
+        return bool((((measures - self.centre) / self.spread) ** 2).mean() <= FARTHEST_CLIP**2)
 
     def read(self, measures: Floats) -> tuple[Floats, Floats]:
         """For (n, measures), each verb's probability (n, VERBS) and a direction on the axes."""

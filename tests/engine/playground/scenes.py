@@ -1,11 +1,13 @@
 """Small recordings whose story is plain. Points are complex numbers."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from models_engine.playground import Trajectory, narrate, simulate_game
 
+DATA = Path(__file__).with_name("data")
 TIMES = np.arange(0, 10, 0.04)
 LEADER = 3 * np.exp(0.5j * TIMES)
 FOLLOWER = 3 * np.exp(0.5j * (TIMES - 1))

@@ -1,5 +1,6 @@
 """The paper's equations, on cases worked by hand."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -126,3 +127,17 @@ def test_a_reversal_changes_the_chaser():
     there_and_back = np.minimum(TIMES, 6 - TIMES)
     story = narrate(scene(there_and_back, there_and_back + 1), "paper").to_dict()
     assert [(change["from"], change["to"]) for change in story["role_changes"]] == [("A", "B")]
+
+
+def test_a_pair_that_crosses_the_arena_does_not_keep_to_its_places():
+    # Both changes of state fall at about one spot, where the two turn round.
+    times = np.arange(0, 2, 0.1)
+    there_and_back = np.minimum(times, 2 - times)
+    crossing = replace(scene(3 * there_and_back, 3 * there_and_back + 1, times=times), unit="m")
+    assert "own places" not in narrate(crossing, "paper").to_dict()["summary"]
+
+
+def test_the_papers_method_claims_no_test_against_chance():
+    story = narrate(scene(FOLLOWER, LEADER), "paper")
+    assert (story.tested_against_chance, story.pursuit_tests) == (False, ())
+    assert "A chased B" in story.to_dict()["summary"]

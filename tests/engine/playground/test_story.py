@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from models_engine.playground import GAMES, METHODS, Story, narrate, simulate_game
+from models_engine.playground import GAMES, METHODS, Story, compare, narrate, simulate_game
 from models_engine.playground.clauses import CHASE, FOLLOW, Passage
 from models_engine.playground.phrases import distance, span
 from models_engine.playground.relations import Relation
-from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, played, scene
+from tests.engine.playground.scenes import DATA, FOLLOWER, LEADER, TIMES, played, scene
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,11 @@ from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, played, scen
         ([(0, 1, CHASE, 0, 4.6)], [2], "A chased B for 4.6 s while C stood by"),
         ([(0, 1, 1, 0, 4)], [1], "A approached B for 4 s while B stayed put"),
         ([(0, 1, 1, 0, 4), (1, 0, 1, 0, 3)], [], "A and B moved towards each other for up to 4 s"),
-        ([(0, 1, 1, 0, 8), (0, 1, FOLLOW, 9, 10)], [], "A approached B for 8 s, then followed B for 1 s"),
+        (
+            [(0, 1, 1, 0, 8), (0, 1, FOLLOW, 9, 10)],
+            [],
+            "A approached B for 8 s, then followed B for 1 s",
+        ),
         ([(0, 2, CHASE, 0, 5), (1, 2, CHASE, 0, 4)], [], "A and B chased C for up to 5 s"),
         (
             [(0, 1, 1, 0, 2), (0, 1, -1, 3, 8)],
@@ -52,9 +56,7 @@ def test_lengths_of_time():
     assert list(map(span, lengths)) == words
 
 
-@pytest.mark.parametrize(
-    ("game", "duration"), [*((game, 180) for game in GAMES), ("tag", 900)]
-)
+@pytest.mark.parametrize(("game", "duration"), [*((game, 180) for game in GAMES), ("tag", 900)])
 def test_a_few_episodes_cover_the_recording(game, duration):
     told = played(game, duration=duration)[0].to_dict()
     episodes = told["narrative"]
@@ -73,6 +75,7 @@ def test_a_busy_game_is_told_by_who_caught_whom():
     told = played("tag", duration=180)[0].to_dict()
     changes = [(change["from"], change["to"]) for change in told["role_changes"]]
     assert f"There were {len(changes)} catches" in told["summary"]
+    assert f"At {len(changes)} changes" in told["rules"][0]["evidence"]
     spell = max(told["role_spells"][:-1], key=lambda spell: spell["end"] - spell["start"])
     (longest,) = [e for e in told["narrative"] if e["text"].startswith("In the longest chase")]
     assert (longest["start"], longest["end"]) == (spell["start"], spell["end"])
@@ -120,6 +123,22 @@ def test_a_stored_story_comes_back_whole(method):
     assert story.relations
     assert story.rule_tests
     assert Story.from_stored(json.loads(json.dumps(story.to_stored(), allow_nan=False))) == story
+
+
+def test_a_story_stored_by_the_first_release_opens():
+    story = Story.from_stored(json.loads((DATA / "story-0.1.json").read_text()))
+    told = story.to_dict()
+    assert (story.tested_against_chance, told["pursuits"], told["states"]) == (False, [], [])
+    assert "A chased B" in told["summary"]
+    assert (
+        compare([story, narrate(scene(FOLLOWER[:70], LEADER[:70], times=TIMES[:70]))])[0, 1] > 0.9
+    )
+
+
+def test_one_animal_is_spoken_of_as_one():
+    told = narrate(scene(np.maximum(TIMES, 5))).to_dict()
+    assert [e["text"] for e in told["narrative"]] == ["A was at rest.", "A moved about."]
+    assert told["summary"].startswith("The recording shows one object")
 
 
 def test_belief_curves_are_thinned():
