@@ -92,7 +92,7 @@ def _paired(first: Trajectory, second: Trajectory) -> Trajectory:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recordings", type=Path, nargs="?")
-    parser.add_argument("--seed", type=int, default=2008)
+    parser.add_argument("--seed", type=int, default=1944)
     parser.add_argument("--runs", type=int, default=50, help="of each kind of walker")
     parser.add_argument(
         "--only", nargs="+", choices=("nulls", "clips", "brief", "animals", "psyanim")

@@ -4,7 +4,7 @@ A long recording is shifted in time, which keeps each object's habits and the ar
 has too little to shift, so its objects take random walks made of their own steps and turns.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,14 @@ Points = NDArray[np.complexfloating[Any, Any]]
 
 @dataclass(frozen=True)
 class Surrogates:
-    """Versions of one object's track, each array (frames, versions). The first is the real one."""
+    """Versions of one object's track, each array (frames, versions). The first is the real one.
+
+    `in_step` lists the shifted versions that never get far out of step with it.
+    """
 
     positions: Points
     velocities: Points
+    in_step: Ints = field(default_factory=lambda: np.empty(0, np.intp))
 
 
 def time_shifts(frames: int, count: int) -> Ints:
@@ -97,9 +101,6 @@ class NullModel:
         frames, scale = self.frames_of(index), self.motion.time_scale / self.motion.step
         shifts = rng.uniform(0, frames.size, count)
         tempos = np.exp(rng.normal(0, p.TEMPO_SPREAD, count))
-        # A replay that stays in step with the real track would still show a real pursuit.
-        in_step = np.minimum(shifts, frames.size - shifts) + np.abs(tempos - 1) * frames.size / 2
-        shifts[in_step < p.LEAST_SHIFT * frames.size] += frames.size / 2
         if frames.size > 2 * p.NEAR_SHIFTS[1] * scale:
             near = count // 2
             shifts[1::2] = rng.choice([-scale, scale], near) * rng.uniform(*p.NEAR_SHIFTS, near)
@@ -115,7 +116,8 @@ class NullModel:
             turns = np.exp(1j * self._angles(count, rng)).astype(np.complex64)
             positions = self._centre + (positions - self._centre) * turns
             velocities = velocities * turns
-        return Surrogates(positions, velocities)
+        lag = np.minimum(np.abs(shifts), frames.size - shifts) + np.abs(tempos - 1) * middle
+        return Surrogates(positions, velocities, np.flatnonzero(lag < p.IN_STEP * frames.size))
 
     def _random_walks(
         self, index: int, count: int, at: Ints, rng: np.random.Generator

@@ -93,10 +93,14 @@ def weigh_pairs(null: NullModel, ball: int | None, progress: Progress = silent) 
 
     best_pair, measured = np.zeros((kernels.STATISTICS, count)), {}
     both_ways: dict[frozenset[int], Floats] = defaultdict(lambda: np.zeros(count, np.float32))
-    for index, others, frames, agents, target in _pairings(null, together > 0, count, stride):
+    for index, others, frames, agents, target, in_step in _pairings(null, together, count, stride):
         paces = (motion.paces[others] * motion.time_scale).astype(np.float32)
-        excess = kernels.statistics(agents, target, paces, weights)
-        excess -= excess.mean(axis=2, keepdims=True)
+        scores = kernels.statistics(agents, target, paces, weights)
+        excess = scores - scores.mean(axis=2, keepdims=True)
+        if not null.is_clip:
+            in_view = together[others, index] * motion.step / motion.time_scale
+            unbroken = scores[:, kernels.PURSUIT, 0] >= p.UNBROKEN_PURSUIT * in_view
+            _allow_for_shifts(excess[:, kernels.PURSUIT], unbroken, in_step)
         best_pair = np.maximum(best_pair, excess.max(axis=0))
         rows = kernels.segments(agents, target[..., : segmented + 1].copy(), paces, weights)
         rows[:, 2] = frames[rows[:, 2].astype(np.intp)]
@@ -128,28 +132,39 @@ def weigh_pairs(null: NullModel, ball: int | None, progress: Progress = silent) 
     return Evidence(pairs, float((overall <= overall[0]).mean()), null.significance)
 
 
+def _allow_for_shifts(totals: Floats, unbroken: Bools, in_step: Ints) -> None:
+    """Adjust the centred pursuit totals (agents, versions), in place, for two flaws of shifting.
+
+    If a pursuit fills the recording, the versions that stay in step still show it, and are no null.
+    Otherwise the real total needs a margin, because on a shared route it is a little ahead anyway.
+    """
+    totals[np.ix_(unbroken, in_step[in_step > 0])] = 0
+    totals[~unbroken, 0] /= p.SHARED_ROUTE_MARGIN
+
+
 def _pairings(
-    null: NullModel, paired: Bools, count: int, stride: int
-) -> Iterator[tuple[int, Ints, Ints, Floats, Floats]]:
-    """For each target: its index, its agents, the frames, and the tables for `kernels`.
+    null: NullModel, together: Floats, count: int, stride: int
+) -> Iterator[tuple[int, Ints, Ints, Floats, Floats, Ints]]:
+    """For each target: its index, its agents, the frames, both tables, and `in_step`.
 
     In a clip both walk at random. Otherwise it is enough to shift the target.
     """
-    objects, motion = np.flatnonzero(paired.any(axis=1)).tolist(), null.motion
+    objects, motion = np.flatnonzero(together.any(axis=1)).tolist(), null.motion
     if null.is_clip:
         frames = null.eventful[::stride]
         tables = {k: _table(motion, k, null.surrogates(k, count, frames)) for k in objects}
     for index in objects:
-        others = np.flatnonzero(paired[index])
+        others = np.flatnonzero(together[index])
         if null.is_clip:
-            agents, target = np.stack([tables[k] for k in others.tolist()], 1), tables[index]
+            agents = np.stack([tables[k] for k in others.tolist()], axis=1)
+            yield index, others, frames, agents, tables[index], others[:0]
         else:
             frames = null.frames_of(index)[::stride]
             cells = frames[:, None, None], others[:, None]
             real = Surrogates(null.positions[cells], null.velocities[cells])
             agents = _table(motion, others[:, None], real)
-            target = _table(motion, index, null.surrogates(index, count, frames))
-        yield index, others, frames, agents, target
+            shifted = null.surrogates(index, count, frames)
+            yield index, others, frames, agents, _table(motion, index, shifted), shifted.in_step
 
 
 def _table(motion: Motion, objects: Ints | int, tracks: Surrogates) -> Floats:

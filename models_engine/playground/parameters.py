@@ -54,10 +54,12 @@ TURN_BLOCK = 0.5
 """A random walk reuses the object's own turns in blocks of this length."""
 TEMPO_SPREAD = 0.15
 """The standard deviation of the log of the rate at which a shifted track is replayed."""
-LEAST_SHIFT = 0.1
-"""A replay must get out of step with the real track by this share of its length."""
+UNBROKEN_PURSUIT, IN_STEP = 0.55, 0.1
+"""The mean score of a pursuit that fills a recording; the share of it that a small lag is under."""
 NEAR_SHIFTS, NEAR_SHIFT_DRIFT = (10.0, 60.0), 5.0
 """In long recordings half the shifts are this small, and drift by only about this much."""
+SHARED_ROUTE_MARGIN = 1.2
+"""The factor by which any other pursuit's total must exceed those of the shifted tracks."""
 SEDENTARY_PATH = 0.6
 """A target whose path is under this share of the scene's width is also moved round the scene."""
 
@@ -75,6 +77,8 @@ FALSE_BOUT_RATE, STRONG_BOUT = 0.05, 0.5
 """Bouts are told down to this false discovery rate, and always from this share of the best."""
 BOUT_APPROACH_SHARE = 0.4
 """The relation model must also see an approach to this target in this much of a bout."""
+CHASE_SPEED_SHARE, CHASE_PAUSE = 0.5, 2.0
+"""A chase ends when the chaser is under this share of its pace in the bout for this long."""
 
 # Following, as against chasing: any two of these four signs
 SUSTAINED_BOUT = 20.0

@@ -148,6 +148,8 @@ def _on_its_own(
         return None
 
     following = is_following(motion, pair, bouts, pursuing)
+    if not following:
+        bouts = [part for bout in bouts for part in _at_speed(motion, pair[0], *bout)] or bouts
     speeds = [motion.speeds[start:stop, pair[0]] for start, stop in bouts]
     sprint = p.SPRINT * _pace(np.concatenate(speeds)) if following else 0
     told = [
@@ -155,6 +157,14 @@ def _on_its_own(
         for bout, own in zip(bouts, speeds, strict=True)
     ]
     return _test(pair, told, _chance_seconds(motion, weighed, weakest), weighed.pursuit_p, True)
+
+
+def _at_speed(motion: Motion, agent: int, start: int, stop: int) -> Spans:
+    """The parts of a chase in which the agent ran, and did not just amble on the same way."""
+    speeds = motion.speeds[start:stop, agent]
+    running = start + np.flatnonzero(speeds >= p.CHASE_SPEED_SHARE * _pace(speeds))
+    parts = np.split(running, 1 + np.flatnonzero(np.diff(running) > motion.frames(p.CHASE_PAUSE)))
+    return [(int(part[0]), int(part[-1]) + 1) for part in parts if part.size >= motion.frames(1)]
 
 
 def _in_game(

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import narratives_walkers as walkers
+from benchmarks.mice import mice
 from benchmarks.narratives_chance import claims
 from benchmarks.narratives_confidence import calibration_error, observations, simulated
 from models_engine.playground import kernels, narrate
@@ -99,6 +100,20 @@ def test_one_brief_chase_in_a_long_recording_is_found_and_nothing_else(kind):
     assert (pursuit["agent"], pursuit["target"]) == ("A", "B")
     assert bout["start"] < start + 2 < start + 8 < bout["end"] < bout["start"] + 20
     assert pursuit["chance_seconds"] < 1
+
+
+def test_chases_end_when_the_chaser_slows_down():
+    trajectory, chases = mice(0, chases=4)
+    (pursuit,) = narrate(trajectory).to_dict()["pursuits"]
+    told = [(bout["start"], bout["end"]) for bout in pursuit["intervals"]]
+    assert told == [pytest.approx(chase, abs=0.5) for chase in chases]
+
+
+@pytest.mark.parametrize("course", [lambda t: t + 0j, lambda t: 3 * np.exp(0.5j * t)])
+def test_following_on_a_straight_or_circular_course_beats_its_own_shifts(course):
+    times = np.arange(0, 20, 0.1)
+    told = narrate(scene(course(times - 1), course(times), times=times, noise=0.01)).to_dict()
+    assert [(p["agent"], p["kind"]) for p in told["pursuits"]] == [("A", "follow")]
 
 
 def test_an_unsteady_chase_is_found_in_a_six_second_clip():
