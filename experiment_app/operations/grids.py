@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
 from functools import partial
+
+import numpy as np
 
 from experiment_app.models import Prediction
 from experiment_app.operations.predictions import cache_key, cached
 from models_engine.comparison import Grid, Piece, grid_pieces
-from models_engine.planning import StimulusSet
+from models_engine.comparison.responses import Floats
+from models_engine.planning import Parameters, StimulusSet, predict
 from models_engine.progress import Progress, silent
 
 SIDE_BY_SIDE = 2
@@ -40,4 +44,10 @@ def cached_grid(
     keys = {cache_key(piece.key): piece.key for piece in grid_pieces(stimuli, gamma_only)}
     stored = Prediction.objects.in_bulk(keys)
     results = {keys[key]: prediction.value for key, prediction in stored.items()}
-    return Grid.from_pieces(stimuli, results, gamma_only)
+    return replace(Grid.from_pieces(stimuli, results, gamma_only), solver=_cached_predict)
+
+
+def _cached_predict(stimuli: StimulusSet, model: str, parameters: Parameters) -> Floats:
+    """A refit with a few more people mostly comes back to the same settings."""
+    key = cache_key("posterior", stimuli.digest, model, asdict(parameters))
+    return np.array(cached(key, lambda: predict(stimuli, model, parameters).tolist()))

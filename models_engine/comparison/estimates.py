@@ -98,7 +98,7 @@ def model_fit(
         pinned=identified,
         notes=notes,
         gamma_profile=_gamma_profile(model, settings, relative, cutoff) if plans else None,
-        predictions=grid.predict(model, settings[estimate.best])
+        predictions=grid.exact(model, settings[estimate.best])
         .reshape(len(grid.stimuli), -1)
         .tolist(),
         log_likelihood=float((judgments.counts.sum(axis=0) * table).sum()),

@@ -76,7 +76,7 @@ def fit(grid: Grid, judgments: Judgments, seed: int = 0) -> Fit:
     folds = Folds(judgments.counts, np.random.default_rng(seed))
     estimates = {
         model: selection.estimate(
-            model, Candidates.of(model, surface), folds, partial(grid.predict, model)
+            model, Candidates.of(model, surface), folds, partial(grid.exact, model)
         )
         for model, surface in grid.surfaces.items()
     }

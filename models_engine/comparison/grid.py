@@ -6,7 +6,7 @@ them in any order, repeat them, and keep them for as long as the stimulus set st
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -74,21 +74,23 @@ class Grid:
 
     stimuli: StimulusSet
     surfaces: dict[str, Surface]
+    solver: Callable[[StimulusSet, str, Parameters], Floats] = predict
+    """For the settings between those solved. An application may give one that keeps its results."""
     _exact: dict[Setting, Floats] = field(default_factory=dict, repr=False)
 
-    def predict(self, model: str, setting: Floats) -> Floats:
+    def exact(self, model: str, setting: Floats) -> Floats:
         """The solver's own P(approach) in each cell, at a row of a surface's `settings`."""
         surface = self.surfaces[model]
         if (row := surface.solved & (surface.settings == setting).all(axis=1)).any():
             return logistic(surface.log_odds[row][0])
         key = model, _parameters(model, setting)
         if key not in self._exact:
-            self._exact[key] = predict(self.stimuli, *key).ravel()
+            self._exact[key] = self.solver(self.stimuli, *key).ravel()
         return self._exact[key]
 
     def at_paper_parameters(self) -> dict[str, Floats]:
         """Each model's P(approach) in each cell, with nothing to solve."""
-        return {model: self.predict(model, paper_setting(model)) for model in self.surfaces}
+        return {model: self.exact(model, paper_setting(model)) for model in self.surfaces}
 
     @classmethod
     def from_pieces(

@@ -9,7 +9,9 @@ from experiment_app.operations.results import Filters, analysis, load_judgments
 from experiment_app.operations.simulation import simulate
 from experiment_app.operations.studies import edit_protocol
 from models_engine.comparison import ResponseModel, fit_stimuli, power
+from models_engine.comparison.selection import MAX_SOLVES
 from models_engine.planning import MODELS, builtin_stimuli
+from models_engine.planning.parameters import PLANNING_MODELS
 from tests.people import SMALL_SET, everything_stored, open_study
 from tests.results import analyze, crossed_set
 
@@ -65,14 +67,17 @@ def test_the_job_and_the_command_give_the_engines_fit(study, start_fit, run_jobs
     assert f"sim0000001</th><td>{first}<" in people.content.decode()
 
 
-def test_a_refit_solves_nothing_again(study, start_fit, run_jobs):
+def test_a_refit_solves_no_grid_again(study, start_fit, run_jobs):
     assert start_fit().pieces.count() > 10
     run_jobs()
     solved = Prediction.objects.count()
+    start_fit()
+    run_jobs()
+    assert Prediction.objects.count() == solved
     simulate(study, 2)
     assert start_fit().pieces.count() == 1
     run_jobs()
-    assert Prediction.objects.count() == solved
+    assert Prediction.objects.count() <= solved + MAX_SOLVES * len(PLANNING_MODELS)
     assert stored_fit(study)["participants"] == 12
 
 
