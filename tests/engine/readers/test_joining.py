@@ -3,6 +3,7 @@ import pytest
 import xlsxwriter
 
 from models_engine.errors import InputError
+from models_engine.playground import narrate
 from models_engine.playground.readers import ReadOptions, read_joined, read_trajectory, try_joining
 from models_engine.playground.readers.joining import file_labels
 
@@ -17,6 +18,8 @@ def test_trex_files_join_into_the_chase(trackers, suffixes):
     chase = read_trajectory(trackers / "control-long.csv")
     assert (joined.objects, joined.unit) == (("id0", "id1"), "cm")
     np.testing.assert_allclose(joined.positions, chase.positions, atol=1e-3)
+    pursuits = narrate(joined).to_dict()["pursuits"]
+    assert [(found["agent"], found["target"]) for found in pursuits] == [("id0", "id1")]
 
 
 @pytest.mark.parametrize("origin", [3, 1_700_000_000])
