@@ -114,13 +114,13 @@ class Motion:
         """The time halfway between a frame and the one before it."""
         return round(float(self.times[max(frame - 1, 0) : frame + 1].mean()), 4)
 
-    def of(self, objects: Ints, frames: slice = slice(None)) -> "Motion":
+    def of(self, objects: Ints, frames: Ints | slice = slice(None)) -> "Motion":
         """The motion of these objects alone, in some or all of the frames."""
         return replace(
             self,
             times=self.times[frames],
-            positions=self.positions[frames, objects],
-            velocities=self.velocities[frames, objects],
+            positions=self.positions[frames][:, objects],
+            velocities=self.velocities[frames][:, objects],
             jitter=self.jitter[objects],
         )
 

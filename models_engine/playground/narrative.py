@@ -198,10 +198,12 @@ class Narrator:
     def _quiet(self, start: float, end: float) -> str:
         """What there is to say when nobody approached or avoided anybody."""
         absent, resting = (self._shares(state, start, end) for state in ("absent", "rest"))
-        here = [k for k in self._seen if absent[k] <= THROUGHOUT]
-        if not here:
-            return "nobody was in view"
+        # In a crowd that comes and goes, each is absent nearly throughout.
+        most_absent = THROUGHOUT if len(self._seen) <= FEW_OBJECTS else 0.999
+        here = [k for k in self._seen if absent[k] <= most_absent]
         in_view = sum(1 - absent[k] for k in here)
+        if in_view < 1 - THROUGHOUT or not here:
+            return "nobody was in view"
         at_rest = sum(resting[k] for k in here) / in_view
         mostly = "" if at_rest > THROUGHOUT else "mostly "
         if len(here) == 1:
@@ -223,7 +225,7 @@ class Narrator:
         shared = speeds.max(axis=1).sum() < TOGETHER_LARGEST_SHARE * speeds.sum()
         if drift > TOGETHER_ALIGNMENT * speeds.sum() and shared:
             return f"{'the two' if pair else 'they'} moved along together"
-        if still and movers:
+        if still and movers and len(self._seen) <= FEW_OBJECTS:
             return f"{names(movers)} moved about while {names(still)} {_was(still)} at rest"
         nobody = "neither approached nor avoided the other"
         text = nobody if pair else "they moved about, and none approached or avoided another"

@@ -21,23 +21,28 @@ from models_engine.playground.relations import APPROACH, AVOID, ChanceLevel, Rel
 
 MOST_SURROGATES, CELLS_FOR_SURROGATES = 8, 2e6
 """Chance levels come from as many surrogate recordings as fit in this many pair-frames."""
+EXCERPT = 30
+"""In time scales."""
 
 
 def chance_levels(null: NullModel, pairs: Iterable[Pair]) -> tuple[ChanceLevel, ...]:
     """What the relation model finds for each pair in surrogate recordings, on average."""
     motion = null.motion
-    cells = float((motion.present.sum(axis=1) ** 2).sum())
+    cells = float(max((motion.present.sum(axis=1) ** 2).sum(), motion.present.size))
     count = int(np.clip(CELLS_FOR_SURROGATES / (cells + 1), 1, MOST_SURROGATES))
-    no_game = Game(np.arange(motion.paces.size), np.full(len(motion.times), NOBODY))
+    # Where even one does not fit, evenly spread excerpts stand for the whole.
+    excerpt = np.arange(len(motion.times)) // motion.frames(EXCERPT)
+    frames = np.flatnonzero(excerpt % max(int(cells / CELLS_FOR_SURROGATES / 2), 1) == 0)
+    everyone, copies = np.arange(motion.paces.size), count * frames.size / len(motion.times)
+    no_game = Game(everyone, np.full(frames.size, NOBODY))
     # Surrogates are timed by their frames, because a pause in the recording is not shifted.
-    clock = np.arange(len(motion.times)) * motion.step
-    held = time_held(
-        relation
-        for surrogate in null.recordings(count)
-        for relation in infer_relations(replace(surrogate, times=clock), no_game)[0]
+    clock = np.arange(frames.size) * motion.step
+    surrogates = (
+        replace(drawn.of(everyone, frames), times=clock) for drawn in null.recordings(count)
     )
+    held = time_held(r for drawn in surrogates for r in infer_relations(drawn, no_game)[0])
     return tuple(
-        ChanceLevel(*pair, *(round(held.get((*pair, s), 0) / count, 2) for s in (APPROACH, AVOID)))
+        ChanceLevel(*pair, *(round(held.get((*pair, s), 0) / copies, 2) for s in (APPROACH, AVOID)))
         for pair in pairs
     )
 

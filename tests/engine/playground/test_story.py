@@ -7,7 +7,15 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from models_engine.playground import GAMES, METHODS, Story, compare, narrate, simulate_game
+from models_engine.playground import (
+    GAMES,
+    METHODS,
+    Story,
+    Trajectory,
+    compare,
+    narrate,
+    simulate_game,
+)
 from models_engine.playground.clauses import CHASE, FOLLOW, Passage
 from models_engine.playground.phrases import distance, span
 from models_engine.playground.relations import Relation
@@ -139,6 +147,16 @@ def test_one_animal_is_spoken_of_as_one():
     told = narrate(scene(np.maximum(TIMES, 5))).to_dict()
     assert [e["text"] for e in told["narrative"]] == ["A was at rest.", "A moved about."]
     assert told["summary"].startswith("The recording shows one object")
+
+
+def test_a_crowd_that_comes_and_goes_is_in_view():
+    times = np.arange(0, 200, 0.2)
+    entered = times - 5 * np.arange(40)[:, None]
+    paths = np.where((entered >= 0) & (entered < 10), entered + 3j * np.arange(40)[:, None], np.nan)
+    points = np.stack([paths.real.T, paths.imag.T], axis=2)
+    told = narrate(Trajectory(tuple(map(str, range(40))), times, points)).to_dict()
+    assert "at a time" in told["summary"]
+    assert "in view" not in told["summary"]
 
 
 def test_belief_curves_are_thinned():
