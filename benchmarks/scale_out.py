@@ -16,7 +16,7 @@ from benchmarks.visitors import STUDY, TRIALS, Researcher, Visitor, audit, expec
 LEAST_SHARE = 0.2  # of the fit's processor time, for each worker
 # The fit needs these scripted participants, whom the study would otherwise exclude as too fast.
 ADMIT_SCRIPTS = f"""
-from experiment_app.operations.studies import edit_protocol
+from experiment_app.studies.lifecycle import edit_protocol
 edit_protocol(Study.objects.get(slug="{STUDY}"), "Benchmark", exclusion={{"automation": False}})
 """
 

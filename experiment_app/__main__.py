@@ -72,8 +72,8 @@ def run_on_database() -> None:
     """Run one of our commands or Django's. An unusable database ends it with one message."""
     from django.db import DatabaseError, connection
 
-    from experiment_app.data_folder import require_writable
-    from experiment_app.hosting.database import describe_database
+    from experiment_app.storage.data_folder import require_writable
+    from experiment_app.storage.database import describe_database
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "experiment_app.settings"
     try:

@@ -14,8 +14,8 @@ from django.shortcuts import redirect
 from django_q import admin as queue_admin  # noqa: F401  (registers what is removed below)
 from django_q.models import Failure, OrmQ, Schedule, Success
 
-from experiment_app.forms import reporting_to, reporting_to_page
-from experiment_app.operations.accounts import ADMINISTRATOR_FLAGS, keep_an_administrator
+from experiment_app.accounts.administrators import ADMINISTRATOR_FLAGS, keep_an_administrator
+from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.errors import InputError
 
 admin.site.site_header = admin.site.site_title = "Chaselab accounts"

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 import environ
 
-from experiment_app.data_folder import make_data_folder
-from experiment_app.hosting.database import configure_database
-from experiment_app.secret import stored_secret
+from experiment_app.storage.data_folder import make_data_folder
+from experiment_app.storage.database import configure_database
+from experiment_app.storage.secret import stored_secret
 from models_engine import __version__
 
 env = environ.Env()
@@ -76,11 +76,11 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "experiment_app.access.never_cache_signed_in",
+    "experiment_app.accounts.access.never_cache_signed_in",
     "experiment_app.hosting.limits.limit_strangers",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "experiment_app.hosting.idempotency.IdempotencyMiddleware",
+    "experiment_app.web.idempotency.IdempotencyMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -100,7 +100,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "experiment_app.forms.Renderer"
+FORM_RENDERER = "experiment_app.web.forms.Renderer"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
@@ -153,15 +153,15 @@ AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
-AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["experiment_app.api.parsing.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["experiment_app.web.parsing.BoundedJSONParser"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "experiment_app.api.errors.handle_exception",
+    "EXCEPTION_HANDLER": "experiment_app.web.api_errors.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Chaselab",

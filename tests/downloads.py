@@ -5,7 +5,7 @@ import io
 
 from django.core.management import call_command
 
-from experiment_app.exports.tables import Column, Table
+from experiment_app.downloads.tables import Column, Table
 
 # What a spreadsheet would take for a formula, a number, a date, a link or markup.
 TRICKY_TEXTS = [

@@ -9,7 +9,7 @@ from django.test import Client
 from django.utils import timezone
 
 from experiment_app.models import Participant, Study
-from experiment_app.operations.studies import create_study, default_protocol, set_status
+from experiment_app.studies.lifecycle import create_study, default_protocol, set_status
 from models_engine.planning import parse_stimuli
 
 MEASURES = {

@@ -6,7 +6,7 @@ from io import StringIO
 from django.core.management import call_command
 
 from experiment_app.models import Participant, Trial
-from experiment_app.operations.studies import freeze
+from experiment_app.studies.lifecycle import freeze
 from models_engine.planning import parse_stimuli
 
 PATHS = {

@@ -36,4 +36,4 @@ def test_an_installed_wheel_predicts_and_serves_the_study(tmp_path):
             return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}").read()
 
         script = re.search(r'src="(\S+main\.js)"', get("/s/social-goals/").decode())[1]
-        assert get(script) == (CHECKOUT / "static/js/runner/main.js").read_bytes()
+        assert get(script) == (CHECKOUT / "static/js/participation/main.js").read_bytes()

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from experiment_app.hosting.refusals import refuse
+from experiment_app.web.refusals import refuse
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 

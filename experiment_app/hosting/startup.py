@@ -5,7 +5,7 @@ import os
 from django.conf import settings
 from django.core.management import call_command
 
-from experiment_app.operations.write_ahead_log import empty_write_ahead_log
+from experiment_app.storage.write_ahead_log import empty_write_ahead_log
 
 
 def prepare_to_run() -> None:

@@ -16,8 +16,8 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server import Server
 
-from experiment_app.hosting.database import THREADS
 from experiment_app.hosting.processes import load_site
+from experiment_app.storage.database import THREADS
 from models_engine.errors import InputError
 
 MAX_CONNECTIONS = 10_000  # to each web process

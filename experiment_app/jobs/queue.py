@@ -1,6 +1,6 @@
 """Running jobs as small tasks that are safe to repeat.
 
-A kind of job is a module of this package with
+A kind of job is a module in some feature's `jobs` folder, named for the kind, with
 
     work(job, piece_inputs, progress) -> JSON     for each piece, in any order, on any worker
     finish(job, outputs, progress) -> JSON        once every piece is done; this is the result
@@ -16,7 +16,10 @@ import logging
 import time
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import cache
 from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -26,8 +29,8 @@ from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
+from experiment_app.accounts.teams import lock_team
 from experiment_app.models import Job, JobPiece
-from experiment_app.operations.teams import lock_team
 from models_engine.errors import InputError
 from models_engine.progress import Progress
 
@@ -118,7 +121,7 @@ def run_piece(piece_id: int) -> None:
 
 def _run(piece: JobPiece) -> None:
     job = piece.job
-    kind = import_module(f"experiment_app.jobs.{job.kind}")
+    kind = _module_of(job.kind)
     final = job.pieces.order_by("number").last()
     if final is None:
         raise Cancelled
@@ -132,6 +135,12 @@ def _run(piece: JobPiece) -> None:
         lock_team(job.team_id)
         earlier.filter(pk=piece.pk, done=False).update(output=output, progress=1, done=True)
         _queue_next_pieces(job)
+
+
+@cache
+def _module_of(kind: str) -> ModuleType:
+    [file] = Path(__file__).parents[1].glob(f"*/jobs/{kind}.py")
+    return import_module(f"experiment_app.{file.parents[1].name}.jobs.{kind}")
 
 
 def _queue_for_every_team() -> None:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from experiment_app.models.teams import TeamOwned
-from experiment_app.protocol import Protocol, stored_protocol
+from experiment_app.protocol.schema import Protocol, stored_protocol
 
 
 def new_key() -> str:

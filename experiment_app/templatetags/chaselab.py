@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from experiment_app.forms.editing import seen_input
 from experiment_app.models import Participant, Role, Source, Study
-from experiment_app.operations.provenance import holds_simulated, simulated_notice
+from experiment_app.studies.provenance import holds_simulated, simulated_notice
+from experiment_app.web.editing import seen_input
 from models_engine.planning import Stimulus
 
 register = template.Library()
@@ -87,7 +87,7 @@ def tab(context: template.RequestContext, label: str, name: str, slug: str) -> S
     return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)
 
 
-@register.inclusion_tag("dashboard/parts/sources.html", takes_context=True)
+@register.inclusion_tag("studies/parts/sources.html", takes_context=True)
 def source_switch(context: template.RequestContext) -> dict[str, object]:
     """Links between sources, and a banner on simulated data. It reads `source` and `study`."""
     page = {name: context.get(name) for name in ("source", "study", "shown")}

@@ -8,14 +8,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from experiment_app.jobs import design
+from experiment_app.accounts.tokens import issue_token
 from experiment_app.jobs.queue import start_job
+from experiment_app.lab.jobs import design
+from experiment_app.lab.sets import create_set
 from experiment_app.models import Membership, Role
-from experiment_app.operations.analyses import upload
-from experiment_app.operations.lab import create_set
-from experiment_app.operations.recordings import create_collection
-from experiment_app.operations.scoring import import_boris
-from experiment_app.operations.tokens import issue_token
+from experiment_app.recordings.analyses import upload
+from experiment_app.recordings.collections import create_collection
+from experiment_app.recordings.scoring import import_boris
 from tests.people import Visitor, open_study
 from tests.tracks import boris_csv
 

@@ -15,6 +15,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from experiment_app.jobs.queue import start_job
+from experiment_app.lab.sets import create_set
 from experiment_app.models import (
     Analysis,
     Collection,
@@ -26,9 +27,8 @@ from experiment_app.models import (
     Study,
     Team,
 )
-from experiment_app.operations.analyses import cancel_all, upload
-from experiment_app.operations.lab import create_set
-from experiment_app.operations.recordings import create_collection
+from experiment_app.recordings.analyses import cancel_all, upload
+from experiment_app.recordings.collections import create_collection
 from models_engine.planning.stimuli import MAX_STIMULI
 from tests.app.addresses import KINDS, LEAST, Who, build_world, chase
 from tests.pages import PageForm, forms_on

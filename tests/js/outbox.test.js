@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createConnection } from "../../static/js/runner/connection.js";
-import { createOutbox } from "../../static/js/runner/outbox.js";
-import { createStore } from "../../static/js/runner/store.js";
+import { createConnection } from "../../static/js/participation/connection.js";
+import { createOutbox } from "../../static/js/participation/outbox.js";
+import { createStore } from "../../static/js/participation/store.js";
 
 function blockedStorage() {
   throw new Error("blocked");

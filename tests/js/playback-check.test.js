@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isSmoothEnough } from "../../static/js/runner/playback-check.js";
+import { isSmoothEnough } from "../../static/js/participation/playback-check.js";
 
 /** The verdict on plays written as "." for a smooth one and "x" for a choppy one. */
 function verdict(plays, max_percent = 25) {

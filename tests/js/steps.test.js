@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { nextStep } from "../../static/js/runner/steps.js";
+import { nextStep } from "../../static/js/participation/steps.js";
 
 const script = {
   questions: [{ correct: 1 }],

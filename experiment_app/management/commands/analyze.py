@@ -3,14 +3,14 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
-from experiment_app.figures import tables
-from experiment_app.jobs import fit as fit_job
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.models import Source
-from experiment_app.operations.predictions import paper_predictions
-from experiment_app.operations.provenance import simulated_notice
-from experiment_app.operations.results import Filters, analysis, people_by_source
-from experiment_app.operations.stored_fits import latest_fit
+from experiment_app.predictions.cache import paper_predictions
+from experiment_app.results.figures import tables
+from experiment_app.results.jobs import fit as fit_job
+from experiment_app.results.reports import Filters, analysis, people_by_source
+from experiment_app.results.stored_fits import latest_fit
+from experiment_app.studies.provenance import simulated_notice
 
 SEPARATING_SHOWN = 20
 

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from experiment_app.backups.writing import back_up
+from experiment_app.hosting.backups.writing import back_up
 from experiment_app.management.base import ChaselabCommand, progress_bar
 
 

@@ -4,13 +4,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import IO, Any
 
-from experiment_app.exports.downloads import ARCHIVE, FILE_KINDS, TABLES, WORKBOOK, Download
+from experiment_app.data.exports.downloads import ARCHIVE, FILE_KINDS, TABLES, WORKBOOK, Download
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.models import Source
-from experiment_app.operations.predictions import paper_predictions
-from experiment_app.operations.provenance import holds_simulated
-from experiment_app.operations.results import Filters
-from experiment_app.output_files import output_file
+from experiment_app.predictions.cache import paper_predictions
+from experiment_app.results.reports import Filters
+from experiment_app.storage.output_files import output_file
+from experiment_app.studies.provenance import holds_simulated
 
 
 class Command(ChaselabCommand):

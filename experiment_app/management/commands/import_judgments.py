@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from experiment_app.data.imports.storing import import_judgments
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
-from experiment_app.operations.importing import import_judgments
 from models_engine.errors import InputError
 from models_engine.judgment_files.values import parse_codes
 

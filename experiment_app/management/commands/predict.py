@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from dataclasses import asdict, replace
 from typing import Any
 
-from experiment_app.exports.csv_files import csv_chunks
-from experiment_app.exports.tables import Column, Row, Table
+from experiment_app.downloads.csv_files import csv_chunks
+from experiment_app.downloads.tables import Column, Row, Table
 from experiment_app.management.base import ChaselabCommand, progress_bar
 from models_engine.planning import AGENTS, MODELS, PAPER_PARAMETERS, load_stimuli, predict
 from models_engine.planning.parameters import PLANNING_MODELS

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.db import connection
 
-from experiment_app.backups.restoring import restore
-from experiment_app.hosting.database import describe_database
+from experiment_app.hosting.backups.restoring import restore
 from experiment_app.management.base import ChaselabCommand, progress_bar
+from experiment_app.storage.database import describe_database
 
 
 class Command(ChaselabCommand):

@@ -8,13 +8,13 @@ from django.conf import settings
 from django.db import connection
 from django.urls import reverse
 
+from experiment_app.accounts.administrators import setup_key
 from experiment_app.hosting import web
-from experiment_app.hosting.database import describe_database
 from experiment_app.hosting.startup import prepare_to_run
-from experiment_app.jobs.worker import background_worker
+from experiment_app.hosting.worker import background_worker
 from experiment_app.management.base import ChaselabCommand
 from experiment_app.models import Study
-from experiment_app.operations.accounts import setup_key
+from experiment_app.storage.database import describe_database
 
 
 class Command(ChaselabCommand):

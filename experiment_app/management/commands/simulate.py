@@ -2,9 +2,9 @@ import secrets
 from argparse import ArgumentParser
 from typing import Any
 
+from experiment_app.accounts.teams import log
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
-from experiment_app.operations.simulation import simulate
-from experiment_app.operations.teams import log
+from experiment_app.results.simulation import simulate
 from models_engine.planning import MODELS
 
 

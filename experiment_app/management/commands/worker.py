@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from experiment_app.hosting.startup import prepare_to_run
-from experiment_app.jobs.worker import background_worker
+from experiment_app.hosting.worker import background_worker
 from experiment_app.management.base import ChaselabCommand
 
 

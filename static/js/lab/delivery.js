@@ -5,7 +5,7 @@
  * under the same key, and only then saves what has been drawn since over the result.
  */
 
-import { newKey, request } from "../dashboard/http.js";
+import { newKey, request } from "../web/http.js";
 import { same } from "./drawing.js";
 
 /** @import { Destination, Saved, Write } from "./types.js" */

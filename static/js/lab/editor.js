@@ -1,6 +1,6 @@
 /** The editor's controls: pointer, keyboard, buttons and the maze's size. */
 
-import { find } from "../dom.js";
+import { find } from "../web/dom.js";
 import { drawBoard, within } from "./board.js";
 import { isWall, NAMES, ROLES, resized, same } from "./drawing.js";
 import { HINTS, press } from "./tools.js";

@@ -1,6 +1,6 @@
 /** What the agent would do under one goal: its value map and its next move. */
 
-import { element, find } from "../dom.js";
+import { element, find } from "../web/dom.js";
 import { drawAgents, drawMaze } from "../maze/draw.js";
 import { centre, trace } from "./board.js";
 import { NAMES, ROLES } from "./drawing.js";

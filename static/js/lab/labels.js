@@ -1,6 +1,6 @@
 /** The fields for a stimulus's id, its maze's name and its factors. */
 
-import { element, find } from "../dom.js";
+import { element, find } from "../web/dom.js";
 
 /** @typedef {{id: string, maze: string, factors: [string, string][]}} Labels */
 

@@ -1,6 +1,6 @@
 /** The lab's page: an editor, and the models' reasoning about what is drawn in it. */
 
-import { element, embedded, find } from "../dom.js";
+import { element, embedded, find } from "../web/dom.js";
 import { openDraft } from "./drafts.js";
 import { Edits, NAMES, same } from "./drawing.js";
 import { createEditor } from "./editor.js";

@@ -1,6 +1,6 @@
 /** Every model's posterior: a chart over the whole clip, and a table for the present step. */
 
-import { find } from "../dom.js";
+import { find } from "../web/dom.js";
 import { NAMES, ROLES } from "./drawing.js";
 import { percent } from "./story.js";
 

@@ -1,6 +1,6 @@
 /** The Save buttons, and keeping unsaved work: as a draft, and behind a warning on leaving. */
 
-import { find } from "../dom.js";
+import { find } from "../web/dom.js";
 import { createDelivery } from "./delivery.js";
 import { same } from "./drawing.js";
 

@@ -1,6 +1,6 @@
 /** Playing and scrubbing. */
 
-import { find } from "../dom.js";
+import { find } from "../web/dom.js";
 import { play } from "../maze/playback.js";
 import { CASUAL_CLOCK } from "../maze/player.js";
 

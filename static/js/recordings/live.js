@@ -1,6 +1,6 @@
 /** Keep a collection's page current while any of its recordings is being analysed. */
 
-import { pause } from "../dashboard/http.js";
+import { pause } from "../web/http.js";
 
 let [following, wanted] = [false, false];
 

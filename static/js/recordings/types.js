@@ -1,5 +1,5 @@
 /**
- * What experiment_app/playback.py sends. Objects are positions in `names`; times are seconds.
+ * What experiment_app/recordings/playback.py sends. Objects are positions in `names`; times are seconds.
  *
  * @typedef {object} Player
  * @property {number} duration

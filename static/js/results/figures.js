@@ -1,6 +1,6 @@
 /** Drawing, switching and saving the figures of templates/results/figure.html. */
 
-import { embedded, find } from "../dom.js";
+import { embedded, find } from "../web/dom.js";
 
 const { Plotly } = /** @type {any} */ (window);
 const CONFIG = { displayModeBar: false, responsive: true };

@@ -1,6 +1,6 @@
 /** A dialog that plays one stimulus above its rows from the table of cells. */
 
-import { element, embedded, find } from "../dom.js";
+import { element, embedded, find } from "../web/dom.js";
 import { createPlayer } from "../maze/player.js";
 
 /** @import { Square } from "../maze/draw.js" */

@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment_app.figures.recordings import distinct_labels
-from experiment_app.playback import GRID, MISSING, TIMELINE_BINS, Playback
+from experiment_app.recordings.figures import distinct_labels
+from experiment_app.recordings.playback import GRID, MISSING, TIMELINE_BINS, Playback
 from models_engine.playground import Trajectory, narrate
 from models_engine.playground.activity import Inactivity
 from models_engine.playground.pursuits import Bout, PursuitTest

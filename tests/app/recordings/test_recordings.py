@@ -15,10 +15,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from experiment_app import models
-from experiment_app.jobs import narrate as narrate_job
 from experiment_app.jobs.queue import Cancelled
-from experiment_app.operations import recordings
-from experiment_app.operations.chunks import CHUNK_BYTES, read_chunks
+from experiment_app.recordings import collections as recordings
+from experiment_app.recordings.jobs import narrate as narrate_job
+from experiment_app.storage.chunks import CHUNK_BYTES, read_chunks
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES
 from models_engine.playground import compare, narrate

@@ -5,8 +5,8 @@ from typing import get_args
 
 from benchmarks.mice import mice
 from experiment_app import models
-from experiment_app.api.recording_shapes import ReadOptionsSerializer
-from experiment_app.forms.recordings import QUESTIONS, ReadingForm
+from experiment_app.recordings.api.serializers import ReadOptionsSerializer
+from experiment_app.recordings.forms import QUESTIONS, ReadingForm
 from models_engine.playground.readers import Choice, ReadOptions
 from tests.app.recordings.yard import API, JSON, PAGE, download, rows_of
 from tests.tracks import as_csv, chase_csv, game_csv
@@ -28,7 +28,7 @@ def test_a_labelled_game_is_never_said_to_be_unlike_its_twin(client, upload, set
 
 
 def test_files_are_joined_as_they_are_uploaded_or_later(client, upload, run_jobs, monkeypatch):
-    monkeypatch.setattr("experiment_app.operations.chunks.CHUNK_BYTES", 4000)
+    monkeypatch.setattr("experiment_app.storage.chunks.CHUNK_BYTES", 4000)
     trajectory, _ = mice(0, chases=5)
     animals = [as_csv(trajectory, only=name) for name in trajectory.objects]
     upload({f"a_id{at}.csv": content for at, content in enumerate(animals)}, join=True)

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from benchmarks.mice import mice
 from experiment_app import models
-from experiment_app.views.recordings import behaviours as views
+from experiment_app.recordings.views import behaviours as views
 from models_engine.playground.behaviours import ChaseDefinition, compare_groups, measure
 from models_engine.playground.readers import read_trajectory
 from tests.app.recordings.yard import API, JSON, PAGE, rows_of

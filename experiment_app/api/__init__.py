@@ -1,1 +1,0 @@
-"""JSON endpoints: parse, call one operation, render."""

@@ -1,0 +1,1 @@
+"""A study's answers, in and out."""

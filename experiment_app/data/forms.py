@@ -1,0 +1,39 @@
+"""Forms for bringing data in, and for API tokens."""
+
+from typing import Any
+
+from django import forms
+
+from experiment_app.web.forms import Form
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or [None]]
+
+
+class ImportForm(Form):
+    # An empty file among many is refused by its own import, which names it.
+    file = FilesField(
+        label="CSV or XLSX files",
+        allow_empty_file=True,
+        widget=FilesInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx"}),
+    )
+    codes = forms.CharField(
+        label="Answer codes",
+        required=False,
+        max_length=300,
+        help_text="Only if the files hold button numbers or keys in place of the answers’ words.",
+        widget=forms.TextInput(attrs={"placeholder": "0=approaching, 1=avoiding, 2=cant_tell"}),
+    )
+
+
+class TokenForm(Form):
+    name = forms.CharField(
+        max_length=60, widget=forms.TextInput(attrs={"placeholder": "Analysis on my laptop"})
+    )

@@ -1,0 +1,1 @@
+"""Tables, and the files and responses that carry them."""

@@ -1,0 +1,32 @@
+"""Tables as CSV: UTF-8 without a byte-order mark."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+
+from experiment_app.downloads.tables import Row, Table
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def csv_chunks(table: Table) -> Iterator[bytes]:
+    """The file in pieces that each end with a whole row."""
+    texts = [at for at, column in enumerate(table.columns) if column.kind == "text"]
+    yield _encoded([[_as_text(name) for name in table.header]])
+    for rows in table.batches():
+        for at in texts:
+            if any(_as_text(cell) != cell for cell in set(map(itemgetter(at), rows))):
+                rows = [(*row[:at], _as_text(row[at]), *row[at + 1 :]) for row in rows]
+        yield _encoded(rows)
+
+
+def _as_text(cell: str | None) -> str | None:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if cell and cell.startswith(FORMULA_STARTS) else cell
+
+
+def _encoded(rows: Sequence[Row]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()

@@ -1,0 +1,65 @@
+"""Tables as an XLSX workbook."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from experiment_app.downloads.tables import Row, Table
+
+MAX_ROWS = 1_048_576  # Excel's, for one sheet
+MIN_COLUMN_WIDTH = 13
+
+
+def write_workbook(tables: Sequence[Table], file: IO[bytes], max_rows: int = MAX_ROWS) -> None:
+    """A sheet for each table. A table that is too long carries on in further sheets."""
+    # XlsxWriter keeps finished rows in files, which it leaves behind if it is interrupted.
+    with tempfile.TemporaryDirectory() as folder:
+        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        for table in tables:
+            for name, rows in _sheets(table, max_rows):
+                _fill(book.add_worksheet(name), table, rows)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Empty if the file is no workbook."""
+    import fastexcel  # here, because it is slow to load and only commands need it
+
+    with suppress(fastexcel.FastExcelError):
+        return fastexcel.read_excel(path).sheet_names
+    return []
+
+
+def _sheets(table: Table, max_rows: int) -> Iterator[tuple[str, Iterator[Row]]]:
+    rows = chain.from_iterable(table.batches())
+    yield table.name, islice(rows, max_rows - 1)
+    for part, first in enumerate(rows, 2):
+        yield f"{table.name} {part}", chain([first], islice(rows, max_rows - 2))
+
+
+def _fill(sheet: Any, table: Table, rows: Iterator[Row]) -> None:
+    """A column's declared kind types its cells, so no text becomes a formula, number or link."""
+    by_kind = {
+        "text": sheet.write_string,
+        "integer": sheet.write_number,
+        "number": sheet.write_number,
+        "boolean": sheet.write_boolean,
+    }
+    writers = [by_kind[column.kind] for column in table.columns]
+    sheet.freeze_panes(1, 0)
+    for at, name in enumerate(table.header):
+        sheet.set_column(at, at, max(MIN_COLUMN_WIDTH, len(name) + 2))
+        sheet.write_string(0, at, name)
+    for number, row in enumerate(rows, 1):
+        for at, value in enumerate(row):
+            if value is not None and value != "":
+                writers[at](number, at, value)

@@ -1,1 +1,0 @@
-"""Data on their way out: tables, and the files that hold them."""

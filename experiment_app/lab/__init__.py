@@ -1,0 +1,1 @@
+"""The stimulus lab: drawing stimuli, watching the models, and searching."""

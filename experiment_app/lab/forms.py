@@ -1,0 +1,90 @@
+"""Forms of the stimulus lab."""
+
+from typing import Any, cast
+
+from django import forms
+from django.contrib.auth.models import User
+from django.http import QueryDict
+from django.utils.safestring import SafeString
+
+from experiment_app.lab.sets import editable_by
+from experiment_app.models import Study
+from experiment_app.studies.lifecycle import lock
+from experiment_app.web.editing import changed_since_shown, seen_input
+from experiment_app.web.forms import Form, JSONFileField, TitleForm
+from models_engine.errors import InputError
+from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT, MODELS, Stimulus, read_stimuli
+
+MODEL_ROLES = {
+    "L1": "plans ahead, and expects the other to wander",
+    "L2": "plans ahead, and expects the other to have a goal too",
+    "H1": "looks one step ahead, as the crow flies",
+    "H2": "looks one step ahead, by walking distance",
+}
+_MODEL_CHOICES = [(model, f"{model}: {MODEL_ROLES[model]}") for model in MODELS]
+
+
+class NewSetForm(TitleForm):
+    file = JSONFileField(
+        required=False,
+        label="Import a stimulus set (optional)",
+        help_text="A JSON file, as exported here or printed by <code>chaselab design</code>.",
+    )
+
+    def stimuli(self) -> tuple[Stimulus, ...]:
+        upload = self.cleaned_data["file"]
+        return read_stimuli(upload.read(), upload.name).stimuli if upload else ()
+
+
+class RemovalForm(Form):
+    revision = forms.IntegerField()
+
+
+class ExistingStudyForm(Form):
+    def __init__(self, user: User, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        self.studies = editable_by(user, Study)
+        choices = [(study.slug, f"{study.title} ({study.status})") for study in self.studies]
+        self.fields["study"] = forms.ChoiceField(choices=[("", "Choose a study"), *choices])
+
+    def seen(self) -> SafeString:
+        return seen_input({study.slug: _stimuli_of(study) for study in self.studies})
+
+    def locked_study(self) -> Study:
+        """The chosen study, unless its stimuli have changed since the page was opened."""
+        study = self.studies.get(slug=self.values()["study"])
+        lock(study)
+        if changed_since_shown(cast(QueryDict, self.data), **{study.slug: _stimuli_of(study)}):
+            raise InputError(
+                f"The stimuli of “{study.title}” changed after you opened this page, so they were "
+                "left as they are. Choose the study again to replace them."
+            )
+        return study
+
+
+def _stimuli_of(study: Study) -> str:
+    return study.protocol.stimulus_set.digest
+
+
+class DesignForm(Form):
+    first = forms.ChoiceField(choices=_MODEL_CHOICES, initial="L1", label="Tell this model")
+    second = forms.ChoiceField(choices=_MODEL_CHOICES, initial="L2", label="From this one")
+    count = forms.IntegerField(min_value=1, max_value=MAX_DESIGN_COUNT, initial=12, label="Stimuli")
+    anchors = forms.IntegerField(
+        min_value=0,
+        max_value=MAX_ANCHORS,
+        initial=0,
+        help_text="Extra, easy stimuli on which all four models agree.",
+    )
+    seed = forms.IntegerField(
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        help_text="The same seed finds the same set. Empty: a random one.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if "first" in values and values["first"] == values.get("second"):
+            self.add_error("second", "A model cannot disagree with itself. Choose another.")
+        return values

@@ -1,0 +1,62 @@
+"""Sets that can be explored and copied but not changed: the built-in ones, and searches' finds."""
+
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from experiment_app.accounts.access import SignedInRequest
+from experiment_app.lab.forms import DesignForm
+from experiment_app.lab.jobs import design
+from experiment_app.lab.sets import create_set
+from experiment_app.lab.views.editor import editor_page
+from experiment_app.lab.views.gallery import gallery
+from experiment_app.models import Job
+from experiment_app.studies.lifecycle import BUILT_IN, ORIGINAL
+from experiment_app.web.forms import reporting_to
+from models_engine.planning import StimulusSet, builtin_stimuli
+
+SEARCHES_A_PAGE = 20
+
+
+def built_in(request: SignedInRequest, name: str) -> HttpResponse:
+    if name not in BUILT_IN:
+        raise Http404
+    stimuli = builtin_stimuli(name)
+    return _show(request, BUILT_IN[name], stimuli, reconstruction=name == ORIGINAL)
+
+
+def search(request: SignedInRequest) -> HttpResponse:
+    form = DesignForm(request.POST or None)
+    if form.is_valid():
+        with reporting_to(form):
+            return redirect("lab-found", design.start(request.user, **form.cleaned_data).pk)
+    searches = request.user.jobs.filter(kind="design").defer("result").order_by("-created_at")
+    page = Paginator(searches, SEARCHES_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "lab/search.html", {"form": form, "page": page})
+
+
+def found(request: SignedInRequest, job_id: UUID) -> HttpResponse:
+    job = get_object_or_404(request.user.jobs, kind="design", pk=job_id)
+    title = "{first} against {second}, seed {seed}".format(**job.inputs)
+    if job.status != Job.Status.DONE:
+        return render(request, "lab/searching.html", {"job": job, "title": title}, status=202)
+    return _show(request, title, design.stimuli_found(job), search=job.inputs)
+
+
+def _show(
+    request: SignedInRequest, title: str, stimuli: StimulusSet, **context: object
+) -> HttpResponse:
+    """The gallery; with `?stimulus=`, that one in the editor. Posting copies the whole set."""
+    if request.method == "POST":
+        return redirect(create_set(title, request.user, stimuli))
+    if "stimulus" not in request.GET:
+        context |= {"title": title, **gallery(request, stimuli)}
+        return render(request, "lab/ready_made.html", context)
+    for stimulus in stimuli:
+        if stimulus.id == request.GET["stimulus"]:
+            return editor_page(
+                request, stimulus, None, back=request.path, back_title=title, **context
+            )
+    raise Http404

@@ -1,0 +1,1 @@
+"""Watching participants arrive, deciding about them, and paying them."""

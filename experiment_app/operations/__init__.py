@@ -1,1 +1,0 @@
-"""Every write that has a rule, and the reads that several interfaces share."""

@@ -1,0 +1,1 @@
+"""A participant's run, from arrival to completion or erasure."""

@@ -1,0 +1,207 @@
+"""The endpoints that a participant's browser calls. They use a bearer token and no cookie."""
+
+from typing import Any
+
+from django.db import IntegrityError
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
+from rest_framework import serializers
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from experiment_app.models import Check, Participant, Study
+from experiment_app.participation.answering import Answer, Run, find_run, save_answers, save_check
+from experiment_app.participation.enrolment import Arrival, enrol, greet, release_place
+from experiment_app.participation.script import describe_run
+from experiment_app.participation.withdrawal import has_withdrawn, withdraw
+from experiment_app.protocol.counterbalance import CELLS
+from experiment_app.storage.group_commit import commit
+from experiment_app.studies.recruiters import ID_PATTERN, RECRUITERS
+from experiment_app.web.parsing import BoundedJSONParser
+from models_engine.comparison import RESPONSES
+
+MAX_MEASURE = 2**31 - 1
+UNKNOWN_TOKEN = "This token belongs to no run. The run may have been erased."
+
+
+class SmallJSONParser(BoundedJSONParser):
+    limit = 16_384
+
+
+def token_of(request: Request) -> str:
+    return str(request.META.get("HTTP_AUTHORIZATION", "")).removeprefix("Bearer ")
+
+
+class RunToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Run]:
+        token = token_of(request)
+        if token.isalnum() and (run := find_run(token)):
+            return None, run
+        raise AuthenticationFailed(UNKNOWN_TOKEN)
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class ArrivalSerializer(serializers.Serializer[None]):
+    token = serializers.RegexField(
+        r"\A[0-9a-f]{32}\Z", help_text="Random, and made by the browser, so that retries are safe."
+    )
+    pilot_key = serializers.CharField(max_length=100, allow_blank=True, default="")
+    recruiter = serializers.ChoiceField(list(RECRUITERS), allow_blank=True, default="")
+    recruiter_id = serializers.RegexField(ID_PATTERN, allow_blank=True, default="")
+    recruiter_session = serializers.RegexField(ID_PATTERN, allow_blank=True, default="")
+
+
+class ConsentSerializer(ArrivalSerializer):
+    consented_to = serializers.CharField(max_length=64, help_text="The protocol's digest.")
+
+
+def measure() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=MAX_MEASURE)
+
+
+class TrialSerializer(serializers.Serializer[None]):
+    red = serializers.ChoiceField(RESPONSES)
+    green = serializers.ChoiceField(RESPONSES)
+    rt_ms = measure()
+    replays = measure()
+    shown_ms = measure()
+    frames = measure()
+    longest_gap_ms = measure()
+    hidden_ms = measure()
+    interruptions = measure()
+    webdriver = serializers.BooleanField(
+        default=False, help_text="`navigator.webdriver`. Ignored unless the study has that rule."
+    )
+
+
+class ComprehensionSerializer(serializers.Serializer[None]):
+    answers = serializers.ListField(child=measure(), max_length=1000)
+
+
+class AttentionSerializer(serializers.Serializer[None]):
+    answers = serializers.ListField(child=serializers.ChoiceField(RESPONSES), max_length=2)
+
+
+class RunSerializer(serializers.Serializer[None]):
+    run = serializers.DictField(
+        allow_null=True, help_text="`token`, `receipt`, `script`, `stored` and `ending`."
+    )
+
+
+class StoredSerializer(serializers.Serializer[None]):
+    stored = serializers.BooleanField()
+
+
+class ParticipantView(APIView):
+    """`reader` is built once and holds no data: building a serializer costs more than a save."""
+
+    authentication_classes: list[type[BaseAuthentication]] = [RunToken]
+    permission_classes = []
+    parser_classes = [SmallJSONParser]
+    reader: serializers.Serializer[None]
+
+    def read(self, request: Request) -> dict[str, Any]:
+        values: dict[str, Any] = self.reader.run_validation(request.data)
+        return values
+
+    @property
+    def run(self) -> Run:
+        assert isinstance(self.request.auth, Run)
+        return self.request.auth
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, IntegrityError | Participant.DoesNotExist):  # erased just now
+            exc = AuthenticationFailed(UNKNOWN_TOKEN)
+        response = super().handle_exception(exc)
+        if isinstance(exc, AuthenticationFailed):
+            withdrew = has_withdrawn(token_of(self.request))
+            response.data["reason"] = "withdrawn" if withdrew else "unknown_run"
+        return response
+
+
+class VisitView(ParticipantView):
+    authentication_classes = []
+    reader = ArrivalSerializer()
+
+    @extend_schema(request=ArrivalSerializer, responses=RunSerializer)
+    def post(self, request: Request, link: str) -> Response:
+        """The visitor's run, or null if they may start one. Nothing is stored."""
+        participant = greet(get_object_or_404(Study, link=link), Arrival(**self.read(request)))
+        return Response({"run": participant and describe_run(participant)})
+
+
+class EnrolView(ParticipantView):
+    authentication_classes = []
+    reader = ConsentSerializer()
+
+    @extend_schema(request=ConsentSerializer, responses=RunSerializer)
+    def post(self, request: Request, link: str) -> Response:
+        """Record consent and start a run."""
+        values = self.read(request)
+        consented_to = values.pop("consented_to")
+        study = get_object_or_404(Study, link=link)
+        participant = commit(lambda: enrol(study, Arrival(**values), consented_to))
+        return Response({"run": describe_run(participant)})
+
+
+class RunView(ParticipantView):
+    @extend_schema(responses=RunSerializer)
+    def get(self, request: Request) -> Response:
+        """The run, with its completion code once every trial is stored."""
+        participant = Participant.objects.get(pk=self.run.participant_id)
+        return Response({"run": describe_run(participant)}, headers={"Cache-Control": "no-store"})
+
+    @extend_schema(
+        responses={200: inline_serializer("Erased", {"erased": serializers.BooleanField()})}
+    )
+    def delete(self, request: Request) -> Response:
+        """Withdraw, and erase everything stored about the run."""
+        withdraw(Participant.objects.get(pk=self.run.participant_id))
+        return Response({"erased": True})
+
+
+class DepartureView(ParticipantView):
+    @extend_schema(request=None, responses=StoredSerializer)
+    def put(self, request: Request) -> Response:
+        """Say that the person has left, which reopens their place. The run can still go on."""
+        release_place(self.run.participant_id)
+        return Response({"stored": True})
+
+
+class TrialView(ParticipantView):
+    reader = TrialSerializer()
+
+    @extend_schema(request=TrialSerializer, responses=StoredSerializer)
+    def put(self, request: Request, position: int) -> Response:
+        """Store a trial's answers. `stored` is false if it had answers already; those stand."""
+        values = self.read(request)
+        a, b = (RESPONSES.index(values.pop(colour)) for colour in CELLS[self.run.cell].colours)
+        webdriver = values.pop("webdriver")
+        stored = save_answers(self.run, [Answer(position, a, b, **values)], webdriver)
+        return Response({"stored": stored > 0})
+
+
+class CheckView(ParticipantView):
+    kind: str
+
+    def put(self, request: Request, number: int) -> Response:
+        """Store a check's answers. `stored` is false if it had answers already; those stand."""
+        answers = self.read(request)["answers"]
+        return Response({"stored": save_check(self.run, self.kind, number, answers)})
+
+
+@extend_schema_view(put=extend_schema(request=ComprehensionSerializer, responses=StoredSerializer))
+class ComprehensionView(CheckView):
+    kind = Check.Kind.COMPREHENSION
+    reader = ComprehensionSerializer()
+
+
+@extend_schema_view(put=extend_schema(request=AttentionSerializer, responses=StoredSerializer))
+class AttentionView(CheckView):
+    kind = Check.Kind.ATTENTION
+    reader = AttentionSerializer()

@@ -1,0 +1,95 @@
+"""Leaving people out of the analysis. This never touches their answers or their payment."""
+
+from collections import Counter
+from statistics import median
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from experiment_app.accounts.teams import log
+from experiment_app.models import Check, Participant, Trial
+from experiment_app.participation.automation import signs_of_automation
+from experiment_app.participation.enrolment import repeats_earlier_run
+from experiment_app.protocol.schema import Protocol
+
+CHOPPY_GAP_MS = 250
+SET_BY_RULES = ("automation", "broken_rules", "excluded", "decision")
+
+
+def apply_rules(person: Participant, protocol: Protocol) -> None:
+    """Set SET_BY_RULES for someone who has just finished, by their own version's rules."""
+    evidence = signs_of_automation(person, protocol) if protocol.exclusion.automation else {}
+    person.automation = list(evidence)
+    person.broken_rules = [*evidence.values(), *_broken_rules(person.pk, protocol)]
+    # An exclusion by hand stands. A reinstatement made before now overruled no rule.
+    if not (person.decision and person.excluded):
+        person.excluded, person.decision = bool(person.broken_rules), ""
+
+
+def _broken_rules(participant_id: int, protocol: Protocol) -> list[str]:
+    rules = protocol.exclusion
+    trials = Trial.objects.filter(participant=participant_id)
+    a, b, times, gaps = zip(*trials.values_list("a", "b", "rt_ms", "longest_gap_ms"), strict=True)
+    reasons = []
+
+    if repeats_earlier_run(participant_id):
+        reasons.append("took part before under the same recruiter id")
+
+    checks = protocol.procedure.attention_checks
+    if checks and rules.max_failed_attention is not None:
+        passed = Check.objects.filter(
+            participant=participant_id, kind=Check.Kind.ATTENTION, passed=True
+        ).count()
+        if checks - passed > rules.max_failed_attention:
+            reasons.append(f"failed {checks - passed} of {checks} attention checks")
+
+    choppy = 100 * sum((gap or 0) > CHOPPY_GAP_MS for gap in gaps) / len(gaps)
+    if rules.max_choppy_percent is not None and choppy > rules.max_choppy_percent:
+        reasons.append(f"{choppy:.0f}% of trials were choppy")
+
+    same = 100 * max(Counter(a + b).values()) / len(a + b)
+    if rules.max_same_answer_percent is not None and same > rules.max_same_answer_percent:
+        reasons.append(f"gave the same answer {same:.0f}% of the time")
+
+    timed = [time for time in times if time is not None]
+    if rules.min_median_rt_ms and timed and median(timed) < rules.min_median_rt_ms:
+        reasons.append(f"median response time was {median(timed):.0f} ms")
+    return reasons
+
+
+@transaction.atomic
+def decide(participant: Participant, excluded: bool, reason: str, actor: User) -> None:
+    """Exclude or reinstate someone. Safe to repeat.
+
+    A decision is kept only while it overrules the rules, so reversing one restores the state
+    before it, and the rules apply again.
+    """
+    _lock(participant)
+    if excluded == participant.excluded:
+        return
+    overrules = excluded != bool(participant.broken_rules)
+    participant.excluded, participant.decision = excluded, reason if overrules else ""
+    participant.save(update_fields=["excluded", "decision"])
+    verb = "excluded" if excluded else "reinstated"
+    log(participant.study.team_id, actor, f"{verb} a participant", about=participant)
+
+
+@transaction.atomic
+def undo_decision(participant: Participant, actor: User) -> None:
+    """Leave someone to the rules again, which may have excluded them since. Safe to repeat."""
+    _lock(participant)
+    if not participant.decision:
+        return
+    participant.excluded, participant.decision = bool(participant.broken_rules), ""
+    participant.save(update_fields=["excluded", "decision"])
+    log(
+        participant.study.team_id,
+        actor,
+        "undid the decision about a participant",
+        about=participant,
+    )
+
+
+def _lock(participant: Participant) -> None:
+    """Reload someone, who may be finishing at this moment."""
+    participant.refresh_from_db(from_queryset=Participant.objects.select_for_update(no_key=True))

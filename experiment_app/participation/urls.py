@@ -1,0 +1,23 @@
+"""Addresses that participants use."""
+
+from django.urls import path
+
+from experiment_app.participation import api
+from experiment_app.participation import views as pages
+
+urlpatterns = [
+    path("api/run/trials/<int:position>", api.TrialView.as_view(), name="run-trial"),
+    path("api/run/attention/<int:number>", api.AttentionView.as_view(), name="run-attention"),
+    path(
+        "api/run/comprehension/<int:number>",
+        api.ComprehensionView.as_view(),
+        name="run-comprehension",
+    ),
+    path("api/run/departure", api.DepartureView.as_view(), name="run-departure"),
+    path("api/run", api.RunView.as_view(), name="run"),
+    path("api/join/<slug:link>/visit", api.VisitView.as_view(), name="visit"),
+    path("api/join/<slug:link>/enrol", api.EnrolView.as_view(), name="enrol"),
+    path("s/offline-worker.js", pages.offline_worker, name="offline-worker"),
+    path("s/<slug:link>/", pages.participate, name="participate"),
+    path("s/<slug:link>/erase/", pages.withdraw, name="withdraw"),
+]

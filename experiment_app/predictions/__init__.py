@@ -1,0 +1,1 @@
+"""The models' output for a set of stimuli, computed once and stored."""

@@ -1,0 +1,1 @@
+"""What a study shows and asks, as plain data. Nothing here uses the database."""

@@ -1,0 +1,1 @@
+"""Uploaded trajectories, their stories and their tables."""

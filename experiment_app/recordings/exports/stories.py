@@ -1,0 +1,108 @@
+"""A story as files. Each function takes an entry of `narrate --json`."""
+
+from typing import Any
+
+from experiment_app.downloads.tables import Column, Table
+
+SIMULATED = "Simulated data: a program played this game. It is no evidence about people."
+OUTDATED = (
+    "An earlier version told this story, and did not test it against chance. Analyse it again."
+)
+UNTESTED = "The paper's method does not test against chance: it finds relations in any motion."
+VERBS = {"chase": "chased", "follow": "followed"}
+INTERVALS = [
+    Column("file", "text", "The recording."),
+    Column("source", "text", "recorded or simulated."),
+    Column("method", "text", "default or paper."),
+    Column("agent", "text", "The id of the object that acts."),
+    Column("target", "text", "The id of the object that it approaches or avoids."),
+    Column("relation", "text", "approach or avoid."),
+    Column("start", "number", "Seconds from the first sample."),
+    Column("end", "number", "Seconds from the first sample."),
+    Column("confidence", "number", "From 0 to 1."),
+    Column("agent_name", "text", "The agent as it is named in the narrative."),
+    Column("target_name", "text", "The target as it is named in the narrative."),
+    Column("tested_against_chance", "boolean", "False for the paper's method and older stories."),
+]
+BOUTS = [
+    *INTERVALS[:4],
+    Column("target", "text", "The id of the object that it chases or follows."),
+    Column("behaviour", "text", "chase, follow, rest or absent."),
+    *(column for column in INTERVALS[6:] if column.name != "confidence"),
+]
+
+
+def intervals(entry: dict[str, Any]) -> Table:
+    """The approaches and avoidances."""
+    return _table("intervals", INTERVALS, entry, entry["relations"])
+
+
+def bouts(entry: dict[str, Any]) -> Table:
+    """The chases and followings that beat chance, and the rests and absences."""
+    pursuing = [
+        pursuit | bout | {"behaviour": bout["kind"]}
+        for pursuit in entry["pursuits"]
+        for bout in pursuit["intervals"]
+    ]
+    inactive = [
+        state | {"agent": state["object"], "target": None, "behaviour": state["state"]}
+        for state in entry["states"]
+    ]
+    return _table("bouts", BOUTS, entry, sorted(pursuing + inactive, key=lambda row: row["start"]))
+
+
+def _table(
+    name: str, columns: list[Column], entry: dict[str, Any], records: list[dict[str, Any]]
+) -> Table:
+    names, about = entry["names"], {"file": entry["file"], "method": entry["method"]}
+    about["source"] = "simulated" if entry["simulated"] else "recorded"
+    about["tested_against_chance"] = entry["method"] == "default" and not entry["outdated"]
+    named = (
+        about | row | {"agent_name": names[row["agent"]], "target_name": names.get(row["target"])}
+        for row in records
+    )
+    rows = [tuple(row[column.name] for column in columns) for row in named]
+    return Table(name, columns, lambda: [rows])
+
+
+def narrative_text(entry: dict[str, Any]) -> str:
+    count, duration = len(entry["objects"]), entry["duration"]
+    facts = f"{count} object{'s' * (count != 1)}, {moment(duration)}, {entry['method']} method"
+    paragraphs = [
+        [f"{entry['file']} ({facts})"],
+        [SIMULATED] if entry.get("simulated") else [],
+        [UNTESTED] if entry["method"] == "paper" else [OUTDATED] if entry.get("outdated") else [],
+        [entry["summary"]],
+        [
+            f"{moment(e['start']):>9} – {moment(e['end']):<9} {e['text']}"
+            for e in entry["narrative"]
+        ],
+        [_pursuit_line(pursuit, entry["names"]) for pursuit in entry["pursuits"]],
+        [f"Rule: {rule['text']} {rule['evidence']}" for rule in entry["rules"]],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
+
+
+def _pursuit_line(pursuit: dict[str, Any], names: dict[str, str]) -> str:
+    count = pursuit["bouts"]
+    return (
+        f"Pursuit: {names[pursuit['agent']]} {pursuit_verb(pursuit)} {names[pursuit['target']]} "
+        f"for {pursuit['seconds']:.1f} s in {count} bout{'s' * (count != 1)}; chance gives "
+        f"{pursuit['chance_seconds']:.1f} s ({p_text(pursuit['p_value'])})."
+    )
+
+
+def pursuit_verb(pursuit: dict[str, Any]) -> str:
+    """Chased, followed or both, as its bouts have it."""
+    return " and ".join(sorted({VERBS[bout["kind"]] for bout in pursuit["intervals"]}))
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def moment(seconds: float) -> str:
+    """As 1:05.2, or 1:01:05.2 from an hour up."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"

@@ -1,0 +1,32 @@
+"""What every tab that sums up a collection says above its content."""
+
+from typing import Any
+
+from experiment_app.accounts.access import SignedInRequest
+from experiment_app.models import Collection
+from experiment_app.recordings import behaviours
+from experiment_app.recordings.collections import analyses_of
+from models_engine.errors import InputError
+
+
+def notices_about(collection: Collection) -> dict[str, Any]:
+    """The context of templates/recordings/tabs.html."""
+    analyses = analyses_of(collection)
+    return {
+        "collection": collection,
+        "unready": analyses.filter(told=False).count(),
+        "outdated": analyses.filter(told=True, outdated=True).count(),
+        "simulated": analyses.filter(recording__sample__isnull=False).exists(),
+    }
+
+
+def with_table(request: SignedInRequest, collection: Collection) -> dict[str, Any]:
+    """The same, with the table's `job` and its `result` once it has one, or else a `problem`."""
+    context = notices_about(collection) | {"result": None}
+    try:
+        job = behaviours.table(collection, request.user)
+    except InputError as error:
+        return context | {"problem": str(error)}
+    if job.error:
+        return context | {"problem": job.error}
+    return context | {"job": job, "result": job.result, "waiting": not job.result}

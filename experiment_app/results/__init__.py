@@ -1,0 +1,1 @@
+"""People against the models: reports, fits, power analysis and simulation."""

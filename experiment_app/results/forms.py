@@ -1,0 +1,60 @@
+"""The settings of a power analysis."""
+
+import re
+
+from django import forms
+
+from experiment_app.web.forms import Form
+from models_engine.comparison import MIN_PARTICIPANTS, ResponseModel
+from models_engine.comparison.recovery import MAX_SIZE, SIZES
+
+MAX_SIZES = 10
+MAX_RUNS = 500
+
+
+class PlanForm(Form):
+    sizes = forms.CharField(
+        max_length=100,
+        initial=", ".join(map(str, SIZES)),
+        label="Numbers of participants",
+        help_text=f"Up to {MAX_SIZES} study sizes, each from {MIN_PARTICIPANTS} to {MAX_SIZE}.",
+    )
+    runs = forms.IntegerField(
+        min_value=1,
+        max_value=MAX_RUNS,
+        initial=50,
+        label="Simulated studies",
+        help_text="For each size and each model. More give steadier figures.",
+    )
+    noise = forms.FloatField(
+        min_value=0.05,
+        max_value=20,
+        initial=ResponseModel().noise,
+        label="Response noise",
+        help_text="In log odds. At 1, people roughly match the model’s probabilities.",
+    )
+    lapse = forms.FloatField(
+        min_value=0,
+        max_value=1,
+        initial=ResponseModel().lapse,
+        label="Lapse rate",
+        help_text="The share of answers given at random.",
+    )
+    seed = forms.IntegerField(
+        min_value=0, max_value=2**32, initial=0, help_text="The same seed gives the same figures."
+    )
+
+    def clean_sizes(self) -> list[int]:
+        typed = re.findall(r"[^\s,;]+", self.cleaned_data["sizes"])
+        if bad := [size for size in typed if not (size.isdecimal() and int(size) <= MAX_SIZE)]:
+            raise forms.ValidationError(
+                f"“{bad[0]}” is not a whole number from {MIN_PARTICIPANTS} to {MAX_SIZE}."
+            )
+        sizes = sorted(set(map(int, typed)))
+        if not 1 <= len(sizes) <= MAX_SIZES:
+            raise forms.ValidationError(f"Give 1 to {MAX_SIZES} sizes.")
+        if sizes[0] < MIN_PARTICIPANTS:
+            raise forms.ValidationError(
+                f"A study of {sizes[0]} gets no verdict; that takes {MIN_PARTICIPANTS} or more."
+            )
+        return sizes

@@ -1,0 +1,55 @@
+"""Planning a study's size from simulated participants."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from experiment_app.accounts.access import SignedInRequest, needs
+from experiment_app.models import Job, Role, Study
+from experiment_app.results.figures import plan as figures
+from experiment_app.results.forms import PlanForm
+from experiment_app.results.jobs import plan as plan_job
+from experiment_app.web.figures import Stamp
+from experiment_app.web.forms import reporting_to
+from models_engine.comparison import METHOD, MIN_PARTICIPANTS
+
+
+@needs(Role.VIEWER)
+def plan(request: SignedInRequest, study: Study) -> HttpResponse:
+    newest = plan_job.plans(study).first()
+    form = PlanForm(request.POST or None, initial=_settings(newest) if newest else None)
+    if form.is_valid():
+        with reporting_to(form):
+            plan_job.start(study, request.user, **form.cleaned_data)
+            return redirect(request.path)
+    done = plan_job.plans(study).filter(status=Job.Status.DONE).first()
+    context = {"study": study, "form": form, "job": None if newest == done else newest}
+    return render(request, "results/plan.html", context | (_shown(done) if done else {}))
+
+
+def _settings(job: Job) -> dict[str, Any]:
+    sizes = sorted({max(size, MIN_PARTICIPANTS) for size in job.inputs["sizes"]})
+    return {
+        **job.inputs,
+        **job.inputs["response"],
+        "sizes": ", ".join(map(str, sizes)),
+    }
+
+
+def _shown(job: Job) -> dict[str, Any]:
+    assert job.result
+    if job.result.get("method") != METHOD:
+        return {"withdrawn": job}
+    sizes, original = job.result["study"], job.result["original"]
+    stamp = Stamp(f"Simulated data: {job.inputs['runs']} simulated studies a model", True)
+    return {
+        "plan": job,
+        "headline": figures.headline(sizes, original),
+        "power_figure": figures.power_figure(sizes, stamp),
+        "original_figure": figures.original_figure(sizes, original, stamp) if original else None,
+        "recovery_figure": figures.recovery_figure(sizes, stamp),
+        "power_table": figures.power_table(sizes, original),
+        "wins_table": figures.wins_table(sizes),
+        "recovery_table": figures.recovery_table(sizes),
+    }

@@ -1,0 +1,1 @@
+"""Setting a study up: its protocol, versions, status and recruiter."""

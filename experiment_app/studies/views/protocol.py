@@ -1,0 +1,132 @@
+"""Editing a study's procedure, texts and stimuli."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.utils.http import content_disposition_header
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_POST
+
+from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
+from experiment_app.accounts.teams import log, rename
+from experiment_app.models import Role, Study
+from experiment_app.predictions.cache import paper_predictions
+from experiment_app.protocol.schema import MAX_TEXT_LENGTH, Protocol
+from experiment_app.protocol.texts import parse_questions, to_html
+from experiment_app.studies.counts import counts_by_version
+from experiment_app.studies.forms.protocol import ProcedureForm, StimuliForm, TextsForm
+from experiment_app.studies.lifecycle import edit_protocol, is_deletable
+from experiment_app.studies.views.waiting import wait_for_predictions
+from experiment_app.web.editing import changed_since_shown
+from experiment_app.web.forms import reporting_to
+from models_engine.errors import InputError
+from models_engine.planning import MODELS
+
+GALLERY_PAGE = 60
+
+
+def _saved(request: SignedInRequest, study: Study) -> HttpResponse:
+    running = study.status != Study.Status.DRAFT
+    note = " People who have already started stay on their version." if running else ""
+    messages.success(request, f"Saved.{note}")
+    return redirect(request.path)
+
+
+@needs(Role.VIEWER)
+@locked_for_editing
+def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
+    form = ProcedureForm(study, request.POST or None)
+    if form.is_valid():
+        with reporting_to(form):
+            edit_protocol(study, request.user, **form.sections())
+            rename(study, form.cleaned_data["title"], request.user)
+            return _saved(request, study)
+    context = {
+        "study": study,
+        "form": form,
+        "versions": counts_by_version(study),
+        "deletable": is_deletable(study),
+    }
+    return render(request, "studies/procedure.html", context)
+
+
+@needs(Role.VIEWER)
+@locked_for_editing
+def texts(request: SignedInRequest, study: Study) -> HttpResponse:
+    form = TextsForm(request.POST or None, initial=study.protocol.texts)
+    if form.is_valid():
+        with reporting_to(form):
+            edit_protocol(study, request.user, texts=form.texts())
+            return _saved(request, study)
+    previews = _previews(study.protocol, form)
+    pages = [(field, previews[field.name]) for field in form.page_fields()]
+    return render(request, "studies/texts.html", {"study": study, "form": form, "pages": pages})
+
+
+@needs(Role.VIEWER, write=Role.VIEWER)
+@require_POST
+def preview_texts(request: SignedInRequest, study: Study) -> HttpResponse:
+    """How the pages being typed would look. Nothing is stored."""
+    return JsonResponse(_previews(study.protocol, TextsForm(request.POST, study.protocol.texts)))
+
+
+def _previews(protocol: Protocol, form: TextsForm) -> dict[str, str]:
+    """For each page's field, the HTML of what it holds."""
+    drafts = {field.name: (field.value() or "")[:MAX_TEXT_LENGTH] for field in form.page_fields()}
+    pages = {name: protocol.fill(text) for name, text in drafts.items()} | protocol.pages(drafts)
+    previews: dict[str, str] = {name: mark_safe(to_html(text)) for name, text in pages.items()}
+    try:
+        context: dict[str, object] = {"questions": parse_questions(pages["questions"])}
+    except InputError as error:
+        context = {"problem": error}
+    return previews | {"questions": render_to_string("studies/parts/questions.html", context)}
+
+
+@needs(Role.VIEWER)
+@locked_for_editing
+def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
+    posted = request.method == "POST"
+    form = StimuliForm(request.POST, request.FILES) if posted else StimuliForm()
+    if changed_since_shown(request.POST, stimuli=study.protocol.stimuli):
+        form.add_error(
+            None,
+            "Since you opened this page, the stimuli were changed to those below. Nothing was "
+            "saved. Choose your file again to replace them.",
+        )
+    if form.is_valid():
+        with reporting_to(form):
+            edit_protocol(study, request.user, stimuli=form.stimuli().to_dict())
+            return _saved(request, study)
+    stimulus_set = study.protocol.stimulus_set
+    if waiting := wait_for_predictions(request, study, stimulus_set):
+        return waiting
+    predictions = paper_predictions(stimulus_set)
+    numbered = list(enumerate(stimulus_set.stimuli))
+    page = Paginator(numbered, GALLERY_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "study": study,
+        "form": form,
+        "page": page,
+        "reconstruction": study.protocol.is_reconstruction,
+        "cards": [
+            (stimulus, {model: predictions[model][n].tolist() for model in MODELS})
+            for n, stimulus in page
+        ],
+    }
+    return render(request, "studies/stimuli.html", context)
+
+
+@needs(Role.VIEWER)
+def download(request: SignedInRequest, study: Study, number: int | None = None) -> HttpResponse:
+    """The present protocol, or a frozen version, as one file."""
+    holder = study if number is None else get_object_or_404(study.versions, number=number)
+    name = study.slug if number is None else f"{study.slug}-v{number}"
+    log(study.team_id, request.user, "exported the protocol")
+    disposition = content_disposition_header(True, f"{name}.protocol.json")
+    return HttpResponse(
+        holder.protocol_json,
+        content_type="application/json",
+        headers={"Content-Disposition": disposition},
+    )

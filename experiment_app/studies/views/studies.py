@@ -1,0 +1,82 @@
+"""The list of studies, and the actions on a study as a whole."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
+from experiment_app.accounts.teams import visible_to
+from experiment_app.models import Role, Source, Study
+from experiment_app.results.jobs import simulate as simulate_job
+from experiment_app.studies.counts import usable
+from experiment_app.studies.forms.studies import NewStudyForm, SimulateForm, StatusForm
+from experiment_app.studies.lifecycle import create_study, delete_study, set_status
+from experiment_app.studies.views.waiting import wait_for
+from experiment_app.web.editing import changed_since_shown
+from experiment_app.web.forms import reporting_to, reporting_to_page
+from models_engine.errors import InputError
+
+
+def home(request: SignedInRequest) -> HttpResponse:
+    studies = visible_to(request.user, Study).order_by("created_at")
+    context = {"studies": [(study, usable(study).count()) for study in studies]}
+    return render(request, "studies/home.html", context)
+
+
+def new(request: SignedInRequest) -> HttpResponse:
+    form = NewStudyForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with reporting_to(form):
+            return redirect(create_study(form.cleaned_data["title"], form.protocol(), request.user))
+    return render(request, "studies/new_study.html", {"form": form})
+
+
+@needs(Role.EDITOR)
+@require_POST
+def copy(request: SignedInRequest, study: Study) -> HttpResponse:
+    messages.success(request, "This copy has the same protocol, and no participants or recruiter.")
+    return redirect(create_study(f"Copy of {study.title}"[:200], study.protocol, request.user))
+
+
+@needs(Role.EDITOR)
+@require_POST
+@locked_for_editing
+def change_status(request: SignedInRequest, study: Study) -> HttpResponse:
+    with reporting_to_page(request):
+        status = Study.Status(StatusForm(request.POST).values()["status"])
+        if status != study.status and changed_since_shown(request.POST, status=study.status):
+            raise InputError(
+                f"The study’s status changed after you opened that page. It stays {study.status}."
+            )
+        set_status(study, status, request.user)
+    return redirect(study)
+
+
+@needs(Role.OWNER)
+@require_POST
+def delete(request: SignedInRequest, study: Study) -> HttpResponse:
+    with reporting_to_page(request):
+        delete_study(study)
+        messages.success(request, f"“{study.title}” is deleted.")
+        return redirect("home")
+    return redirect(study)
+
+
+@needs(Role.EDITOR)
+@require_POST
+def simulate(request: SignedInRequest, study: Study) -> HttpResponse:
+    with reporting_to_page(request):
+        job = simulate_job.start(study, request.user, **SimulateForm(request.POST).values())
+        return redirect("simulating", study.slug, job.pk)
+    return redirect(study)
+
+
+@needs(Role.VIEWER)
+def simulating(request: SignedInRequest, study: Study, job_id: UUID) -> HttpResponse:
+    job = get_object_or_404(study.team.jobs, kind="simulate", pk=job_id)
+    then = f"{reverse('results', args=[study.slug])}?source={Source.SIMULATED}"
+    return wait_for(request, study, job, "Simulated participants are answering", then)

@@ -1,0 +1,1 @@
+"""What every page and endpoint shares: forms, errors, figures and safe writes."""

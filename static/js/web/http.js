@@ -1,0 +1,62 @@
+/** Calls from researchers' pages to the server. */
+
+import { find } from "./dom.js";
+
+/**
+ * Send JSON or form data, and read JSON. A refusal throws an Error with the server's message,
+ * and the status as its cause. If no whole reply arrives, the Error has no cause.
+ * @param {string} method
+ * @param {string} url
+ * @param {unknown} [body]
+ * @param {AbortSignal} [signal]
+ * @param {string} [key] from `newKey`. The server carries out a write with one key only once.
+ * @returns {Promise<any>}
+ */
+export async function request(method, url, body, signal, key) {
+  const isForm = body instanceof FormData;
+  const response = await fetch(url, {
+    method,
+    signal,
+    headers: {
+      "X-CSRFToken": csrfToken(),
+      ...(key ? { "Idempotency-Key": key } : {}),
+      ...(isForm ? {} : { "Content-Type": "application/json" }),
+    },
+    body: isForm ? body : JSON.stringify(body),
+  }).catch(noReply);
+  if (response.ok) return response.status === 204 ? null : response.json().catch(noReply);
+  const refusal = await response.json().catch(() => null);
+  const cause = response.status;
+  throw new Error(refusal?.detail ?? `The server answered with error ${cause}.`, { cause });
+}
+
+/**
+ * Replace the browser's own words, such as "Failed to fetch".
+ * @param {Error} error
+ * @returns {never}
+ */
+function noReply(error) {
+  if (error.name === "AbortError") throw error;
+  throw new Error("There was no reply from the server. Check your connection.");
+}
+
+/**
+ * A name for one write. Keep it until there is a reply, and send it with every retry.
+ * @returns {string}
+ */
+export function newKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** @returns {string} */
+export function csrfToken() {
+  return find("[data-csrf]", HTMLElement).dataset.csrf ?? "";
+}
+
+/**
+ * @param {number} ms
+ * @returns {Promise<void>}
+ */
+export function pause(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

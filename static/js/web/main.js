@@ -1,0 +1,37 @@
+/** Behaviour that any researcher's page can ask for with a data attribute. */
+
+import { find } from "./dom.js";
+import { createPlayer } from "../maze/player.js";
+import { followJob } from "../jobs/progress.js";
+import { keepFresh } from "./refresh.js";
+
+/**
+ * @param {string} selector
+ * @returns {NodeListOf<HTMLElement>}
+ */
+const all = (selector) => document.querySelectorAll(selector);
+
+all("[data-refresh]").forEach(keepFresh);
+all("[data-job]").forEach(followJob);
+
+for (const button of all("[data-clip]")) {
+  const canvas = find("canvas", HTMLCanvasElement, button);
+  const player = createPlayer(canvas, JSON.parse(button.dataset.clip ?? ""));
+  player.show(player.steps);
+  button.addEventListener("click", player.play);
+}
+
+for (const button of all("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const input = find("input", HTMLInputElement, button.parentElement ?? document);
+    input.select();
+    // The clipboard exists only on HTTPS and localhost. Elsewhere the text is left selected.
+    await navigator.clipboard?.writeText(input.value);
+    button.textContent = navigator.clipboard ? "Copied" : "Selected";
+  });
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.target instanceof HTMLFormElement && event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

@@ -1,0 +1,94 @@
+"""What participants read, and what the methods paragraph says about it."""
+
+import re
+
+import pytest
+
+from experiment_app.data.exports.differences import differences_from_paper
+from experiment_app.participation.script import script
+from experiment_app.protocol.texts import DEFAULT_TEXTS, to_html
+from experiment_app.studies.lifecycle import default_protocol, edit_protocol
+from models_engine.planning import builtin_stimuli
+
+PAPER_PROTOCOL = default_protocol(builtin_stimuli("social-goals"))
+LIST = "<p>You may:</p><ul><li>stop</li><li>ask us</li></ul><p>Thanks.</p>"
+
+
+@pytest.mark.parametrize(
+    ("pasted", "html"),
+    [
+        ("\tOne.\n\n\tTwo.", "<p>One.</p><p>Two.</p>"),
+        ("One.\r\n\tTwo.\r\n\tThree.", "<p>One.</p><p>Two.</p><p>Three.</p>"),
+        ("    One.\n\n    Two.", "<p>One.</p><p>Two.</p>"),
+        ("The lab\nRoom 2", "<p>The lab<br>Room 2</p>"),
+        *(
+            (f"You may:\n{bullet}stop\n{bullet}ask us\nThanks.", LIST)
+            for bullet in ("• ", "•\t", "•", "\t•\t", "      ● ", "\uf0b7\t", "·\xa0\xa0 ", "– ")
+        ),
+        ("You may:\n• stop\n• ask\nus\n\nThanks.", LIST),
+        ("You may:\n\n- stop\n- ask us\n\n\tThanks.", LIST),
+        ("•\tA\no\tb\n•\tC", "<ul><li>A<ul><li>b</li></ul></li><li>C</li></ul>"),
+        ("- A\n\t- b", "<ul><li>A<ul><li>b</li></ul></li></ul>"),
+        ("\t1.\tA\n\t2.\tB", "<ol><li>A</li><li>B</li></ol>"),
+        ("o que acontece • e mais", "<p>o que acontece • e mais</p>"),
+    ],
+)
+def test_a_pasted_text_keeps_its_paragraphs_and_bullets(pasted, html):
+    assert to_html(pasted).replace("\n", "") == html
+
+
+def test_only_the_cover_story_and_its_check_mention_walls_or_gaps_before_the_debrief():
+    naming = {name for name, text in DEFAULT_TEXTS.items() if re.search("gap|wall|exit", text)}
+    assert naming == {"story", "questions", "debrief"}
+    assert not re.search("approach|avoid", DEFAULT_TEXTS["example"])
+
+
+def test_placeholders_are_filled_in_comprehension_questions(study):
+    protocol = study.protocol.changed(texts={"questions": "Is it {trials}?\n* {minutes} min\n- No"})
+    assert script(protocol, 0, 0)["questions"] == [
+        {"text": "Is it 4?", "options": ("4 min", "No"), "correct": 0}
+    ]
+
+
+def test_a_faulty_text_is_refused_at_its_field(study, owner_client):
+    faulty = {"attention": "Choose Avoiding.", "ready": "{clips} follow", "questions": "Why?"}
+    page = owner_client.post(f"/studies/{study.slug}/texts/", DEFAULT_TEXTS | faulty)
+    errors = page.context["form"].errors
+    assert errors.keys() == faulty.keys()
+    assert "must contain {answer}" in errors["attention"][0]
+    assert study.versions.count() == 1
+
+
+def test_space_around_a_stored_text_is_no_edit(study, owner, owner_client):
+    edit_protocol(study, owner, texts={"ready": "Go.\n"})
+    owner_client.post(f"/studies/{study.slug}/texts/", study.protocol.texts)
+    assert study.versions.count() == 2
+
+
+def test_the_default_study_differs_from_the_paper_only_in_procedure():
+    text = " ".join(differences_from_paper(PAPER_PROTOCOL))
+    assert "a comprehension check, a practice trial, replays, a break, exclusion rules." in text
+    assert "give no hint" in text
+    assert "the stimuli were not" not in text
+
+
+def test_the_differences_follow_the_settings_and_quote_added_wording(study):
+    hint = "Many look alike, so watch where the gaps are."
+    texts = {
+        "ready": DEFAULT_TEXTS["ready"].replace("next.", f"next. {hint}"),
+        "story": "Zwei Punkte.",
+        "avoiding": "Fleeing",
+        "break": "Never shown.",
+        "consent": DEFAULT_TEXTS["consent"].rsplit("\n\n", 1)[0],
+    }
+    procedure = {"max_replays": 0, "practice": False, "midway_break": False, "language": "de"}
+    rules = {"max_choppy_percent": None, "automation": False}
+    protocol = study.protocol.changed(texts=texts, procedure=procedure, exclusion=rules)
+    text = " ".join(differences_from_paper(protocol))
+    assert "the stimuli were not that paper's" in text
+    assert "following: an animated example, a comprehension check. " in text
+    assert "“de”" in text
+    assert text.endswith(
+        "story: the cover story was rewritten (see the protocol file); "
+        f"the page before the trials added “{hint}”; the option “Avoiding” read “Fleeing”."
+    )

@@ -1,0 +1,101 @@
+"""The results and plan pages in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from experiment_app.results.simulation import simulate
+from tests.people import open_study
+from tests.results import crossed_set
+
+PHONE = {"width": 390, "height": 800}
+
+
+def draw_all(page):
+    for figure in page.locator("figure").all():
+        figure.scroll_into_view_if_needed()
+        expect(figure.locator(".gtitle")).to_contain_text("Simulated data", timeout=20_000)
+
+
+def saved(page, figure, kind):
+    with page.expect_download() as download:
+        page.locator(figure).get_by_role("button", name=f"Save {kind}").click()
+    return download.value.suggested_filename, download.value.path().read_bytes()
+
+
+@pytest.mark.usefixtures("worker")
+def test_from_no_answers_to_a_fit(owner, owner_page, check_page):
+    page, study = owner_page, open_study(owner, crossed_set())
+    page.goto(f"/studies/{study.slug}/results/")
+    check_page(page)
+    page.get_by_role("button", name="Simulate").click()
+    page.get_by_role("button", name="Fit the models").click(timeout=60_000)
+    page.locator("#fit-verdict").wait_for(timeout=60_000)
+    draw_all(page)
+    check_page(page)
+
+    means = page.locator("#means")
+    expect(means.locator(".annotation", has_text="H1")).to_have_count(0)
+    means.get_by_role("button", name="L1 and H1").click()
+    expect(means.locator(".annotation", has_text="H1")).to_have_count(2)
+    name, svg = saved(page, "#means", "SVG")
+    assert name == "small-simulated-means-l1-and-h1.svg"
+    assert b"Simulated data: 20 simulated participants" in svg
+    assert b">H1<" in svg
+    assert saved(page, "#scatter", "PNG")[1].startswith(b"\x89PNG")
+
+    page.set_viewport_size(PHONE)
+    check_page(page)
+    size = re.compile(rb'<svg [^>]*?width="(\d+)" height="(\d+)"')
+    assert size.search(saved(page, "#means", "SVG")[1]).groups() == size.search(svg).groups()
+    page.get_by_role("link", name="each participant’s best model").click()
+    expect(page.locator("tbody tr")).to_have_count(20)
+    check_page(page)
+
+
+def test_points_and_rows_play_their_stimulus_and_names_stay_text(owner, owner_page, check_page):
+    page, study = owner_page, open_study(owner, crossed_set("<i>{}".format))
+    simulate(study, 6)
+    page.goto(f"/studies/{study.slug}/results/?source=simulated")
+    draw_all(page)
+    expect(page.locator("#means .xtick").first).to_have_text("<i>meet")
+    expect(page.locator("main i")).to_have_count(0)
+
+    dialog = page.get_by_role("dialog")
+    point = page.locator("#means .subplot.x2y2 .trace").first
+    point.locator(".point").nth(1).click(force=True)
+    expect(dialog.get_by_role("heading")).to_have_text("<i>part-open")
+    canvas = dialog.locator("canvas").element_handle()
+    still = canvas.evaluate("(canvas) => canvas.toDataURL()")
+    page.wait_for_function("([canvas, still]) => canvas.toDataURL() !== still", arg=[canvas, still])
+    check_page(page)
+    page.keyboard.press("Escape")
+
+    page.locator("#cell-table").get_by_role("button", name="chase-split").last.press("Enter")
+    expect(dialog.get_by_role("heading")).to_have_text("<i>chase-split")
+    expect(dialog.get_by_role("row", name="Mean")).to_contain_text(
+        page.locator("#cell-table tr").last.locator("td").nth(2).inner_text()
+    )
+
+
+def test_a_plan_can_be_cancelled_and_run_again(owner, owner_page, check_page, run_jobs):
+    page, study = owner_page, open_study(owner, crossed_set())
+    page.goto(f"/studies/{study.slug}/plan/")
+    check_page(page)
+    page.get_by_label("Numbers of participants").fill("6, 20")
+    page.get_by_label("Simulated studies").fill("2")
+    run = page.get_by_role("button", name="Run the power analysis")
+    run.click()
+    expect(run).to_be_hidden()
+    page.get_by_role("button", name="Cancel").click()
+    run.click()
+    page.get_by_role("progressbar").wait_for()
+    run_jobs()
+
+    expect(page.locator("#verdict")).to_contain_text("With 20 participants", timeout=20_000)
+    draw_all(page)
+    check_page(page)
+    assert b"Simulated data" in saved(page, "#recovery", "SVG")[1]
+    page.set_viewport_size(PHONE)
+    check_page(page)
