@@ -69,7 +69,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "experiment_app.hosting.limits.limit_rates",
     "experiment_app.hosting.health.fail_fast",
-    "experiment_app.hosting.precedence.downloads_give_way",
+    "experiment_app.downloads.precedence.downloads_give_way",
     "experiment_app.hosting.shortcut.shortcut",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

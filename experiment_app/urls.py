@@ -1,14 +1,14 @@
 """Every address. Saving comes first, because it is resolved far more often than the rest."""
 
 from django.contrib import admin
-from django.contrib.auth import views as auth
-from django.urls import path, re_path, reverse_lazy
+from django.urls import path, re_path
 
-from experiment_app.accounts.views import signing_in as accounts
+from experiment_app.accounts import urls as accounts
 from experiment_app.data import urls as data
 from experiment_app.hosting.health import health
 from experiment_app.jobs import api as jobs
 from experiment_app.lab import urls as lab
+from experiment_app.monitoring import urls as monitoring
 from experiment_app.participation import urls as participation
 from experiment_app.recordings import urls as recordings
 from experiment_app.results import urls as results
@@ -20,21 +20,13 @@ handler500 = "experiment_app.web.refusals.failed"
 urlpatterns = [
     *participation.urlpatterns,
     *studies.urlpatterns,
+    *monitoring.urlpatterns,
+    *accounts.urlpatterns,
     *data.urlpatterns,
     *lab.urlpatterns,
     *recordings.urlpatterns,
     *results.urlpatterns,
     path("api/jobs/<uuid:job_id>", jobs.job, name="job"),
     re_path(r"^health/?\Z", health, name="health"),
-    path("setup/", accounts.setup, name="setup"),
-    path("sign-in/", accounts.SignInView.as_view(), name="login"),
-    path("sign-out/", auth.LogoutView.as_view(), name="logout"),
-    path(
-        "account/password/",
-        auth.PasswordChangeView.as_view(
-            template_name="accounts/password.html", success_url=reverse_lazy("home")
-        ),
-        name="password",
-    ),
     path("admin/", admin.site.urls),
 ]

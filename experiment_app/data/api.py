@@ -22,8 +22,8 @@ from experiment_app.accounts.access import needs
 from experiment_app.accounts.authentication import TOKEN_OR_SESSION
 from experiment_app.accounts.teams import visible_to
 from experiment_app.data.exports.downloads import TABLES, Download
+from experiment_app.downloads.precedence import give_way
 from experiment_app.downloads.responses import whole_attachment
-from experiment_app.hosting.precedence import give_way
 from experiment_app.models import Role, Source, Study, Version
 from experiment_app.predictions.cache import has_paper_predictions
 from experiment_app.predictions.jobs import predict

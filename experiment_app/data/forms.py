@@ -31,9 +31,3 @@ class ImportForm(Form):
         help_text="Only if the files hold button numbers or keys in place of the answers’ words.",
         widget=forms.TextInput(attrs={"placeholder": "0=approaching, 1=avoiding, 2=cant_tell"}),
     )
-
-
-class TokenForm(Form):
-    name = forms.CharField(
-        max_length=60, widget=forms.TextInput(attrs={"placeholder": "Analysis on my laptop"})
-    )

@@ -2,7 +2,6 @@
 
 from django.urls import path
 
-from experiment_app.accounts.views import tokens
 from experiment_app.data import api
 from experiment_app.data import views as data
 
@@ -13,8 +12,6 @@ urlpatterns = [
     path("studies/<slug:slug>/data/payments.csv", data.payments, name="payments-csv"),
     path("studies/<slug:slug>/data/workbook/<uuid:job_id>/", data.stored_workbook, name="workbook"),
     path("studies/<slug:slug>/data/<str:file>", data.download, name="download"),
-    path("account/api/", tokens.tokens, name="api-tokens"),
-    path("account/api/<int:number>/revoke/", tokens.revoke, name="revoke-token"),
     path("api/v1/studies", api.StudiesView.as_view(), name="api-studies"),
     path("api/v1/studies/<slug:slug>", api.StudyView.as_view(), name="api-study"),
     path("api/v1/studies/<slug:slug>/results", api.ResultsView.as_view(), name="api-results"),

@@ -16,8 +16,8 @@ from experiment_app.data.exports.downloads import EXTENSIONS, Download, write_pa
 from experiment_app.data.forms import ImportForm
 from experiment_app.data.imports.reports import import_jobs
 from experiment_app.data.jobs import importing, workbook
+from experiment_app.downloads.precedence import give_way
 from experiment_app.downloads.responses import whole_attachment
-from experiment_app.hosting.precedence import give_way
 from experiment_app.models import Job, Role, Source, Study
 from experiment_app.results.reports import Filters, people_by_source
 from experiment_app.studies.views.waiting import wait_for, wait_for_predictions

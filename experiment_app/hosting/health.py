@@ -11,8 +11,7 @@ from django.http.response import HttpResponseBase
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from experiment_app.hosting.limits import Handler
-from experiment_app.web.refusals import refuse, unavailable
+from experiment_app.web.refusals import Handler, refuse, unavailable
 
 LEAST_FREE_BYTES = 2**20
 

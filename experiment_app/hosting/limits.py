@@ -5,15 +5,12 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from experiment_app.web.refusals import refuse
-
-Handler = Callable[[HttpRequest], HttpResponseBase]
+from experiment_app.web.refusals import Handler, refuse
 
 PARTICIPANT_BYTES = 16 * 2**10
 UPLOAD_BYTES = 260 * 2**20

@@ -5,7 +5,7 @@ from django.http.response import HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 
-from experiment_app.hosting.limits import Handler
+from experiment_app.web.refusals import Handler
 
 # Saving needs no session, cookie or page, and the layers for those cost as much as the save.
 # A load balancer asks for health by a host name that the site does not know.

@@ -1,6 +1,6 @@
 """The process in which the models think for the lab: a line of JSON in, a line of JSON out.
 
-`operations/explaining.py` starts it. It needs no Django, and ends when its input does.
+`explaining.py` starts it. It needs no Django, and ends when its input does.
 """
 
 import base64

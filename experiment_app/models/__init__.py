@@ -1,4 +1,4 @@
-"""What is stored. The rules for changing it are in `operations`."""
+"""What is stored. Each feature holds the rules for changing its part."""
 
 from experiment_app.models.jobs import Job, JobChunk, JobPiece, Prediction
 from experiment_app.models.lab import LabSet, LabStimulus

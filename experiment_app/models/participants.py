@@ -65,7 +65,7 @@ class Participant(models.Model):
     finished_at = models.DateTimeField(null=True)
     late = models.BooleanField(default=False)  # carried on after their place had reopened
 
-    # Evidence that a program answered: "webdriver" and "too_fast". See operations/automation.py.
+    # Evidence that a program answered: "webdriver" and "too_fast". See automation.py.
     automation = models.JSONField(default=list)
     excluded = models.BooleanField(default=False)
     broken_rules = models.JSONField(default=list)

@@ -12,7 +12,14 @@ from experiment_app.participation.automation import CLOCK_TOLERANCE_SECONDS
 from experiment_app.participation.erasure import plain_receipt
 from experiment_app.protocol.counterbalance import CELLS
 from experiment_app.protocol.schema import Protocol
-from experiment_app.studies.counts import ABANDONED, ACTIVE, EXCLUDED, USABLE, counted, outcome
+from experiment_app.studies.counts import (
+    ABANDONED,
+    ACTIVE,
+    EXCLUDED,
+    USABLE,
+    counted,
+    outcome,
+)
 from experiment_app.studies.recruiters import RECRUITERS
 
 STAGES = 8
@@ -117,9 +124,3 @@ def find_participants(study: Study, typed: str, by_identity: bool) -> QuerySet[P
         match |= Q(recruiter_id__value__iregex=whole) | Q(recruiter_id__session__iregex=whole)
         match |= Q(receipt=plain_receipt(typed))
     return study.participants.filter(match, source__in=Source.values)
-
-
-def to_be_paid(study: Study) -> QuerySet[Participant]:
-    """Every live finisher, whether or not they are excluded from the analysis."""
-    finishers = study.participants.filter(source=Source.LIVE, status=Participant.Status.FINISHED)
-    return finishers.select_related("recruiter_id").order_by("finished_at", "pk")

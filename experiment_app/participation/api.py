@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from experiment_app.models import Check, Participant, Study
 from experiment_app.participation.answering import Answer, Run, find_run, save_answers, save_check
-from experiment_app.participation.enrolment import Arrival, enrol, greet, release_place
+from experiment_app.participation.enrolment import Arrival, Refused, enrol, greet, release_place
 from experiment_app.participation.script import describe_run
 from experiment_app.participation.withdrawal import has_withdrawn, withdraw
 from experiment_app.protocol.counterbalance import CELLS
@@ -115,6 +115,8 @@ class ParticipantView(APIView):
         return self.request.auth
 
     def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, Refused):
+            return Response({"detail": "You cannot take part.", "reason": exc.reason}, status=409)
         if isinstance(exc, IntegrityError | Participant.DoesNotExist):  # erased just now
             exc = AuthenticationFailed(UNKNOWN_TOKEN)
         response = super().handle_exception(exc)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from experiment_app.accounts.teams import log
@@ -13,6 +13,7 @@ from experiment_app.models import Participant, RecruiterId, Source, Study, Trial
 from experiment_app.participation.withdrawal import barred_outcome, has_withdrawn
 from experiment_app.protocol.counterbalance import CELLS, emptiest_cell
 from experiment_app.protocol.schema import Protocol
+from experiment_app.studies.counts import comparable, is_working
 from experiment_app.studies.lifecycle import freeze, lock
 from experiment_app.studies.recruiters import RECRUITERS, is_service
 
@@ -37,16 +38,6 @@ class Arrival:
     recruiter: str = ""  # whose link it is; by default the study's present recruiter's
     recruiter_id: str = ""
     recruiter_session: str = ""
-
-
-def is_working() -> Q:
-    return Q(status=Participant.Status.ACTIVE, holds_until__gt=timezone.now())
-
-
-def comparable(study: Study, source: str, stimuli_digest: str) -> QuerySet[Participant]:
-    """The people who are balanced together: one source, on the same stimuli."""
-    versions = study.versions.filter(stimuli_digest=stimuli_digest).values("pk")
-    return study.participants.filter(source=source, version__in=versions)
 
 
 def places_taken(study: Study, source: str) -> list[int]:

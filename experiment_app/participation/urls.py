@@ -20,4 +20,5 @@ urlpatterns = [
     path("s/offline-worker.js", pages.offline_worker, name="offline-worker"),
     path("s/<slug:link>/", pages.participate, name="participate"),
     path("s/<slug:link>/erase/", pages.withdraw, name="withdraw"),
+    path("studies/<slug:slug>/preview/", pages.preview, name="preview"),
 ]

@@ -1,4 +1,4 @@
-"""The settings of a power analysis."""
+"""Forms for a power analysis and for simulating participants."""
 
 import re
 
@@ -7,6 +7,7 @@ from django import forms
 from experiment_app.web.forms import Form
 from models_engine.comparison import MIN_PARTICIPANTS, ResponseModel
 from models_engine.comparison.recovery import MAX_SIZE, SIZES
+from models_engine.planning import MODELS
 
 MAX_SIZES = 10
 MAX_RUNS = 500
@@ -58,3 +59,9 @@ class PlanForm(Form):
                 f"A study of {sizes[0]} gets no verdict; that takes {MIN_PARTICIPANTS} or more."
             )
         return sizes
+
+
+class SimulateForm(Form):
+    participants = forms.IntegerField(min_value=1, max_value=2000, initial=20, label="How many")
+    model = forms.ChoiceField(choices=[(m, m) for m in MODELS], initial="L2", label="Driven by")
+    replace = forms.BooleanField(required=False, initial=True, label="Replace earlier ones")

@@ -3,12 +3,22 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Case, CharField, Count, F, QuerySet, Value, When
+from django.db.models import Case, CharField, Count, F, Q, QuerySet, Value, When
+from django.utils import timezone
 
 from experiment_app.models import Participant, Source, Study, Version
-from experiment_app.participation.enrolment import comparable, is_working
 
 USABLE, EXCLUDED, ACTIVE, ABANDONED = "usable", "excluded", "active", "abandoned"
+
+
+def is_working() -> Q:
+    return Q(status=Participant.Status.ACTIVE, holds_until__gt=timezone.now())
+
+
+def comparable(study: Study, source: str, stimuli_digest: str) -> QuerySet[Participant]:
+    """The people who are balanced together: one source, on the same stimuli."""
+    versions = study.versions.filter(stimuli_digest=stimuli_digest).values("pk")
+    return study.participants.filter(source=source, version__in=versions)
 
 
 def outcome() -> Case:
@@ -58,3 +68,9 @@ def counts_by_version(study: Study) -> list[VersionCounts]:
         VersionCounts(one, runs[one.pk].pop(Source.LIVE, 0), usable_in[one.pk], dict(runs[one.pk]))
         for one in study.versions.defer("protocol_json").order_by("-number")
     ]
+
+
+def to_be_paid(study: Study) -> QuerySet[Participant]:
+    """Every live finisher, whether or not they are excluded from the analysis."""
+    finishers = study.participants.filter(source=Source.LIVE, status=Participant.Status.FINISHED)
+    return finishers.select_related("recruiter_id").order_by("finished_at", "pk")

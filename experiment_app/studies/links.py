@@ -1,15 +1,11 @@
 """The addresses that researchers hand out."""
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
 from experiment_app.models import Study
 from experiment_app.studies.recruiters import RECRUITERS
-
-
-def absolute(request: HttpRequest, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+from experiment_app.web.links import absolute
 
 
 def study_link(request: HttpRequest, study: Study) -> str:

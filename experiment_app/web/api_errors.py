@@ -7,7 +7,6 @@ from django.db import InterfaceError, OperationalError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from experiment_app.participation.enrolment import Refused
 from models_engine.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -16,8 +15,6 @@ logger = logging.getLogger(__name__)
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
         return Response({"detail": str(error), "problems": error.shown}, status=400)
-    if isinstance(error, Refused):
-        return Response({"detail": "You cannot take part.", "reason": error.reason}, status=409)
     if isinstance(error, OperationalError | InterfaceError):
         logger.error("The database is unavailable: %s", error)
         return Response({"detail": "Nothing was stored. Please try again."}, status=503)

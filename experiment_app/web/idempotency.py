@@ -22,9 +22,8 @@ from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from experiment_app.hosting.limits import Handler
 from experiment_app.models import Submission
-from experiment_app.web.refusals import refuse
+from experiment_app.web.refusals import Handler, refuse
 
 REMEMBERED_FOR = timedelta(days=1)
 WAIT_SECONDS = 30  # for the first request to end, when its repeat arrives meanwhile

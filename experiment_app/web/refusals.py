@@ -1,11 +1,15 @@
 """Saying no without the database: JSON to a program, a page to a person."""
 
 import sys
+from collections.abc import Callable
 
 from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.template.loader import render_to_string
 from django.views.defaults import page_not_found, server_error
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 def refuse(request: HttpRequest, status: int, detail: str, retry_after: int = 0) -> HttpResponse:

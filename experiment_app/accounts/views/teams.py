@@ -6,10 +6,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, View, locked_for_editing, needs
+from experiment_app.accounts.forms import MemberForm
 from experiment_app.accounts.teams import rename, role_of, set_role
-from experiment_app.models import Role, Study
+from experiment_app.models import Role
 from experiment_app.models.teams import TeamOwned
-from experiment_app.studies.forms.studies import MemberForm
 from experiment_app.web.editing import RenameForm
 from experiment_app.web.forms import reporting_to, reporting_to_page
 
@@ -29,11 +29,6 @@ def team_page(
     entries = owned.team.log.select_related("participant").order_by("-pk")
     log = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, template, {"form": form, "members": members, "log": log, **context})
-
-
-@needs(Role.VIEWER, write=Role.OWNER)
-def study_team(request: SignedInRequest, study: Study) -> HttpResponse:
-    return team_page(request, study, "studies/team.html", study=study)
 
 
 def renaming(model: type[TeamOwned]) -> View:

@@ -7,12 +7,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest
+from experiment_app.accounts.forms import TokenForm
 from experiment_app.accounts.teams import visible_to
 from experiment_app.accounts.tokens import issue_token, token_of
-from experiment_app.data.forms import TokenForm
 from experiment_app.models import Source, Study
-from experiment_app.studies.links import absolute
 from experiment_app.web.forms import reporting_to
+from experiment_app.web.links import absolute
 
 NEW_TOKEN = "new_token"
 

@@ -10,8 +10,8 @@ from django.db.models import Count, Q, QuerySet
 
 from experiment_app.downloads.tables import Column, Privacy, Row, Table
 from experiment_app.models import Check, Participant, Source, Study
-from experiment_app.monitoring.overview import to_be_paid
 from experiment_app.protocol.counterbalance import CELLS
+from experiment_app.studies.counts import to_be_paid
 from experiment_app.studies.provenance import is_simulated, stimulus_set_name
 from experiment_app.studies.selection import select
 from models_engine.comparison import COUNTERBALANCED

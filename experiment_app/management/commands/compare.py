@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from experiment_app.recordings.command_line import NarratingCommand
+from experiment_app.management.narrating import NarratingCommand
 from models_engine.playground import Collection, Story, Trajectory
 
 WIDEST_MATRIX = 30

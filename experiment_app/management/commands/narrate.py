@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from experiment_app.recordings.command_line import NarratingCommand
+from experiment_app.management.narrating import NarratingCommand
 from experiment_app.recordings.exports.stories import narrative_text
 from models_engine.playground import Story, Trajectory
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from experiment_app.downloads.csv_files import csv_chunks
-from experiment_app.recordings.command_line import Files, NarratingCommand, read_options
+from experiment_app.management.narrating import Files, NarratingCommand, read_options
 from experiment_app.recordings.exports.behaviours import TABLES, behaviour_table
 from experiment_app.recordings.file_names import trial_of
 from models_engine.errors import InputError

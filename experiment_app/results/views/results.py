@@ -11,10 +11,10 @@ from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Role, Study
 from experiment_app.results.figures import cells, comparison, tables
 from experiment_app.results.figures.layout import lay_out
+from experiment_app.results.forms import SimulateForm
 from experiment_app.results.jobs import fit as fit_job
 from experiment_app.results.reports import Filters, analysis, people_by_source
 from experiment_app.results.stored_fits import fit_jobs, latest_fit
-from experiment_app.studies.forms.studies import SimulateForm
 from experiment_app.studies.selection import Selection
 from experiment_app.studies.views.waiting import wait_for_predictions
 from experiment_app.web.figures import Stamp

@@ -1,22 +1,17 @@
-"""Connecting a study to a recruiter, and paying people."""
+"""Connecting a study to a recruiter."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Min
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
-from experiment_app.models import RecruiterId, Role, Study
-from experiment_app.monitoring.overview import to_be_paid
+from experiment_app.models import Role, Study
 from experiment_app.studies.forms.recruitment import RecruitmentForm
 from experiment_app.studies.lifecycle import replace_pilot_link, set_recruitment
 from experiment_app.studies.links import recruitment_link
 from experiment_app.studies.recruiters import RECRUITERS
 from experiment_app.web.forms import reporting_to
-
-PAGE_SIZE = 200
 
 
 @needs(Role.EDITOR)
@@ -50,17 +45,3 @@ def new_pilot_link(request: SignedInRequest, study: Study) -> HttpResponse:
     replace_pilot_link(study, request.user)
     messages.success(request, "The pilot link is new. The old one admits no one.")
     return redirect(study)
-
-
-@needs(Role.EDITOR)
-def payments(request: SignedInRequest, study: Study) -> HttpResponse:
-    page = Paginator(to_be_paid(study), PAGE_SIZE).get_page(request.GET.get("page"))
-    # An id that finished twice is listed once, on the page of its first run, to be paid once.
-    finished = RecruiterId.objects.filter(participant__in=to_be_paid(study))
-    first_runs = finished.values("recruiter", "value").annotate(first=Min("participant"))
-    listed = set(first_runs.values_list("first", flat=True))
-    ids: dict[str, list[str]] = {}
-    for person in page:
-        if person.pk in listed:
-            ids.setdefault(RECRUITERS[person.recruiter].label, []).append(person.recruiter_id.value)
-    return render(request, "monitoring/payments.html", {"study": study, "page": page, "ids": ids})

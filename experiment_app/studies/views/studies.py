@@ -1,21 +1,17 @@
 """The list of studies, and the actions on a study as a whole."""
 
-from uuid import UUID
-
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.teams import visible_to
-from experiment_app.models import Role, Source, Study
-from experiment_app.results.jobs import simulate as simulate_job
+from experiment_app.accounts.views.teams import team_page
+from experiment_app.models import Role, Study
 from experiment_app.studies.counts import usable
-from experiment_app.studies.forms.studies import NewStudyForm, SimulateForm, StatusForm
+from experiment_app.studies.forms.studies import NewStudyForm, StatusForm
 from experiment_app.studies.lifecycle import create_study, delete_study, set_status
-from experiment_app.studies.views.waiting import wait_for
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.errors import InputError
@@ -66,17 +62,6 @@ def delete(request: SignedInRequest, study: Study) -> HttpResponse:
     return redirect(study)
 
 
-@needs(Role.EDITOR)
-@require_POST
-def simulate(request: SignedInRequest, study: Study) -> HttpResponse:
-    with reporting_to_page(request):
-        job = simulate_job.start(study, request.user, **SimulateForm(request.POST).values())
-        return redirect("simulating", study.slug, job.pk)
-    return redirect(study)
-
-
-@needs(Role.VIEWER)
-def simulating(request: SignedInRequest, study: Study, job_id: UUID) -> HttpResponse:
-    job = get_object_or_404(study.team.jobs, kind="simulate", pk=job_id)
-    then = f"{reverse('results', args=[study.slug])}?source={Source.SIMULATED}"
-    return wait_for(request, study, job, "Simulated participants are answering", then)
+@needs(Role.VIEWER, write=Role.OWNER)
+def study_team(request: SignedInRequest, study: Study) -> HttpResponse:
+    return team_page(request, study, "studies/team.html", study=study)

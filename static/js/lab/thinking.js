@@ -1,7 +1,7 @@
 /** The panel that shows the models' reasoning, and keeps it in step with the drawing. */
 
-import { pause, request } from "../web/http.js";
 import { element, find } from "../web/dom.js";
+import { pause, request } from "../web/http.js";
 import { showGoal } from "./goals.js";
 import { askLatest } from "./latest.js";
 import { showPosteriors } from "./posteriors.js";

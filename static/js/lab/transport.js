@@ -1,8 +1,8 @@
 /** Playing and scrubbing. */
 
-import { find } from "../web/dom.js";
 import { play } from "../maze/playback.js";
 import { CASUAL_CLOCK } from "../maze/player.js";
+import { find } from "../web/dom.js";
 
 const TIMING = { step_ms: 1100, lead_in_ms: 300 };
 

@@ -1,7 +1,7 @@
 /** Finding out before the trials, not after them, that a device is too slow for the study. */
 
-import { element } from "../web/dom.js";
 import { createPlayer } from "../maze/player.js";
+import { element } from "../web/dom.js";
 
 /** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */

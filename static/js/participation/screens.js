@@ -1,7 +1,7 @@
 /** The screens that are mostly text. A screen that asks something returns the answer. */
 
-import { element } from "../web/dom.js";
 import { createPlayer } from "../maze/player.js";
+import { element } from "../web/dom.js";
 
 /** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */

@@ -1,8 +1,8 @@
 /** One trial: watch the clip, then answer for each agent. */
 
-import { element } from "../web/dom.js";
 import { COLOURS } from "../maze/draw.js";
 import { createPlayer } from "../maze/player.js";
+import { element } from "../web/dom.js";
 
 /** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */

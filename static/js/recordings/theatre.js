@@ -1,7 +1,7 @@
 /** Playback, timeline and narrative, all showing one time. */
 
-import { request } from "../web/http.js";
 import { element, embedded, find } from "../web/dom.js";
+import { request } from "../web/http.js";
 import { drawPitch, drawTimeline, nameWidth } from "./drawing.js";
 import { clock, lastUpTo, momentAt } from "./moments.js";
 

@@ -1,7 +1,7 @@
 /** Sending recordings one at a time, so that each has its own progress and fails alone. */
 
-import { csrfToken, newKey, request } from "../web/http.js";
 import { element, find } from "../web/dom.js";
+import { csrfToken, newKey, request } from "../web/http.js";
 import { followAnalyses } from "./live.js";
 
 /** @param {HTMLElement} panel With `data-new`, the first file starts a collection. */

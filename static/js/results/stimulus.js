@@ -1,7 +1,7 @@
 /** A dialog that plays one stimulus above its rows from the table of cells. */
 
-import { element, embedded, find } from "../web/dom.js";
 import { createPlayer } from "../maze/player.js";
+import { element, embedded, find } from "../web/dom.js";
 
 /** @import { Square } from "../maze/draw.js" */
 /**

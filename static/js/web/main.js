@@ -1,8 +1,8 @@
 /** Behaviour that any researcher's page can ask for with a data attribute. */
 
-import { find } from "./dom.js";
-import { createPlayer } from "../maze/player.js";
 import { followJob } from "../jobs/progress.js";
+import { createPlayer } from "../maze/player.js";
+import { find } from "./dom.js";
 import { keepFresh } from "./refresh.js";
 
 /**

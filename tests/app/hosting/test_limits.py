@@ -14,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment_app import urls
-from experiment_app.hosting import limits, precedence
+from experiment_app.downloads import precedence
+from experiment_app.hosting import limits
 from experiment_app.hosting.logs import PrivateFormatter, WithoutRepeats
 from experiment_app.models import Trial
 from tests.people import Visitor

@@ -5,10 +5,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from experiment_app.models import Participant, RecruiterId, Study
-from experiment_app.monitoring.overview import to_be_paid
 from experiment_app.participation.enrolment import places_taken
 from experiment_app.participation.exclusion import decide
 from experiment_app.results.simulation import simulate
+from experiment_app.studies.counts import to_be_paid
 from experiment_app.studies.lifecycle import edit_protocol, set_recruitment, set_status
 from tests.people import (
     SMALL_SET,

@@ -7,10 +7,10 @@ from unittest.mock import patch
 import pytest
 from django.utils import timezone
 
-from experiment_app.monitoring.overview import to_be_paid
 from experiment_app.participation.exclusion import decide, undo_decision
 from experiment_app.participation.script import wording
 from experiment_app.results.simulation import simulate
+from experiment_app.studies.counts import to_be_paid
 from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
 from experiment_app.studies.selection import select
 from tests.people import Visitor, open_study

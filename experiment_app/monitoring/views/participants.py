@@ -10,14 +10,15 @@ from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import RecruiterId, Role, Source, Study
+from experiment_app.monitoring.forms import DecisionForm, SearchForm
 from experiment_app.monitoring.overview import find_participants, monitor
 from experiment_app.participation import erasure
 from experiment_app.participation.automation import signs_of_automation
 from experiment_app.participation.enrolment import release_unstarted
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS, decide, undo_decision
 from experiment_app.protocol.counterbalance import CELLS
+from experiment_app.results.forms import SimulateForm
 from experiment_app.studies.counts import usable
-from experiment_app.studies.forms.studies import DecisionForm, SearchForm, SimulateForm
 from experiment_app.studies.links import pilot_link, recruitment_link, study_link
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to_page

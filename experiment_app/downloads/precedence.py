@@ -8,7 +8,7 @@ import threading
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from experiment_app.hosting.limits import Handler
+from experiment_app.web.refusals import Handler
 
 LONGEST_PAUSE_SECONDS = 0.02  # each time, so that a download ends on a busy site too
 
