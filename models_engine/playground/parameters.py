@@ -144,8 +144,9 @@ SWAP_AT_CONTACT_COST, SWAP_APART_COST = 0.6, 6.0
 """Once the role is known to pass on contact, the cost of a swap grows from one to the other."""
 ROLE_MARGIN, ROLE_MARGIN_SPREAD = 0.2, 3.7
 """A role's score must exceed the first times the duration plus the second times its root."""
-LEAST_RESPONSE, UNRESPONSIVE_PLAYERS = 0.35, 0.3
+LEAST_RESPONSE, UNRESPONSIVE_PLAYERS = 0.35, 0.25
 """The share of their running that all but this share of players must spend reacting to a role."""
+LARGE_GAME, UNRESPONSIVE_IN_LARGE_GAME = 8, 0.4
 BALL_CHASED_BY, MIDDLE_CHASING = 0.5, 0.3
 """The share of the players who must chase a carrier; how much the middle must chase the ball."""
 MIDDLE_WITH_BALL, BALL_AIM_BONUS = -3.0, 0.5

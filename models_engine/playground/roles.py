@@ -176,7 +176,8 @@ def _response(motion: Motion, game: Game) -> float:
         speeds = length(velocity[counted])
         if counted.any():
             shares[k] = outward[counted] @ speeds / (speeds @ speeds + 1e-12)
-    return quantile(shares if game.role is Role.PURSUER else -shares, p.UNRESPONSIVE_PLAYERS)
+    excused = p.UNRESPONSIVE_PLAYERS if shares.size < p.LARGE_GAME else p.UNRESPONSIVE_IN_LARGE_GAME
+    return quantile(shares if game.role is Role.PURSUER else -shares, excused)
 
 
 def _ball_game(motion: Motion, players: Ints, ball: Ball) -> Game:

@@ -114,15 +114,13 @@ def verbs_of(trajectory: Trajectory, motion: Motion) -> tuple[float, ...]:
 def clip_of(trajectory: Trajectory, motion: Motion) -> Floats | None:
     """The places (T, 2, 2), if the recording is a short one of two objects in view together."""
     pair = np.flatnonzero(motion.present.any(axis=0))
-    if (
-        pair.size != 2
-        or trajectory.duration > LONGEST_CLIP_SECONDS
-        or motion.present[:, pair].all(axis=1).mean() < TOGETHER_IN_A_CLIP
-    ):
+    if pair.size != 2 or trajectory.duration > LONGEST_CLIP_SECONDS:
         return None
     first, second = (
         without_spikes(raw, raw.noise, motion.spacing)
         for raw in (Track.of(trajectory, k) for k in pair.tolist())
     )
     start, end = max(first.times[0], second.times[0]), min(first.times[-1], second.times[-1])
+    if end - start < TOGETHER_IN_A_CLIP * trajectory.duration:
+        return None
     return sampled((first, second), start, end, RATE / max(motion.time_scale / 2, 1.0))
