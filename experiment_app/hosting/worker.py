@@ -17,7 +17,7 @@ from django_q.tasks import async_task
 from experiment_app.hosting.processes import exit_with_parent, run_in_django
 from experiment_app.jobs.queue import TIME_LIMIT_SECONDS, requeue_running_jobs
 from experiment_app.predictions.cache import paper_predictions
-from experiment_app.studies.lifecycle import BUILT_IN
+from experiment_app.studies.built_in import BUILT_IN
 from models_engine.planning import builtin_stimuli
 
 

@@ -8,7 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from experiment_app.models.teams import TeamOwned
-from experiment_app.protocol.schema import Protocol, stored_protocol
+from experiment_app.protocol.loading import stored_protocol
+from experiment_app.protocol.schema import Protocol
 
 
 def new_key() -> str:
@@ -34,7 +35,7 @@ class Study(TeamOwned):
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.slug])
 
-    def way_out(self, recruiter: str, outcome: str) -> dict[str, str]:
+    def exit_for(self, recruiter: str, outcome: str) -> dict[str, str]:
         """The code and redirect that are set for an outcome. Either may be empty."""
         return dict(self.exits.get(recruiter, {}).get(outcome, {"code": "", "url": ""}))
 

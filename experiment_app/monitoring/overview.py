@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from experiment_app.models import Participant, Source, Study
 from experiment_app.participation.automation import CLOCK_TOLERANCE_SECONDS
 from experiment_app.participation.erasure import plain_receipt
-from experiment_app.protocol.counterbalance import CELLS
+from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.counts import (
     ABANDONED,
@@ -29,7 +29,7 @@ TIMED_SOURCES = (Source.LIVE, Source.PILOT)
 
 
 @dataclass
-class Tally:
+class HeadCount:
     """People by their `counts.outcome`."""
 
     label: str
@@ -42,9 +42,9 @@ class Tally:
 
 
 @dataclass
-class Monitor:
-    total: Tally
-    cells: list[Tally]
+class Overview:
+    total: HeadCount
+    cells: list[HeadCount]
     dropouts: dict[str, int]
     median_duration: timedelta | None = None  # of usable people
     on_other_stimuli: int = 0
@@ -53,16 +53,16 @@ class Monitor:
     suspects: list[Participant] = field(default_factory=list)  # see `_needs_review`
 
 
-def monitor(study: Study, source: str) -> Monitor:
+def monitor(study: Study, source: str) -> Overview:
     """Counts for one source, on the study's present stimuli."""
     protocol = study.protocol
     target = protocol.procedure.target if source == Source.LIVE else None
     cells = [
-        Tally(cell.label, len(range(number, target, len(CELLS))) if target else None)
-        for number, cell in enumerate(CELLS)
+        HeadCount(cell.label, len(range(number, target, len(CONDITIONS))) if target else None)
+        for number, cell in enumerate(CONDITIONS)
     ]
     stages = _stage_names(protocol.trial_count)
-    result = Monitor(Tally("All", target), cells, dict.fromkeys(stages.values(), 0))
+    result = Overview(HeadCount("All", target), cells, dict.fromkeys(stages.values(), 0))
     people = counted(study, source).only(
         "study", "version", "label", "cell", "answered", "automation", "decision", "consented_at",
         "finished_at",

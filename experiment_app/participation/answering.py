@@ -16,7 +16,7 @@ from django.utils import timezone
 from experiment_app.models import Check, Participant, Version
 from experiment_app.participation.automation import record_webdriver
 from experiment_app.participation.exclusion import SET_BY_RULES, apply_rules
-from experiment_app.protocol.counterbalance import CELLS, attention_checks, trial_order
+from experiment_app.protocol.counterbalance import CONDITIONS, attention_checks, trial_order
 from experiment_app.protocol.schema import Protocol
 from experiment_app.storage.group_commit import commit
 from models_engine.errors import InputError
@@ -87,7 +87,7 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
     with a trial missing, nor have every trial stored without being finished. `webdriver` is
     the browser's own word that a program controls it.
     """
-    protocol, cell = run.protocol, CELLS[run.cell]
+    protocol, cell = run.protocol, CONDITIONS[run.cell]
     if run.status == Participant.Status.FAILED_CHECK:
         raise InputError("This run ended at the comprehension check.")
     order = trial_order(run.seed, protocol.trial_count // 2)
@@ -122,7 +122,7 @@ def _finish(run: Run) -> None:
     apply_rules(person, run.protocol)
     # The code is fixed now, so that the payment list shows what the person saw.
     if person.recruiter and any(
-        (way := person.study.way_out(person.recruiter, "completed")).values()
+        (way := person.study.exit_for(person.recruiter, "completed")).values()
     ):
         person.completion_code = way["code"]
     person.save(update_fields=["status", "finished_at", "completion_code", *SET_BY_RULES])

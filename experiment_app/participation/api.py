@@ -14,10 +14,16 @@ from rest_framework.views import APIView
 
 from experiment_app.models import Check, Participant, Study
 from experiment_app.participation.answering import Answer, Run, find_run, save_answers, save_check
-from experiment_app.participation.enrolment import Arrival, Refused, enrol, greet, release_place
+from experiment_app.participation.enrolment import (
+    Arrival,
+    Refused,
+    check_arrival,
+    enrol,
+    release_place,
+)
 from experiment_app.participation.script import describe_run
 from experiment_app.participation.withdrawal import has_withdrawn, withdraw
-from experiment_app.protocol.counterbalance import CELLS
+from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.storage.group_commit import commit
 from experiment_app.studies.recruiters import ID_PATTERN, RECRUITERS
 from experiment_app.web.parsing import BoundedJSONParser
@@ -133,7 +139,9 @@ class VisitView(ParticipantView):
     @extend_schema(request=ArrivalSerializer, responses=RunSerializer)
     def post(self, request: Request, link: str) -> Response:
         """The visitor's run, or null if they may start one. Nothing is stored."""
-        participant = greet(get_object_or_404(Study, link=link), Arrival(**self.read(request)))
+        participant = check_arrival(
+            get_object_or_404(Study, link=link), Arrival(**self.read(request))
+        )
         return Response({"run": participant and describe_run(participant)})
 
 
@@ -182,7 +190,7 @@ class TrialView(ParticipantView):
     def put(self, request: Request, position: int) -> Response:
         """Store a trial's answers. `stored` is false if it had answers already; those stand."""
         values = self.read(request)
-        a, b = (RESPONSES.index(values.pop(colour)) for colour in CELLS[self.run.cell].colours)
+        a, b = (RESPONSES.index(values.pop(colour)) for colour in CONDITIONS[self.run.cell].colours)
         webdriver = values.pop("webdriver")
         stored = save_answers(self.run, [Answer(position, a, b, **values)], webdriver)
         return Response({"stored": stored > 0})

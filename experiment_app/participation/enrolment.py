@@ -11,9 +11,9 @@ from django.utils import timezone
 from experiment_app.accounts.teams import log
 from experiment_app.models import Participant, RecruiterId, Source, Study, Trial, Version
 from experiment_app.participation.withdrawal import barred_outcome, has_withdrawn
-from experiment_app.protocol.counterbalance import CELLS, emptiest_cell
+from experiment_app.protocol.counterbalance import CONDITIONS, emptiest_condition
 from experiment_app.protocol.schema import Protocol
-from experiment_app.studies.counts import comparable, is_working
+from experiment_app.studies.counts import comparable, is_active
 from experiment_app.studies.lifecycle import freeze, lock
 from experiment_app.studies.recruiters import RECRUITERS, is_service
 
@@ -43,9 +43,9 @@ class Arrival:
 def places_taken(study: Study, source: str) -> list[int]:
     """For each cell, the usable people who have finished or are still at work."""
     people = comparable(study, source, study.stimuli_digest)
-    holders = people.filter(Q(status=Participant.Status.FINISHED) | is_working(), excluded=False)
+    holders = people.filter(Q(status=Participant.Status.FINISHED) | is_active(), excluded=False)
     counts = dict(holders.values_list("cell").annotate(Count("pk")))
-    return [counts.get(cell, 0) for cell in range(len(CELLS))]
+    return [counts.get(cell, 0) for cell in range(len(CONDITIONS))]
 
 
 def source_for(study: Study, pilot_key: str) -> Source:
@@ -69,7 +69,7 @@ def admit(study: Study, source: str, taken: list[int]) -> list[int]:
     # newcomer takes the place of whoever has been quiet for longest, who may still finish.
     if is_service(study.recruiter):
         people = comparable(study, source, study.stimuli_digest)
-        working = people.filter(is_working(), excluded=False).prefetch_related("version")
+        working = people.filter(is_active(), excluded=False).prefetch_related("version")
         remaining = taken.copy()
         for person in sorted(working, key=_last_seen):
             assert person.cell is not None
@@ -81,8 +81,8 @@ def admit(study: Study, source: str, taken: list[int]) -> list[int]:
 
 def _covers(taken: list[int], target: int) -> bool:
     """Late finishers can overfill one cell; that must not leave another short."""
-    emptiest = emptiest_cell(taken)
-    return taken[emptiest] * len(CELLS) + emptiest >= target
+    emptiest = emptiest_condition(taken)
+    return taken[emptiest] * len(CONDITIONS) + emptiest >= target
 
 
 def _hold(protocol: Protocol, answered: int) -> timedelta:
@@ -127,7 +127,7 @@ def _find_submission(study: Study, recruiter: str, arrival: Arrival) -> Particip
         return runs.filter(recruiter_id__session=session).first() if session else None
     # SONA's id names one sign-up and no person, but it is short enough to guess. It resumes
     # nothing, and starts again only if its run was left before the first trial.
-    if runs.filter(is_working() | Q(answered__gt=0) | ~Q(status=Participant.Status.ACTIVE)):
+    if runs.filter(is_active() | Q(answered__gt=0) | ~Q(status=Participant.Status.ACTIVE)):
         raise Refused("id_in_use")
     return None
 
@@ -145,7 +145,7 @@ def repeats_earlier_run(participant_id: int) -> bool:
     return runs.filter(status=Participant.Status.FAILED_CHECK, pk__lt=participant_id).exists()
 
 
-def greet(study: Study, arrival: Arrival) -> Participant | None:
+def check_arrival(study: Study, arrival: Arrival) -> Participant | None:
     """Before consent: the visitor's earlier run, or None if they may start one. Stores nothing."""
     participant = find_returning(study, arrival)
     if participant is None:
@@ -157,7 +157,7 @@ def greet(study: Study, arrival: Arrival) -> Participant | None:
 
 def take_place(version: Version, source: str, taken: list[int], seed: int) -> Participant:
     """An unsaved participant in the emptiest cell, who is then counted in `taken`."""
-    cell = emptiest_cell(taken)
+    cell = emptiest_condition(taken)
     taken[cell] += 1
     return Participant(
         study_id=version.study_id,
@@ -197,13 +197,13 @@ def enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
 
 def release_place(participant_id: int) -> None:
     """Reopen the place of someone who has left. Their run stays, and can still be finished."""
-    Participant.objects.filter(is_working(), pk=participant_id).update(holds_until=timezone.now())
+    Participant.objects.filter(is_active(), pk=participant_id).update(holds_until=timezone.now())
 
 
 @transaction.atomic
 def release_unstarted(study: Study, actor: object) -> int:
     """Reopen the places of live visitors who have not answered anything."""
-    idle = study.participants.filter(is_working(), source=Source.LIVE, answered=0)
+    idle = study.participants.filter(is_active(), source=Source.LIVE, answered=0)
     released = idle.update(holds_until=timezone.now())
     log(study.team_id, str(actor), f"reopened {released} unused places")
     return released

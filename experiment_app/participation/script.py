@@ -10,7 +10,7 @@ from django.conf import settings
 from experiment_app.models import Participant, RecruiterId, Study
 from experiment_app.participation.answering import COMPREHENSION_TRIES
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS
-from experiment_app.protocol.counterbalance import CELLS, attention_checks, trial_order
+from experiment_app.protocol.counterbalance import CONDITIONS, attention_checks, trial_order
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import LABELS, to_html
 from experiment_app.studies.recruiters import exit_url
@@ -33,7 +33,7 @@ def wording(protocol: Protocol) -> dict[str, Any]:
 
 def script(protocol: Protocol, cell_number: int, seed: int) -> dict[str, Any]:
     """Everything that one person will see, in order."""
-    cell, procedure = CELLS[cell_number], protocol.procedure
+    cell, procedure = CONDITIONS[cell_number], protocol.procedure
     stimuli = protocol.stimulus_set.stimuli
     mazes: dict[tuple[str, ...], int] = {}
 
@@ -72,11 +72,11 @@ def _choppy_rule(protocol: Protocol) -> dict[str, int] | None:
     return None if percent is None else {"gap_ms": CHOPPY_GAP_MS, "max_percent": percent}
 
 
-def way_out(
+def exit_to_show(
     study: Study, recruiter: str, outcome: str, recruiter_id: str, code: str | None = None
 ) -> dict[str, str]:
     """The code to show and the address to offer. Pilots have no recruiter, and so get neither."""
-    code = study.way_out(recruiter, outcome)["code"] if code is None else code
+    code = study.exit_for(recruiter, outcome)["code"] if code is None else code
     exits = study.exits.get(recruiter, {})
     return {"code": code, "url": exit_url(recruiter, exits, outcome, code, recruiter_id)}
 
@@ -105,7 +105,9 @@ def _ending(participant: Participant) -> dict[str, str] | None:
         return None
     known = RecruiterId.objects.filter(participant=participant).first()
     recruiter_id = known.value if known else ""
-    leave = partial(way_out, participant.study, participant.recruiter, recruiter_id=recruiter_id)
+    leave = partial(
+        exit_to_show, participant.study, participant.recruiter, recruiter_id=recruiter_id
+    )
     if participant.status == Participant.Status.FINISHED:
         return {"page": "debrief", **leave("completed", code=participant.completion_code)}
     return {"page": "failed_check", **leave("failed_check")}

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from experiment_app.models import Job, LogEntry, Participant, RecruiterId, Source, Study
 
-TRIALS_A_TRANSACTION = 800
+TRIALS_PER_TRANSACTION = 800
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -81,7 +81,9 @@ def discard_abandoned(study: Study) -> None:
 
 def in_batches(people: list[Participant]) -> Iterator[list[Participant]]:
     most = max((person.answered for person in people), default=0)
-    size = max(1, TRIALS_A_TRANSACTION // (most + 10))  # a person costs about as much as ten trials
+    size = max(
+        1, TRIALS_PER_TRANSACTION // (most + 10)
+    )  # a person costs about as much as ten trials
     return (people[start : start + size] for start in range(0, len(people), size))
 
 

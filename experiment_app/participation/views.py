@@ -16,9 +16,9 @@ from django.views.decorators.csrf import csrf_exempt
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Role, Study
 from experiment_app.participation.erasure import plain_receipt
-from experiment_app.participation.script import script, way_out, wording
+from experiment_app.participation.script import exit_to_show, script, wording
 from experiment_app.participation.withdrawal import withdraw_by_receipt
-from experiment_app.protocol.counterbalance import CELLS
+from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.studies.recruiters import RECRUITERS, is_service, link_parameter
 
 # The last pages that a browser can reach without a run, and the outcome of each. Those with no
@@ -44,7 +44,7 @@ def participate(request: HttpRequest, link: str) -> HttpResponse:
 @needs(Role.VIEWER)
 def preview(request: SignedInRequest, study: Study) -> HttpResponse:
     """The study as a participant sees it, with nothing stored."""
-    cell, seed = secrets.randbelow(len(CELLS)), secrets.randbits(48)
+    cell, seed = secrets.randbelow(len(CONDITIONS)), secrets.randbits(48)
     return _runner(request, study, preview=script(study.protocol, cell, seed))
 
 
@@ -75,7 +75,7 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
         "shared_computer": name == "lab" or bool(pilot_key),
         "recruited": is_service(leaves_by),
         "exits": {
-            ending: way_out(study, leaves_by, outcome, recruiter_id)
+            ending: exit_to_show(study, leaves_by, outcome, recruiter_id)
             for ending, outcome in OUTCOME_OF_PAGE.items()
         },
         "erase_url": reverse("withdraw", args=[study.link]),
@@ -101,7 +101,7 @@ def withdraw(request: HttpRequest, link: str) -> HttpResponse:
     context |= {
         "withdrawal": withdrawal,
         "receipt": plain_receipt(typed),
-        "exit": way_out(study, withdrawal.recruiter, withdrawal.outcome, recruiter_id=""),
+        "exit": exit_to_show(study, withdrawal.recruiter, withdrawal.outcome, recruiter_id=""),
         "recruited": is_service(withdrawal.recruiter),
     }
     return render(request, "participation/erased.html", context)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 
 @dataclass(frozen=True)
-class Cell:
+class Condition:
     a_is_red: bool
     approach_first: bool
 
@@ -26,10 +26,15 @@ class Cell:
         return f"a is {self.colours[0]}, {self.options[0].capitalize()} first"
 
 
-CELLS = (Cell(True, True), Cell(False, False), Cell(True, False), Cell(False, True))
+CONDITIONS = (
+    Condition(True, True),
+    Condition(False, False),
+    Condition(True, False),
+    Condition(False, True),
+)
 
 
-def emptiest_cell(counts: Sequence[int]) -> int:
+def emptiest_condition(counts: Sequence[int]) -> int:
     return counts.index(min(counts))
 
 

@@ -74,13 +74,13 @@ def text_problem(name: str, text: str, earlier_release: bool = False) -> str:
 
 
 @dataclass(frozen=True)
-class Question:
+class ComprehensionQuestion:
     text: str
     options: tuple[str, ...]
     correct: int
 
 
-def parse_questions(text: str) -> tuple[Question, ...]:
+def parse_questions(text: str) -> tuple[ComprehensionQuestion, ...]:
     """Read blocks of a question and its options, with `*` before the right one, `-` the others."""
     questions = []
     for block in filter(None, re.split(r"\n\s*\n", text.strip())):
@@ -92,5 +92,5 @@ def parse_questions(text: str) -> tuple[Question, ...]:
                 "the right one starting with *, the others with -."
             )
         wordings = tuple(option[1:].strip() for option in options)
-        questions.append(Question(question, wordings, marks.index("*")))
+        questions.append(ComprehensionQuestion(question, wordings, marks.index("*")))
     return tuple(questions)

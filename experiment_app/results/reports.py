@@ -13,7 +13,7 @@ from django.db.models.functions import Cast, Coalesce
 from experiment_app.models import Source, Study, Trial
 from experiment_app.predictions.cache import paper_predictions
 from experiment_app.results.stored_fits import ROLL, Roll, latest_fit
-from experiment_app.studies.provenance import holds_simulated
+from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection, select
 from models_engine import __version__
 from models_engine.comparison import UNKNOWN, Judgments, Report, report
@@ -134,7 +134,7 @@ def analysis(selection: Selection, with_fit: bool = False) -> dict[str, Any]:
     result = {
         "study": selection.study.slug,
         "source": str(selection.source),
-        "simulated": holds_simulated(selection.study, selection.source),
+        "simulated": has_simulated(selection.study, selection.source),
         "versions": [version.number for version in selection.versions],
         "versions_left_out": [version.number for version in selection.versions_left_out],
         "stimuli_digest": selection.protocol.stimulus_set.digest,

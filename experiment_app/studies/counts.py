@@ -11,7 +11,7 @@ from experiment_app.models import Participant, Source, Study, Version
 USABLE, EXCLUDED, ACTIVE, ABANDONED = "usable", "excluded", "active", "abandoned"
 
 
-def is_working() -> Q:
+def is_active() -> Q:
     return Q(status=Participant.Status.ACTIVE, holds_until__gt=timezone.now())
 
 
@@ -29,7 +29,7 @@ def outcome() -> Case:
     return Case(
         When(excluded=True, then=Value(EXCLUDED)),
         When(status=Participant.Status.FINISHED, then=Value(USABLE)),
-        When(is_working(), then=Value(ACTIVE)),
+        When(is_active(), then=Value(ACTIVE)),
         When(status=Participant.Status.ACTIVE, then=Value(ABANDONED)),
         default=F("status"),
         output_field=CharField(),

@@ -15,7 +15,7 @@ def is_simulated(person: Participant) -> bool:
     return person.source == Source.SIMULATED or person.origin.startswith(SIMULATED_FILE)
 
 
-def holds_simulated(study: Study, source: str) -> bool:
+def has_simulated(study: Study, source: str) -> bool:
     """Importing never mixes the two kinds, so this speaks for everyone in the source."""
     people = study.participants.filter(source=source, origin__startswith=SIMULATED_FILE)
     return source == Source.SIMULATED or (source == Source.IMPORTED and people.exists())
@@ -27,7 +27,7 @@ def stimulus_set_name(digest: str) -> str:
 
 def source_name(study: Study, source: str) -> str:
     """The source as file names give it."""
-    disguised = source == Source.IMPORTED and holds_simulated(study, source)
+    disguised = source == Source.IMPORTED and has_simulated(study, source)
     return "imported-simulated" if disguised else str(source)
 
 

@@ -1,12 +1,8 @@
 """How each recruitment service sends people in and takes them back."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
-
-from models_engine.errors import InputError
 
 OUTCOMES = {
     "completed": "Completed",
@@ -95,7 +91,7 @@ def link_parameter(query: str, name: str) -> str:
 def exit_url(recruiter: str, exits: Exits, outcome: str, code: str, recruiter_id: str) -> str:
     """Where to send someone who is leaving, or "" if nowhere."""
     url = exits.get(outcome, {}).get("url", "")
-    if recruiter == "sona" and _grants_sona_credit(url):
+    if recruiter == "sona" and grants_sona_credit(url):
         if recruiter_id:
             parts = urlsplit(url)
             query = dict(parse_qsl(parts.query)) | {"survey_code": recruiter_id}
@@ -104,7 +100,7 @@ def exit_url(recruiter: str, exits: Exits, outcome: str, code: str, recruiter_id
         return url
     elif recruiter == "prolific" and code:
         return f"https://app.prolific.com/submissions/complete?cc={quote(code, safe='')}"
-    # The service's own site records no completion, so it must not look like a finisher's way out.
+    # The service's own site records no completion, so it must not look like a finisher's redirect.
     return "" if outcome == "completed" else _home(recruiter, exits)
 
 
@@ -114,66 +110,5 @@ def _home(recruiter: str, exits: Exits) -> str:
     return RECRUITERS[recruiter].home if recruiter else ""
 
 
-def _grants_sona_credit(url: str) -> bool:
+def grants_sona_credit(url: str) -> bool:
     return "webstudy_credit" in url.lower()
-
-
-def checked_exits(
-    recruiter: str, typed: Exits, stored: Exits, new_code: Callable[[], str]
-) -> Exits:
-    """An exit for every outcome, from what a researcher typed over those that were stored."""
-    exits = {
-        outcome: _with_code_from_url(outcome, typed.get(outcome, {}), stored.get(outcome, {}))
-        for outcome in OUTCOMES
-    }
-    completed = exits["completed"]
-    if recruiter == "prolific":
-        # People who are turned away have begun nothing, so they need no code in order to return.
-        for outcome in OUTCOMES.keys() - {"turned_away"}:
-            exits[outcome]["code"] = exits[outcome]["code"] or new_code()
-    elif recruiter == "sona" and not _grants_sona_credit(completed["url"]):
-        raise InputError(
-            "SONA grants credit through its client-side completion URL, which contains "
-            "webstudy_credit.aspx. Paste it as the redirect for “Completed”."
-        )
-    elif recruiter == "connect" and not any(completed.values()):
-        raise InputError("Paste Connect's completion code or redirect for “Completed”.")
-    for first, second in combinations(OUTCOMES, 2):
-        _check_distinct(first, second, exits)
-    return exits
-
-
-def _with_code_from_url(outcome: str, typed: Exit, stored: Exit) -> Exit:
-    """Prolific's completion URL holds the code, and may have been pasted in either column."""
-    code, url = typed.get("code", ""), typed.get("url", "")
-    if code.lower().startswith(("https://", "http://")):
-        code, url = "", code
-    in_url = link_parameter(url, "cc") if "/submissions/complete" in url else ""
-    if in_url and code not in ("", in_url, stored.get("code")):
-        raise InputError(
-            f"“{OUTCOMES[outcome]}” has the code {code}, but its redirect submits {in_url}. "
-            "Clear the one that is wrong."
-        )
-    return {"code": in_url or code, "url": url}
-
-
-def _check_distinct(first: str, second: str, exits: Exits) -> None:
-    """Outcomes may share a page that proves nothing, but no code, and no way to be paid."""
-    one, other = exits[first], exits[second]
-    same_code = one["code"] and one["code"].casefold() == other["code"].casefold()
-    same_url = one["url"] and _proof_in(one["url"]) == _proof_in(other["url"])
-    if first == "completed" and (same_code or same_url):
-        raise InputError(
-            f"“{OUTCOMES[second]}” needs its own code and redirect. With those of "
-            "“Completed”, people could claim payment without taking part."
-        )
-    if same_code:
-        raise InputError(
-            f"“{OUTCOMES[second]}” needs its own code. With that of “{OUTCOMES[first]}”, "
-            "the recruiter could not tell the two apart."
-        )
-
-
-def _proof_in(url: str) -> str:
-    """What a recruiter would take as proof of completion, however the address is spelt."""
-    return link_parameter(url, "credit_token") or url.lower().partition("://")[2].rstrip("/")

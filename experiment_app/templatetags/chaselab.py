@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from experiment_app.models import Participant, Role, Source, Study
-from experiment_app.studies.provenance import holds_simulated, simulated_notice
+from experiment_app.studies.provenance import has_simulated, simulated_notice
 from experiment_app.web.editing import seen_input
 from models_engine.planning import Stimulus
 
@@ -47,7 +47,7 @@ def is_owner(request: HttpRequest) -> bool:
 
 @register.filter
 def simulated_in(source: str, study: Study) -> bool:
-    return holds_simulated(study, source)
+    return has_simulated(study, source)
 
 
 @register.simple_tag(takes_context=True)

@@ -20,7 +20,7 @@ EXPORTS = [
 ]
 SCRIPTED_RUNS = f"""
 from django.conf import settings
-from experiment_app.studies.lifecycle import set_recruitment
+from experiment_app.studies.recruitment import set_recruitment
 from tests.people import Visitor
 
 settings.ALLOWED_HOSTS = ["*"]

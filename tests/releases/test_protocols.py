@@ -10,7 +10,8 @@ import pytest
 
 from experiment_app.accounts.teams import create_team
 from experiment_app.models import Study
-from experiment_app.protocol.schema import FALLBACKS, parse_protocol, stored_protocol
+from experiment_app.protocol.loading import parse_protocol, stored_protocol
+from experiment_app.protocol.settings import FALLBACKS
 from experiment_app.protocol.texts import DEFAULT_TEXTS, FIRST_RELEASE_TEXTS
 from experiment_app.studies.lifecycle import edit_protocol
 from models_engine.errors import InputError

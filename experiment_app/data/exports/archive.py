@@ -18,7 +18,7 @@ from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.tables import Column, Privacy, RowCounter, Table, codebook
 from experiment_app.predictions.cache import paper_predictions
 from experiment_app.results.reports import SEED, load_judgments
-from experiment_app.studies.provenance import holds_simulated, source_name
+from experiment_app.studies.provenance import has_simulated, source_name
 from experiment_app.studies.selection import Selection
 from models_engine import __version__
 from models_engine.comparison import report
@@ -52,7 +52,7 @@ def write_archive(selection: Selection, file: IO[bytes], counter: RowCounter) ->
     stem = f"data/study-{_plain(study.slug)}_source-{_plain(source_name(study, selection.source))}"
     sheets = {f"{stem}_table-{table.name}_data.csv": table for table in tables}
 
-    simulated = holds_simulated(study, selection.source)
+    simulated = has_simulated(study, selection.source)
     title = f"{study.title} (simulated data)" if simulated else study.title
     paragraph = methods(selection, results)
     labels = {"source": selection.source, "simulated": simulated, "engine_version": __version__}

@@ -6,8 +6,8 @@ from experiment_app.data.exports.differences import PAPER, differences_from_pape
 from experiment_app.models import Participant, Source
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS
 from experiment_app.protocol.schema import Protocol
-from experiment_app.studies.lifecycle import ORIGINAL
-from experiment_app.studies.provenance import holds_simulated
+from experiment_app.studies.built_in import ORIGINAL
+from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection
 from models_engine import __version__
 from models_engine.comparison import Report
@@ -40,7 +40,7 @@ def _people(selection: Selection, report: Report) -> list[str]:
         opening = (
             f"These data are {origins}. No person took part; they are no evidence about people."
         )
-    elif holds_simulated(study, source):
+    elif has_simulated(study, source):
         opening = (
             "These data are simulated, and were imported from a file. No person took part; they "
             "are no evidence about people."

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from experiment_app.data.exports import people
 from experiment_app.data.exports.judgments import AGENT, STIMULUS
 from experiment_app.downloads.tables import Column, Row, Table
-from experiment_app.studies.provenance import holds_simulated
+from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection
 from models_engine.comparison import RESPONSES, Report
 from models_engine.planning import MODELS, PAPER_PARAMETERS
@@ -91,6 +91,6 @@ def _model(name: str) -> Row:
 
 
 def _labelled(name: str, columns: list[Column], rows: list[Row], selection: Selection) -> Table:
-    labels = (str(selection.source), holds_simulated(selection.study, selection.source))
+    labels = (str(selection.source), has_simulated(selection.study, selection.source))
     labelled = [(*row, *labels) for row in rows]
     return Table(name, [*columns, *LABELS], lambda: [labelled])

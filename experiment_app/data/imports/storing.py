@@ -18,7 +18,7 @@ from experiment_app.data.imports.rows import TRIAL, refuse
 from experiment_app.models import Participant, Source, Study, Version
 from experiment_app.participation import staging
 from experiment_app.studies.lifecycle import freeze, lock
-from experiment_app.studies.provenance import holds_simulated, imported_origin, stimulus_set_name
+from experiment_app.studies.provenance import has_simulated, imported_origin, stimulus_set_name
 from models_engine.errors import InputError
 from models_engine.judgment_files import JudgmentFile, read_judgments
 from models_engine.judgment_files.places import Places, counted, sentence
@@ -217,7 +217,7 @@ def _is_simulated(file: JudgmentFile) -> bool:
 
 
 def _check_same_kind(study: Study, simulated: bool) -> None:
-    if imported(study).exists() and simulated != holds_simulated(study, Source.IMPORTED):
+    if imported(study).exists() and simulated != has_simulated(study, Source.IMPORTED):
         raise InputError(
             f"This file is {'' if simulated else 'not '}marked as simulated, unlike the data "
             "imported earlier. The two kinds are never pooled. Erase the earlier import on the "

@@ -26,7 +26,7 @@ from experiment_app.hosting.backups.tables import (
 from experiment_app.jobs.queue import requeue_running_jobs
 from experiment_app.models import LogEntry, Prediction, Study, Team, UsedSlug, Version
 from experiment_app.storage.database import describe_database, schema_lock
-from experiment_app.studies.lifecycle import BUILT_IN
+from experiment_app.studies.built_in import BUILT_IN
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
 

@@ -13,7 +13,7 @@ from experiment_app.lab.sets import create_set
 from experiment_app.lab.views.editor import editor_page
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job
-from experiment_app.studies.lifecycle import BUILT_IN, ORIGINAL
+from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.web.forms import reporting_to
 from models_engine.planning import StimulusSet, builtin_stimuli
 

@@ -17,8 +17,8 @@ from experiment_app.lab.set_limits import as_file, excess
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job, LabSet, Role
 from experiment_app.predictions.jobs import predict as predict_job
+from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.studies.forms.protocol import StimuliForm
-from experiment_app.studies.lifecycle import BUILT_IN, ORIGINAL
 from experiment_app.web.forms import TitleForm, reporting_to, reporting_to_page
 from models_engine.planning import StimulusSet, builtin_stimuli
 

@@ -10,7 +10,7 @@ from experiment_app.models import Source
 from experiment_app.predictions.cache import paper_predictions
 from experiment_app.results.reports import Filters
 from experiment_app.storage.output_files import output_file
-from experiment_app.studies.provenance import holds_simulated
+from experiment_app.studies.provenance import has_simulated
 
 
 class Command(ChaselabCommand):
@@ -47,7 +47,7 @@ class Command(ChaselabCommand):
         else:
             with output_file(options[name], FILE_KINDS[name], download.recruiter_ids) as output:
                 self.write(download, output)
-            kind = "simulated" if holds_simulated(study, source) else source
+            kind = "simulated" if has_simulated(study, source) else source
             self.stdout.write(f"Wrote {options[name]} ({kind} data).")
 
     def write(self, download: Download, file: IO[bytes]) -> None:

@@ -7,7 +7,7 @@ from django.db import connection
 from experiment_app.models import Study
 from experiment_app.storage.data_folder import require_writable
 from experiment_app.storage.database import schema_lock
-from experiment_app.studies.lifecycle import install_built_in_studies, withhold_unapproved_study
+from experiment_app.studies.built_in import install_built_in_studies, withhold_unapproved_study
 
 
 class Command(migrate.Command):

@@ -16,7 +16,7 @@ from experiment_app.participation import erasure
 from experiment_app.participation.automation import signs_of_automation
 from experiment_app.participation.enrolment import release_unstarted
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS, decide, undo_decision
-from experiment_app.protocol.counterbalance import CELLS
+from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.results.forms import SimulateForm
 from experiment_app.studies.counts import usable
 from experiment_app.studies.links import pilot_link, recruitment_link, study_link
@@ -91,7 +91,7 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "other_runs": own_id and ids.filter(value=own_id.value).exclude(pk=own_id.pk).count(),
         "signs_of_automation": signs,
         "other_rules": [reason for reason in person.broken_rules if reason not in signs],
-        "cell": None if person.cell is None else CELLS[person.cell],
+        "cell": None if person.cell is None else CONDITIONS[person.cell],
         "trials": [
             (
                 trial,

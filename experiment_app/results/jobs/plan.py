@@ -12,7 +12,7 @@ from experiment_app.predictions.cache import cache_key, cached
 from experiment_app.protocol.schema import Protocol
 from experiment_app.results.grids import cached_grid
 from experiment_app.results.jobs.grid_tasks import grid_tasks, run_grid_task
-from experiment_app.studies.lifecycle import ORIGINAL
+from experiment_app.studies.built_in import ORIGINAL
 from models_engine.comparison import METHOD, ResponseModel, power
 from models_engine.planning import StimulusSet, builtin_stimuli, parse_stimuli
 from models_engine.progress import Progress, silent

@@ -6,7 +6,8 @@ from django import forms
 from django.http import QueryDict
 
 from experiment_app.models import Study
-from experiment_app.protocol.schema import MAX_TEXT_LENGTH, ExclusionRules, Procedure, Section
+from experiment_app.protocol.schema import MAX_TEXT_LENGTH
+from experiment_app.protocol.settings import ExclusionRules, Procedure, Section
 from experiment_app.protocol.texts import LABELS, PAGES, text_problem
 from experiment_app.web.editing import EditForm
 from experiment_app.web.forms import Form, JSONFileField
@@ -78,7 +79,7 @@ class MarkdownField(forms.CharField):
         return str(super().to_python(value)).replace("\r\n", "\n")
 
 
-class TextsForm(EditForm):
+class ParticipantTextsForm(EditForm):
     def __init__(self, data: QueryDict | None, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         for name, default in PAGES.items():

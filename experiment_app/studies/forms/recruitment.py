@@ -17,7 +17,7 @@ class RecruitmentForm(EditForm):
         initial = {
             f"{outcome}_{part}": value
             for outcome in OUTCOMES
-            for part, value in study.way_out(chosen, outcome).items()
+            for part, value in study.exit_for(chosen, outcome).items()
         }
         super().__init__(data, initial=initial)
         self.present, self.chosen = study.recruiter, chosen

@@ -3,8 +3,10 @@
 from django import forms
 
 from experiment_app.models import Study
-from experiment_app.protocol.schema import Protocol, parse_protocol
-from experiment_app.studies.lifecycle import BUILT_IN, default_protocol
+from experiment_app.protocol.loading import parse_protocol
+from experiment_app.protocol.schema import Protocol
+from experiment_app.studies.built_in import BUILT_IN
+from experiment_app.studies.lifecycle import default_protocol
 from experiment_app.web.forms import Form, JSONFileField, TitleForm
 from models_engine.planning import builtin_stimuli
 

@@ -16,7 +16,7 @@ from experiment_app.predictions.cache import paper_predictions
 from experiment_app.protocol.schema import MAX_TEXT_LENGTH, Protocol
 from experiment_app.protocol.texts import parse_questions, to_html
 from experiment_app.studies.counts import counts_by_version
-from experiment_app.studies.forms.protocol import ProcedureForm, StimuliForm, TextsForm
+from experiment_app.studies.forms.protocol import ParticipantTextsForm, ProcedureForm, StimuliForm
 from experiment_app.studies.lifecycle import edit_protocol, is_deletable
 from experiment_app.studies.views.waiting import wait_for_predictions
 from experiment_app.web.editing import changed_since_shown
@@ -55,7 +55,7 @@ def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
 @needs(Role.VIEWER)
 @locked_for_editing
 def texts(request: SignedInRequest, study: Study) -> HttpResponse:
-    form = TextsForm(request.POST or None, initial=study.protocol.texts)
+    form = ParticipantTextsForm(request.POST or None, initial=study.protocol.texts)
     if form.is_valid():
         with reporting_to(form):
             edit_protocol(study, request.user, texts=form.texts())
@@ -69,10 +69,12 @@ def texts(request: SignedInRequest, study: Study) -> HttpResponse:
 @require_POST
 def preview_texts(request: SignedInRequest, study: Study) -> HttpResponse:
     """How the pages being typed would look. Nothing is stored."""
-    return JsonResponse(_previews(study.protocol, TextsForm(request.POST, study.protocol.texts)))
+    return JsonResponse(
+        _previews(study.protocol, ParticipantTextsForm(request.POST, study.protocol.texts))
+    )
 
 
-def _previews(protocol: Protocol, form: TextsForm) -> dict[str, str]:
+def _previews(protocol: Protocol, form: ParticipantTextsForm) -> dict[str, str]:
     """For each page's field, the HTML of what it holds."""
     drafts = {field.name: (field.value() or "")[:MAX_TEXT_LENGTH] for field in form.page_fields()}
     pages = {name: protocol.fill(text) for name, text in drafts.items()} | protocol.pages(drafts)

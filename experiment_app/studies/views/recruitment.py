@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.models import Role, Study
 from experiment_app.studies.forms.recruitment import RecruitmentForm
-from experiment_app.studies.lifecycle import replace_pilot_link, set_recruitment
 from experiment_app.studies.links import recruitment_link
 from experiment_app.studies.recruiters import RECRUITERS
+from experiment_app.studies.recruitment import replace_pilot_link, set_recruitment
 from experiment_app.web.forms import reporting_to
 
 

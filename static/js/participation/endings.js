@@ -3,7 +3,7 @@
 import { element } from "../web/dom.js";
 
 /** @import { Stage } from "./stage.js" */
-/** @import { Page, WayOut } from "./types.js" */
+/** @import { Page, Exit } from "./types.js" */
 
 /** After these, a recruiter's submission would stay open unless the person returns it. */
 const TO_RETURN = ["no_consent", "incompatible", "withdrawn", "full", "closed"];
@@ -40,7 +40,7 @@ export function button(label, action) {
  * @param {Stage} stage
  * @param {Page} page
  * @param {string} name
- * @param {{exit?: WayOut, receipt?: string, actions?: HTMLElement[]}} [extras]
+ * @param {{exit?: Exit, receipt?: string, actions?: HTMLElement[]}} [extras]
  */
 export function showEnding(stage, page, name, { exit = page.exits[name], receipt, actions } = {}) {
   const { labels } = stage.wording;

@@ -4,7 +4,7 @@
 /** @import { Send } from "./types.js" */
 
 /**
- * @typedef {{token: string, path: string, body: any, order: number, sent: boolean}} Letter
+ * @typedef {{token: string, path: string, body: any, order: number, sent: boolean}} QueuedRequest
  *
  * @typedef {object} Outbox
  * @property {(token: string, path: string, body: unknown) => void} add the first for a path stands
@@ -41,7 +41,7 @@ export function createOutbox(store, persist, onErased) {
     return keys.map(store.get).filter(Boolean);
   }
 
-  /** @returns {Letter[]} */
+  /** @returns {QueuedRequest[]} */
   const letters = () => under(ANSWER).sort((one, other) => one.order - other.order);
 
   /** @param {string} token */

@@ -27,14 +27,14 @@
  * @property {ScriptClip[]} trials
  * @property {string[][]} mazes
  *
- * @typedef {{code: string, url: string}} WayOut
+ * @typedef {{code: string, url: string}} Exit
  *
  * @typedef {object} Run
  * @property {string} token
  * @property {string} receipt
  * @property {Script} script
  * @property {Record<string, any>} stored what the server holds, by path, such as "trials/3"
- * @property {WayOut & {page: string} | null} ending
+ * @property {Exit & {page: string} | null} ending
  *
  * @typedef {object} Page
  * @property {string} link the study's name in its address
@@ -44,7 +44,7 @@
  * @property {string} arrival_hash
  * @property {boolean} shared_computer
  * @property {boolean} recruited whether a service sent this person
- * @property {Record<string, WayOut>} exits by the name of the last page
+ * @property {Record<string, Exit>} exits by the name of the last page
  * @property {string} erase_url
  * @property {Script | null} preview
  *

@@ -9,7 +9,7 @@ from drf_spectacular.validation import validate_schema
 
 from experiment_app.accounts.tokens import MAX_TOKENS, issue_token
 from experiment_app.results.simulation import simulate
-from experiment_app.studies.lifecycle import set_recruitment
+from experiment_app.studies.recruitment import set_recruitment
 from tests.downloads import body, command
 from tests.people import Visitor, everything_stored, open_study
 

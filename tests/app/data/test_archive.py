@@ -11,9 +11,10 @@ import pytest
 from django.core.management import CommandError
 
 from experiment_app.participation.exclusion import decide
-from experiment_app.protocol.schema import parse_protocol
+from experiment_app.protocol.loading import parse_protocol
 from experiment_app.results.simulation import simulate
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from models_engine.planning import StimulusSet, builtin_stimuli
 from tests.downloads import command, rows_of
 from tests.people import Visitor, open_study
@@ -101,7 +102,7 @@ def test_it_identifies_no_one_and_is_the_same_each_time(study, owner, unpack, tm
         "prolific",
         "my cousin",
         study.pilot_key,
-        study.way_out("prolific", "completed")["code"],
+        study.exit_for("prolific", "completed")["code"],
     ]
     private += [each for p in people for each in (p.label, p.token, p.receipt, p.completion_code)]
     assert [each for each in private if each in text] == []

@@ -11,7 +11,8 @@ from experiment_app.models import Role
 from experiment_app.participation.erasure import erase
 from experiment_app.participation.exclusion import decide
 from experiment_app.results.simulation import simulate
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from tests.downloads import TRICKY_TEXTS, body, command, exported, one_column, rows_of
 from tests.people import MEASURES, SMALL_SET, Visitor, open_study
 

@@ -12,7 +12,7 @@ from benchmarks.servers import Installation, is_listening, wait_until
 from benchmarks.visitors import Researcher, Visitor, expect
 from experiment_app.hosting.web import site_address
 from experiment_app.storage.database import configure_database
-from experiment_app.studies.lifecycle import BUILT_IN
+from experiment_app.studies.built_in import BUILT_IN
 from tests.installations import new_database, new_installation
 
 SIMULATE = """

@@ -13,7 +13,8 @@ from experiment_app.models import Participant, RecruiterId, Role
 from experiment_app.monitoring.overview import monitor
 from experiment_app.participation.exclusion import decide
 from experiment_app.results.simulation import simulate
-from experiment_app.studies.lifecycle import edit_protocol, freeze, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol, freeze
+from experiment_app.studies.recruitment import set_recruitment
 from tests.pages import form_on
 from tests.people import SMALL_SET, Visitor, go_quiet, open_study
 

@@ -3,7 +3,8 @@ from functools import partial
 import pytest
 
 from experiment_app.models import Trial
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from tests.people import MEASURES, Visitor, at_once, everything_stored, open_study
 
 RIGHT, WRONG = {"answers": [1, 2, 1]}, {"answers": [1, 2, 0]}

@@ -9,7 +9,8 @@ from experiment_app.participation.enrolment import places_taken
 from experiment_app.participation.exclusion import decide
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.counts import to_be_paid
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment, set_status
+from experiment_app.studies.lifecycle import edit_protocol, set_status
+from experiment_app.studies.recruitment import set_recruitment
 from tests.people import (
     SMALL_SET,
     SONA_URL,

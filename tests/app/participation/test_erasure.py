@@ -5,7 +5,7 @@ from django.db import connection
 
 from experiment_app.models import Check, Job, Trial
 from experiment_app.participation.exclusion import decide
-from experiment_app.studies.lifecycle import set_recruitment
+from experiment_app.studies.recruitment import set_recruitment
 from tests.people import Visitor, everything_stored
 
 RECRUITER_ID, SESSION, TELLTALE_RT = "5e9f00d1e2a7", "session77aa", 1_987_654

@@ -11,7 +11,8 @@ from experiment_app.participation.exclusion import decide, undo_decision
 from experiment_app.participation.script import wording
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.counts import to_be_paid
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from experiment_app.studies.selection import select
 from tests.people import Visitor, open_study
 

@@ -5,7 +5,8 @@ from hashlib import sha256
 import pytest
 
 from experiment_app.models import Participant, Study, Withdrawal
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment, set_status
+from experiment_app.studies.lifecycle import edit_protocol, set_status
+from experiment_app.studies.recruitment import set_recruitment
 from tests.people import SONA_URL, Visitor, at_once, everything_stored
 
 CODES = {"completed": "DONE", "withdrawn": "LEFT", "failed_check": "FAILED"}

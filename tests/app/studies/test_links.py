@@ -4,12 +4,9 @@ import pytest
 from django.core.management import call_command
 
 from experiment_app.models import Study
-from experiment_app.studies.lifecycle import (
-    edit_protocol,
-    install_built_in_studies,
-    set_recruitment,
-    set_status,
-)
+from experiment_app.studies.built_in import install_built_in_studies
+from experiment_app.studies.lifecycle import edit_protocol, set_status
+from experiment_app.studies.recruitment import set_recruitment
 from tests.people import Visitor, open_study
 
 PUBLIC = "https://lab.example.org"

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment_app import migrations
-from experiment_app.studies.lifecycle import set_recruitment, set_status
+from experiment_app.studies.lifecycle import set_status
 from experiment_app.studies.recruiters import link_parameter
+from experiment_app.studies.recruitment import set_recruitment
 from models_engine.errors import InputError
 from tests.pages import form_on
 from tests.people import SONA_URL, Visitor
@@ -58,7 +59,7 @@ def test_finishers_see_the_code_in_a_pasted_url(study, owner, column, saved_befo
     typed = {}
     if saved_before:  # the form then holds a code that Chaselab made
         set_recruitment(study, "prolific", {}, owner)
-        typed = study.way_out("prolific", "completed")
+        typed = study.exit_for("prolific", "completed")
     pasted = typed | {column: PROLIFIC_URL + "C1REAL"}
     set_recruitment(study, "prolific", {"completed": pasted}, owner)
     ending = Visitor(study, recruiter_id="p1").finished().run["ending"]
@@ -106,7 +107,7 @@ def test_an_upgrade_repairs_the_codes_that_the_first_release_made_up():
 def test_another_sites_parameter_is_no_code_and_a_finisher_gets_no_false_way_out(study, owner):
     exits = {"completed": {"code": "DONE"}, "withdrawn": {"url": "https://example.org/?cc=us"}}
     set_recruitment(study, "connect", exits, owner)
-    assert study.way_out("connect", "withdrawn")["code"] == ""
+    assert study.exit_for("connect", "withdrawn")["code"] == ""
     assert Visitor(study, recruiter_id="p1").finished().run["ending"]["url"] == ""
 
 
@@ -146,7 +147,7 @@ def test_edits_from_two_pages_are_both_kept(study, owner, owner_client):
     first(completed_code="DONE")
     second(withdrawn_code="LEFT")
     study.refresh_from_db()
-    codes = [study.way_out("prolific", outcome)["code"] for outcome in ("completed", "withdrawn")]
+    codes = [study.exit_for("prolific", outcome)["code"] for outcome in ("completed", "withdrawn")]
     assert codes == ["DONE", "LEFT"]
 
 

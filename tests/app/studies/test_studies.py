@@ -9,8 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from experiment_app.accounts.teams import role_of
 from experiment_app.models import Role, Study
 from experiment_app.participation.script import wording
-from experiment_app.protocol.schema import parse_protocol
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.protocol.loading import parse_protocol
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from experiment_app.studies.selection import select
 from models_engine.errors import InputError
 from tests.people import SMALL_SET, Visitor, open_study

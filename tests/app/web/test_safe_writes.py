@@ -21,7 +21,7 @@ from experiment_app.models import Job, LabSet, Study, Submission
 from experiment_app.participation.erasure import erase, record_use
 from experiment_app.participation.exclusion import decide
 from experiment_app.results.jobs import simulate
-from experiment_app.studies.lifecycle import set_recruitment
+from experiment_app.studies.recruitment import set_recruitment
 from experiment_app.web.editing import EditForm
 from models_engine.errors import InputError
 from tests.pages import form_on

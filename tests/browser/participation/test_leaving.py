@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from experiment_app.models import Participant, Trial
-from experiment_app.studies.lifecycle import set_recruitment, set_status
+from experiment_app.studies.lifecycle import set_status
+from experiment_app.studies.recruitment import set_recruitment
 from tests.browser.participant import (
     BRIEF,
     answer_trials,

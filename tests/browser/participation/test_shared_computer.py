@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from experiment_app.models import Participant
 from experiment_app.participation.erasure import erase
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from tests.browser.participant import (
     BRIEF,
     answer_trials,

@@ -10,7 +10,8 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from experiment_app.models import Participant
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from models_engine.comparison import RESPONSES
 from models_engine.planning import builtin_stimuli
 from tests.browser.participant import (

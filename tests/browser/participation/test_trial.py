@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from experiment_app.models import Participant, Trial
-from experiment_app.studies.lifecycle import edit_protocol, set_recruitment
+from experiment_app.studies.lifecycle import edit_protocol
+from experiment_app.studies.recruitment import set_recruitment
 from tests.browser.participant import (
     FAST,
     answer,
