@@ -26,7 +26,6 @@ import polars as pl
 
 from benchmarks.mice import mice
 from models_engine.playground import Trajectory, narrate
-from models_engine.playground.arrays import Floats, length, runs
 from models_engine.playground.behaviours import (
     Agreement,
     ChaseDefinition,
@@ -38,8 +37,9 @@ from models_engine.playground.behaviours import (
     measure,
 )
 from models_engine.playground.behaviours.definition import SHIFTS, ChaseFinder
-from models_engine.playground.chance import time_shifts
-from models_engine.playground.motion import prepare
+from models_engine.playground.inference.chance import time_shifts
+from models_engine.playground.motion.arrays import Floats, length, runs
+from models_engine.playground.motion.preparation import prepare
 from models_engine.playground.readers import read_trajectory
 
 RAT_LIMITS = list(product((100, 150, 200, 300, 400), (50, 100, 200, 300, 400), (0.1, 0.2, 0.3)))

@@ -22,11 +22,11 @@ from benchmarks.narratives import DIRECTIONS
 from benchmarks.narratives_data import Recording
 from benchmarks.narratives_scores import Entry
 from models_engine.playground import Trajectory, parameters, simulate_game
-from models_engine.playground.intentions import infer_relations
-from models_engine.playground.motion import Motion, prepare
+from models_engine.playground.inference.intentions import infer_relations
+from models_engine.playground.inference.relations import RELATION_NAMES
+from models_engine.playground.inference.roles import apply_rules, find_game
+from models_engine.playground.motion.preparation import Motion, prepare
 from models_engine.playground.readers import ReadOptions, read_trajectory
-from models_engine.playground.relations import RELATION_NAMES
-from models_engine.playground.roles import apply_rules, find_game
 
 CLIPS, GROUPS = ("clips",), ("games", "herds", "flocks", "decoys")
 RULES: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {

@@ -6,8 +6,8 @@ import numpy as np
 
 from benchmarks.narratives_scores import Entry
 from models_engine.playground import Trajectory
-from models_engine.playground.arrays import Floats, length, runs
-from models_engine.playground.relations import RELATION_NAMES
+from models_engine.playground.inference.relations import RELATION_NAMES
+from models_engine.playground.motion.arrays import Floats, length, runs
 
 
 def net_movement(trajectory: Trajectory) -> float:

@@ -21,8 +21,8 @@ from benchmarks.narratives import DIRECTIONS
 from benchmarks.narratives_data import Recording
 from benchmarks.narratives_scores import Entry
 from models_engine.playground import GAMES, Trajectory, analysis, confidence, narrate, simulate_game
-from models_engine.playground.arrays import Floats, runs
-from models_engine.playground.relations import RELATION_NAMES, Relation
+from models_engine.playground.inference.relations import RELATION_NAMES, Relation
+from models_engine.playground.motion.arrays import Floats, runs
 
 BINS = (0.6, 0.8, 0.9, 0.95)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats, Ints
+from models_engine.playground.motion.arrays import Floats, Ints
 
 Entry = dict[str, Any]
 Pairs = Sequence[tuple[Entry, Entry]]

@@ -12,13 +12,12 @@ import numpy as np
 
 from benchmarks.narratives_data import Recording, charades
 from benchmarks.narratives_scores import top_five
-from models_engine.playground.arrays import Bools, Floats, Ints
-from models_engine.playground.manner import RATE
-from models_engine.playground.motion import prepare
-from models_engine.playground.signature import clip_of
-from models_engine.playground.tracks import Track
-from models_engine.playground.trajectory import Trajectory
-from models_engine.playground.verbs import (
+from models_engine.playground.motion.arrays import Bools, Floats, Ints
+from models_engine.playground.motion.preparation import prepare
+from models_engine.playground.motion.tracks import Track
+from models_engine.playground.similarity.manner import RATE
+from models_engine.playground.similarity.signature import clip_of
+from models_engine.playground.similarity.verbs import (
     SOLO,
     WEIGHTS_FILE,
     VerbModel,
@@ -28,6 +27,7 @@ from models_engine.playground.verbs import (
     verb_similarity,
     views,
 )
+from models_engine.playground.trajectory import Trajectory
 
 SHRINKAGES, VERSIONS = (0.3, 1.0), (8, 2)
 """For each view, the ridge on its covariance, and how many versions of a clip it is fitted to."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.signal import lfilter
 
 from models_engine.playground import Trajectory
-from models_engine.playground.arrays import Floats
+from models_engine.playground.motion.arrays import Floats
 
 Points = NDArray[Any]
 ARENA = 10.0

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.playground import Story, Trajectory
-from models_engine.playground.relations import RELATION_NAMES
+from models_engine.playground.inference.relations import RELATION_NAMES
 
 # Each has a contrast of at least 4.5 on white. Red and blue are left to the arrows.
 COLOURS = (

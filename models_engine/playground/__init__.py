@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from models_engine.playground.analysis import METHODS, narrate
-    from models_engine.playground.collection import Collection
-    from models_engine.playground.similarity import compare
+    from models_engine.playground.similarity.collection import Collection
+    from models_engine.playground.similarity.scores import compare
     from models_engine.playground.simulation import CONTROLS, GAMES, simulate_game
     from models_engine.playground.story import Story
     from models_engine.playground.trajectory import Trajectory
@@ -27,10 +27,10 @@ _MODULES = {
     "CONTROLS": "simulation",
     "GAMES": "simulation",
     "METHODS": "analysis",
-    "Collection": "collection",
+    "Collection": "similarity.collection",
     "Story": "story",
     "Trajectory": "trajectory",
-    "compare": "similarity",
+    "compare": "similarity.scores",
     "narrate": "analysis",
     "simulate_game": "simulation",
 }

@@ -5,29 +5,29 @@ from dataclasses import replace
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.activity import find_inactivity, rests
-from models_engine.playground.arrays import NOBODY, Bools, length, runs
-from models_engine.playground.beliefs import Beliefs, beliefs_in
-from models_engine.playground.chance import NullModel
-from models_engine.playground.clauses import actions, actions_by_paper
-from models_engine.playground.confidence import calibrated
-from models_engine.playground.game import Game
-from models_engine.playground.intentions import infer_relations
-from models_engine.playground.motion import Motion, prepare
-from models_engine.playground.narrative import Narrator
-from models_engine.playground.pair_tests import weigh_pairs
+from models_engine.playground.inference.beliefs import Beliefs, beliefs_in
+from models_engine.playground.inference.chance import NullModel
+from models_engine.playground.inference.confidence import calibrated
+from models_engine.playground.inference.game import Game
+from models_engine.playground.inference.intentions import infer_relations
+from models_engine.playground.inference.pair_tests import weigh_pairs
+from models_engine.playground.inference.pursuits import PursuitTest, find_pursuits
+from models_engine.playground.inference.relations import Relation, main_pursuer
+from models_engine.playground.inference.roles import apply_rules, confirm_role, find_game
+from models_engine.playground.inference.rules import RuleTest
+from models_engine.playground.inference.screening import chance_levels, screen
+from models_engine.playground.motion.activity import find_inactivity, rests
+from models_engine.playground.motion.arrays import NOBODY, Bools, length, runs
+from models_engine.playground.motion.preparation import Motion, prepare
+from models_engine.playground.motion.tracker_errors import tracker_warnings
 from models_engine.playground.paper.locations import centimetres_a_spacing, threshold_rules
 from models_engine.playground.paper.states import chasers, infer_states
 from models_engine.playground.paper.transitions import bigrams, transitions
-from models_engine.playground.pursuits import PursuitTest, find_pursuits
-from models_engine.playground.relations import Relation, main_pursuer
-from models_engine.playground.roles import apply_rules, confirm_role, find_game
-from models_engine.playground.rules import RuleTest
-from models_engine.playground.screening import chance_levels, screen
-from models_engine.playground.signature import signature_of, verbs_of
+from models_engine.playground.similarity.signature import signature_of, verbs_of
 from models_engine.playground.story import RoleChange, RoleSpell, Story
-from models_engine.playground.tracker_errors import tracker_warnings
 from models_engine.playground.trajectory import Trajectory
+from models_engine.playground.wording.clauses import actions, actions_by_paper
+from models_engine.playground.wording.narrative import Narrator
 from models_engine.progress import Progress, silent
 
 METHODS = ("default", "paper")

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from models_engine.playground.activity import Inactivity
-from models_engine.playground.beliefs import Beliefs
-from models_engine.playground.game import Role
-from models_engine.playground.narrative import Episode
+from models_engine.playground.inference.beliefs import Beliefs
+from models_engine.playground.inference.game import Role
+from models_engine.playground.inference.pursuits import Bout, PursuitTest
+from models_engine.playground.inference.relations import RELATION_NAMES, ChanceLevel, Relation
+from models_engine.playground.inference.rules import RuleTest
+from models_engine.playground.motion.activity import Inactivity
 from models_engine.playground.paper.transitions import Transition
-from models_engine.playground.phrases import rule_evidence, rule_text, state_text
-from models_engine.playground.pursuits import Bout, PursuitTest
-from models_engine.playground.relations import RELATION_NAMES, ChanceLevel, Relation
-from models_engine.playground.rules import RuleTest
+from models_engine.playground.wording.narrative import Episode
+from models_engine.playground.wording.phrases import rule_evidence, rule_text, state_text
 
 
 @dataclass(frozen=True)

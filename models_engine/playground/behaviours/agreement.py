@@ -7,10 +7,10 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from models_engine.errors import InputError
-from models_engine.playground.arrays import Floats
 from models_engine.playground.behaviours import intervals
 from models_engine.playground.behaviours.boris import Observation
 from models_engine.playground.behaviours.measures import Measures
+from models_engine.playground.motion.arrays import Floats
 
 TOLERANCE = 0.5
 """Seconds by which two bouts may miss each other and still match: about a scorer's reaction."""

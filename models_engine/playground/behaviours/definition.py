@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.arrays import Floats, Ints
-from models_engine.playground.chance import time_shifts
-from models_engine.playground.motion import Motion
+from models_engine.playground.inference.chance import time_shifts
+from models_engine.playground.motion.arrays import Floats, Ints
+from models_engine.playground.motion.preparation import Motion
 from models_engine.playground.paper.locations import CENTIMETRES
 
 WIDEST_AIM = math.radians(60)

@@ -13,7 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats
+from models_engine.playground.motion.arrays import Floats
 
 PERMUTATIONS = 4999
 LEAST_VARIANCE = 0.01

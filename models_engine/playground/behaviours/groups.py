@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.arrays import Floats
 from models_engine.playground.behaviours.differences import Difference, can_tell_apart, differences
 from models_engine.playground.behaviours.intervals import seconds_in, within
 from models_engine.playground.behaviours.measures import BEHAVIOURS, Measures
+from models_engine.playground.motion.arrays import Floats
 
 ALPHA = 0.05
 MAX_GROUPS = 12

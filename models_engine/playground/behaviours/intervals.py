@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from models_engine.playground.arrays import Bools, Floats
+from models_engine.playground.motion.arrays import Bools, Floats
 
 
 def as_intervals(pairs: Iterable[Sequence[float]]) -> Floats:

@@ -10,11 +10,11 @@ import numpy as np
 
 from models_engine.errors import InputError
 from models_engine.playground.analysis import narrate
-from models_engine.playground.arrays import Floats, runs
 from models_engine.playground.behaviours.definition import ChaseDefinition, ChaseFinder
 from models_engine.playground.behaviours.intervals import as_intervals, seconds_in, union
-from models_engine.playground.motion import Motion, prepare
-from models_engine.playground.relations import RELATION_NAMES
+from models_engine.playground.inference.relations import RELATION_NAMES
+from models_engine.playground.motion.arrays import Floats, runs
+from models_engine.playground.motion.preparation import Motion, prepare
 from models_engine.playground.story import Story
 from models_engine.playground.trajectory import Trajectory
 from models_engine.progress import Progress, silent

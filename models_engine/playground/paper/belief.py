@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats, Ints, runs
+from models_engine.playground.motion.arrays import Floats, Ints, runs
 from models_engine.progress import Progress, silent
 
 LEARNING_RATE = 0.08

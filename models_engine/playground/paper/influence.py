@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats, Ints, length
-from models_engine.playground.motion import Motion
+from models_engine.playground.motion.arrays import Floats, Ints, length
+from models_engine.playground.motion.preparation import Motion
 
 WINDOW = 3
 """Samples in the centred window: the paper's half second at five samples a second."""

@@ -7,12 +7,17 @@ from itertools import combinations
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats, length, spaced
-from models_engine.playground.game import Game
-from models_engine.playground.motion import Motion
+from models_engine.playground.inference.game import Game
+from models_engine.playground.inference.relations import Relation, State
+from models_engine.playground.inference.rules import (
+    CARRIED_OBJECT,
+    CONTACT_SWAP,
+    FIXED_STATIONS,
+    RuleTest,
+)
+from models_engine.playground.motion.arrays import Floats, length, spaced
+from models_engine.playground.motion.preparation import Motion
 from models_engine.playground.paper.transitions import Transition
-from models_engine.playground.relations import Relation, State
-from models_engine.playground.rules import CARRIED_OBJECT, CONTACT_SWAP, FIXED_STATIONS, RuleTest
 
 THRESHOLD_CM = 30.0
 CENTIMETRES = {"m": 100.0, "cm": 1.0, "mm": 0.1, "ft": 30.48, "yd": 91.44, "in": 2.54}

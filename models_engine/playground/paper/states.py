@@ -5,13 +5,9 @@ from itertools import permutations
 
 import numpy as np
 
-from models_engine.playground.arrays import NOBODY, Floats, runs, spaced
-from models_engine.playground.beliefs import MOST_CURVES, MOST_POINTS, Beliefs
-from models_engine.playground.game import Game, Role
-from models_engine.playground.motion import Motion
-from models_engine.playground.paper.belief import JointBelief, pair_belief
-from models_engine.playground.paper.influence import influence_signs
-from models_engine.playground.relations import (
+from models_engine.playground.inference.beliefs import MOST_CURVES, MOST_POINTS, Beliefs
+from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.relations import (
     APPROACH,
     AVOID,
     Attitude,
@@ -19,6 +15,10 @@ from models_engine.playground.relations import (
     RelationLog,
     State,
 )
+from models_engine.playground.motion.arrays import NOBODY, Floats, runs, spaced
+from models_engine.playground.motion.preparation import Motion
+from models_engine.playground.paper.belief import JointBelief, pair_belief
+from models_engine.playground.paper.influence import influence_signs
 from models_engine.progress import Progress, silent
 
 MOST_EXACT = 4

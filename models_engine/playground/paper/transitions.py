@@ -8,10 +8,10 @@ from zlib import crc32
 
 import numpy as np
 
-from models_engine.playground.arrays import Floats
-from models_engine.playground.motion import Motion
+from models_engine.playground.inference.relations import Attitude, Relation, State
+from models_engine.playground.motion.arrays import Floats
+from models_engine.playground.motion.preparation import Motion
 from models_engine.playground.paper.states import MOST_EXACT
-from models_engine.playground.relations import Attitude, Relation, State
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.relations import RELATION_NAMES
-from models_engine.playground.rules import CARRIED_OBJECT, CONTACT_SWAP, FIXED_STATIONS
+from models_engine.playground.inference.relations import RELATION_NAMES
+from models_engine.playground.inference.rules import CARRIED_OBJECT, CONTACT_SWAP, FIXED_STATIONS
 from models_engine.playground.simulation import chasing, throwing
 from models_engine.playground.simulation.field import TICK, Field
 from models_engine.playground.trajectory import Trajectory

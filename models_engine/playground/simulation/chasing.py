@@ -4,7 +4,7 @@ import cmath
 import math
 from collections.abc import Iterator
 
-from models_engine.playground.relations import APPROACH, AVOID
+from models_engine.playground.inference.relations import APPROACH, AVOID
 from models_engine.playground.simulation.field import Body, Field, towards
 
 ARM = 0.5

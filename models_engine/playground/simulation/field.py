@@ -9,7 +9,7 @@ import random
 from collections import deque
 from dataclasses import dataclass, field
 
-from models_engine.playground.relations import Attitude
+from models_engine.playground.inference.relations import Attitude
 
 TICK = 0.05
 REACTION_TICKS = 4

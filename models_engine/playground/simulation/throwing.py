@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from models_engine.playground.relations import APPROACH, AVOID
+from models_engine.playground.inference.relations import APPROACH, AVOID
 from models_engine.playground.simulation.field import TICK, Body, Field, towards
 
 HANDS = 0.25

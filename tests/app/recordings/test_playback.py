@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from experiment_app.recordings.figures import distinct_labels
 from experiment_app.recordings.playback import GRID, MISSING, TIMELINE_BINS, Playback
 from models_engine.playground import Trajectory, narrate
-from models_engine.playground.activity import Inactivity
-from models_engine.playground.pursuits import Bout, PursuitTest
-from models_engine.playground.relations import APPROACH, AVOID, Relation
+from models_engine.playground.inference.pursuits import Bout, PursuitTest
+from models_engine.playground.inference.relations import APPROACH, AVOID, Relation
+from models_engine.playground.motion.activity import Inactivity
 
 STILL = Trajectory(("a", "b"), np.arange(11.0), np.tile([[0.0, 0], [2, 1]], (11, 1, 1)))
 STORY = replace(narrate(STILL), states=())

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models_engine.playground.chains import best_path, posterior
+from models_engine.playground.inference.chains import best_path, posterior
 
 PATHS = list(product(range(3), repeat=4))
 

@@ -11,7 +11,8 @@ from benchmarks import narratives_walkers as walkers
 from benchmarks.mice import mice
 from benchmarks.narratives_chance import claims
 from benchmarks.narratives_confidence import calibration_error, observations, simulated
-from models_engine.playground import kernels, narrate
+from models_engine.playground import narrate
+from models_engine.playground.inference import kernels
 from models_engine.playground.readers import read_trajectory
 from tests.engine.playground.scenes import DATA, played, scene
 

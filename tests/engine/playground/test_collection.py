@@ -7,7 +7,7 @@ import pytest
 
 from models_engine.errors import InputError
 from models_engine.playground import GAMES, Collection, compare, narrate, simulate_game
-from models_engine.playground.rules import RuleTest, pool
+from models_engine.playground.inference.rules import RuleTest, pool
 from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, played, scene
 
 

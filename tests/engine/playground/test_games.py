@@ -5,7 +5,8 @@ import pytest
 
 from benchmarks.narratives_scores import approach_seconds, relation_f1, role_change_f1
 from models_engine.errors import InputError
-from models_engine.playground import CONTROLS, GAMES, narrate, roles, simulate_game
+from models_engine.playground import CONTROLS, GAMES, narrate, simulate_game
+from models_engine.playground.inference import roles
 from models_engine.playground.trajectory import Trajectory
 from tests.engine.playground.scenes import played, scene
 

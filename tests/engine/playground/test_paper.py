@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models_engine.playground import narrate
+from models_engine.playground.inference.relations import Relation
 from models_engine.playground.paper.belief import JointBelief, backtrack, pair_belief
 from models_engine.playground.paper.influence import influence_constants
 from models_engine.playground.paper.locations import location_rules
 from models_engine.playground.paper.transitions import Transition, bigrams, dice
-from models_engine.playground.relations import Relation
 from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, attitudes, scene
 
 

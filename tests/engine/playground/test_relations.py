@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from models_engine.errors import InputError
-from models_engine.playground import METHODS, compare, headings, narrate, simulate_game
+from models_engine.playground import METHODS, compare, narrate, simulate_game
+from models_engine.playground.inference import headings
 from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, attitudes, scene
 
 CHASE = {("A", "approach", "B"), ("B", "avoid", "A")}

@@ -16,9 +16,9 @@ from models_engine.playground import (
     narrate,
     simulate_game,
 )
-from models_engine.playground.clauses import CHASE, FOLLOW, Passage
-from models_engine.playground.phrases import distance, span
-from models_engine.playground.relations import Relation
+from models_engine.playground.inference.relations import Relation
+from models_engine.playground.wording.clauses import CHASE, FOLLOW, Passage
+from models_engine.playground.wording.phrases import distance, span
 from tests.engine.playground.scenes import DATA, FOLLOWER, LEADER, TIMES, played, scene
 
 

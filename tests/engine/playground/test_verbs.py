@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from models_engine.playground import compare, narrate
-from models_engine.playground.verbs import VERBS, describe, fitted_models, views
+from models_engine.playground.similarity.verbs import VERBS, describe, fitted_models, views
 from tests.engine.playground.scenes import FOLLOWER, LEADER, TIMES, scene
 
 

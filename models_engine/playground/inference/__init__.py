@@ -1,0 +1,1 @@
+"""From motion to relations, pursuits, roles and rules, each tested against chance."""

@@ -1,0 +1,1 @@
+"""From raw tracks to clean, evenly sampled motion."""

@@ -1,0 +1,1 @@
+"""How alike recordings are, and what a collection has in common."""

@@ -1,0 +1,1 @@
+"""From what was inferred to English."""
