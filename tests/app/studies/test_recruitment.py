@@ -1,13 +1,11 @@
 """The links that recruiters send people in by, and the codes that they leave with."""
 
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment_app import migrations
 from experiment_app.studies.lifecycle import set_status
 from experiment_app.studies.recruiters import link_parameter
 from experiment_app.studies.recruitment import set_recruitment
@@ -90,13 +88,12 @@ def test_other_outcomes_may_share_a_page_but_no_code(study, owner):
 
 
 def test_an_upgrade_repairs_the_codes_that_the_first_release_made_up():
-    [file] = Path(migrations.__file__).parent.glob("*_links_and_withdrawals.py")
     exits = {
         "completed": {"code": "MADEUP1", "url": PROLIFIC_URL + "REAL"},
         "no_consent": {"code": "MADEUP2", "url": PROLIFIC_URL + "REAL&x"},
         "withdrawn": {"code": "TYPED", "url": ""},
     }
-    import_module(f"{migrations.__name__}.{file.stem}").use_pasted_codes(exits)
+    import_module("experiment_app.migrations.0003_data").use_pasted_codes(exits)
     assert exits == {
         "completed": {"code": "REAL", "url": PROLIFIC_URL + "REAL"},
         "no_consent": {"code": "MADEUP2", "url": ""},

@@ -2,11 +2,9 @@
 
 from copy import deepcopy
 from importlib import import_module
-from pathlib import Path
 
 from django.apps import apps
 
-from experiment_app import migrations
 from experiment_app.models import Job
 from experiment_app.monitoring.overview import monitor
 from experiment_app.studies.lifecycle import default_protocol, edit_protocol
@@ -60,7 +58,6 @@ def test_the_migration_pools_versions_that_the_first_release_kept_apart(study, o
     own = [version.protocol.stimulus_set.digest for version in versions]
     versions.filter(number=2).update(stimuli_digest=own[1])
     fit = Job.objects.create(kind="fit", team=study.team, inputs={"stimuli_digest": own[1]})
-    [file] = Path(migrations.__file__).parent.glob("*_automation_and_labels.py")
-    import_module(f"{migrations.__name__}.{file.stem}").pool_relabelled_stimuli(apps, None)
+    import_module("experiment_app.migrations.0003_data").pool_relabelled_stimuli(apps, None)
     assert list(versions.values_list("stimuli_digest", flat=True)) == [own[0], own[0], own[2]]
     assert Job.objects.get(pk=fit.pk).inputs == {"stimuli_digest": own[0]}
