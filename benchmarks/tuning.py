@@ -1,0 +1,180 @@
+"""What each piece of server tuning gains: a server with it beside one without, on its own load.
+
+The two servers share a database. They take turns in alternating order, and each figure is the
+median over the rounds.
+"""
+
+import argparse
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from statistics import median
+from typing import Any
+
+from benchmarks.exports import download, saves_during
+from benchmarks.servers import Installation, Postgres, Program, postgres, run_benchmark
+from benchmarks.visitors import (
+    STUDY,
+    TRIALS,
+    Connection,
+    Researcher,
+    Visitor,
+    audit,
+    expect,
+    is_sound,
+    milliseconds,
+    report,
+)
+
+SAVERS = 30
+SIMULATED_PEOPLE = 1_500
+PEOPLE_IN_OUTAGE = 100
+OUTAGE_SECONDS = 10
+Figures = dict[str, float]
+
+
+@contextmanager
+def server_without(piece: str, original: Installation) -> Iterator[Program]:
+    with Installation(original.database_url, original.data, TUNING_WITHOUT=piece) as installation:
+        yield installation.serve("--no-worker", "--settings=benchmarks.tuning_settings")
+
+
+def medians(rounds: list[Figures]) -> Figures:
+    return {name: round(median(each[name] for each in rounds), 2) for name in rounds[0]}
+
+
+def in_turn(
+    servers: dict[str, Program], measure: Callable[[Program], Figures], rounds: int
+) -> dict[str, Figures]:
+    measured: dict[str, list[Figures]] = {name: [] for name in servers}
+    for number in range(rounds):
+        for name in sorted(servers, reverse=number % 2 == 1):
+            measured[name].append(measure(servers[name]))
+    return {name: medians(each) for name, each in measured.items()}
+
+
+async def enrol(server: Program, people: int, everyone: list[Visitor]) -> list[Visitor]:
+    visitors = [Visitor(server.port) for _ in range(people)]
+    everyone += visitors
+    for visitor in visitors:
+        expect(await visitor.arrive())
+    return visitors
+
+
+async def save_flat_out(server: Program, everyone: list[Visitor]) -> Figures:
+    """Each participant sends the next answer as soon as the last is acknowledged."""
+    waits: list[float] = []
+
+    async def answer_all(visitor: Visitor) -> None:
+        for _ in range(TRIALS):
+            sent = time.perf_counter()
+            expect(await visitor.answer())
+            waits.append(time.perf_counter() - sent)
+        visitor.close()
+
+    visitors = await enrol(server, SAVERS, everyone)
+    cpu, start = server.cpu_seconds(), time.perf_counter()
+    await asyncio.gather(*map(answer_all, visitors))
+    return {
+        "saves_per_second": len(waits) / (time.perf_counter() - start),
+        "cpu_ms_per_save": 1000 * (server.cpu_seconds() - cpu) / len(waits),
+        **milliseconds(waits),
+    }
+
+
+def on_sqlite(rounds: int) -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    everyone: list[Visitor] = []
+    with Installation() as site:
+        tuned = site.serve("--no-worker")
+        with (
+            server_without("group_commit", site) as ungrouped,
+            server_without("shortcut", site) as layered,
+        ):
+            servers = {"saving": tuned, "  no group commit": ungrouped, "  no shortcut": layered}
+            figures |= in_turn(servers, lambda s: asyncio.run(save_flat_out(s, everyone)), rounds)
+
+        site.run("simulate", STUDY, f"--participants={SIMULATED_PEOPLE}")
+        researcher = Researcher(tuned)
+
+        def save_beside_download(server: Program) -> Figures:
+            researcher.site = f"http://127.0.0.1:{server.port}"
+            fetch = partial(download, researcher, "judgments.csv", site.folder / "sent")
+            return saves_during(server.port, fetch, everyone)
+
+        with server_without("precedence", site) as equal:
+            servers = {"beside a download": tuned, "  no precedence": equal}
+            figures |= in_turn(servers, save_beside_download, rounds)
+        return figures | {"sound on SQLite": is_sound(audit(site, everyone))}
+
+
+async def ride_out(
+    server: Program, visitors: list[Visitor], restarted: asyncio.Future[float]
+) -> Figures:
+    """Participants send an answer each second until it is saved, and a monitor asks for /health."""
+    saves: list[float] = []
+    checks: list[float] = []
+
+    async def until_it_works(send: Callable[[], Any], waits: list[float], delay: float) -> None:
+        await asyncio.sleep(delay)
+        while True:
+            sent = time.monotonic()
+            if (await send()).status == 200:
+                return
+            waits.append(time.monotonic() - sent)
+            await asyncio.sleep(1)
+
+    monitor = partial(Connection(server.port).send, "GET", "/health")
+    await asyncio.gather(
+        until_it_works(monitor, checks, 1),
+        *(until_it_works(v.answer, saves, n / len(visitors)) for n, v in enumerate(visitors)),
+    )
+    recovered = time.monotonic()
+    return {
+        "refusal_p50_ms": milliseconds(saves)["p50_ms"],
+        "refusal_max_ms": milliseconds(saves)["max_ms"],
+        "health_refusals": len(checks),
+        "all_saved_after_restart_s": recovered - await restarted,
+    }
+
+
+async def outages(cluster: Postgres, site: Installation, rounds: int) -> dict[str, Any]:
+    """Waiting takes no processor time, so both servers sit through the same outages."""
+
+    async def restart() -> float:
+        await asyncio.sleep(OUTAGE_SECONDS)
+        await asyncio.to_thread(cluster.start)
+        return time.monotonic()
+
+    everyone: list[Visitor] = []
+    tuned, measured = site.serve("--no-worker"), []
+    with server_without("fail_fast", site) as patient:
+        crowds = [(s, await enrol(s, PEOPLE_IN_OUTAGE, everyone)) for s in (tuned, patient)]
+        for _ in range(rounds):
+            cluster.crash()
+            restarted = asyncio.create_task(restart())
+            measured.append(await asyncio.gather(*(ride_out(*c, restarted) for c in crowds)))
+    return {
+        "database down": medians([pair[0] for pair in measured]),
+        "  no fail_fast": medians([pair[1] for pair in measured]),
+        "sound on PostgreSQL": is_sound(audit(site, everyone)),
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--outages", type=int, default=3)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    figures = on_sqlite(options.rounds)
+    with postgres() as cluster, Installation(cluster.url) as site:
+        figures |= asyncio.run(outages(cluster, site, options.outages))
+    passed = figures["sound on SQLite"] and figures["sound on PostgreSQL"]
+    return report(figures | {"passed": passed}, options.json)
+
+
+if __name__ == "__main__":
+    run_benchmark(main)
