@@ -16,17 +16,19 @@ STUDY, LAB_SET, COLLECTION = "many-stimuli", "many-stimuli", "games"
 STOCK = """
 from pathlib import Path
 from django.core.files.uploadedfile import SimpleUploadedFile
-from experiment_app.operations import analyses, lab, recordings, studies
+from experiment_app.lab import sets
+from experiment_app.recordings import analyses, collections
+from experiment_app.studies import lifecycle
 from models_engine.planning import load_stimuli
 
 user, folder = User.objects.get(), Path({folder!r})
 stimuli = load_stimuli(folder / "stimuli.json")
 for number in range({studies}):
     link = "" if number else "many-stimuli"
-    study = studies.create_study("Many stimuli", studies.default_protocol(stimuli), user, link)
-    studies.set_status(study, Study.Status.OPEN, user)
-lab.create_set("Many stimuli", user, stimuli.stimuli)
-games = recordings.create_collection("Games", user)
+    study = lifecycle.create_study("Many stimuli", lifecycle.default_protocol(stimuli), user, link)
+    lifecycle.set_status(study, Study.Status.OPEN, user)
+sets.create_set("Many stimuli", user, stimuli.stimuli)
+games = collections.create_collection("Games", user)
 for file in sorted(folder.glob("game-*.csv")):
     analyses.upload(games, [SimpleUploadedFile(file.name, file.read_bytes())], {{}}, user)
 """

@@ -75,7 +75,7 @@ def _holds_nul(request: HttpRequest) -> bool:
     return False
 
 
-class Tally:
+class RequestCounts:
     """Counts for the present minute, under hashes whose key is forgotten when it ends."""
 
     def __init__(self) -> None:
@@ -90,14 +90,14 @@ class Tally:
 
 
 def limit_rates(get_response: Handler) -> Handler:
-    tally = Tally()
+    counts = RequestCounts()
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        nonlocal tally
-        age = time.monotonic() - tally.started
+        nonlocal counts
+        age = time.monotonic() - counts.started
         if age >= 60:
-            tally, age = Tally(), 0
-        if _is_too_often(request, tally):
+            counts, age = RequestCounts(), 0
+        if _is_too_often(request, counts):
             wait = 60 - int(age)
             return refuse(request, 429, f"Too many requests. Try again in {wait} s.", wait)
         return get_response(request)
@@ -105,10 +105,10 @@ def limit_rates(get_response: Handler) -> Handler:
     return middleware
 
 
-def _is_too_often(request: HttpRequest, tally: Tally) -> bool:
+def _is_too_often(request: HttpRequest, counts: RequestCounts) -> bool:
     token = request.META.get("HTTP_AUTHORIZATION")
     if token and request.path.startswith("/api/run"):
-        count = tally.add(b"participant", token)
+        count = counts.add(b"participant", token)
         # Only a token's first request counts against its address: a crowd behind one address
         # passes, and a flood of made-up tokens does not.
         if count > 1:
@@ -117,5 +117,5 @@ def _is_too_often(request: HttpRequest, tally: Tally) -> bool:
     if settings.SECURE_PROXY_SSL_HEADER:  # the proxy appends the address that it saw
         address = request.META.get("HTTP_X_FORWARDED_FOR", address).rpartition(",")[2].strip()
     if request.method == "POST" and GUESSING_PATH.fullmatch(request.path):
-        return tally.add(b"guesses", address) > GUESSES_FROM_AN_ADDRESS
-    return tally.add(b"address", address) > FROM_AN_ADDRESS
+        return counts.add(b"guesses", address) > GUESSES_FROM_AN_ADDRESS
+    return counts.add(b"address", address) > FROM_AN_ADDRESS

@@ -5,17 +5,16 @@ One last transaction renames that source.
 """
 
 import secrets
-import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from experiment_app.models import Job, LogEntry, Participant, RecruiterId, Source, Study
+from experiment_app.storage.transactions import short_transaction
 
 TRIALS_PER_TRANSACTION = 800
 ABANDONED_AFTER = timedelta(hours=1)
@@ -85,16 +84,3 @@ def in_batches(people: list[Participant]) -> Iterator[list[Participant]]:
         1, TRIALS_PER_TRANSACTION // (most + 10)
     )  # a person costs about as much as ten trials
     return (people[start : start + size] for start in range(0, len(people), size))
-
-
-@contextmanager
-def short_transaction() -> Iterator[None]:
-    """One of many in a row, after which saves get their turn.
-
-    SQLite's writers poll for the lock, so one that retook it at once would starve the rest.
-    """
-    with transaction.atomic():
-        began = time.monotonic()
-        yield
-    if connection.vendor == "sqlite":
-        time.sleep(time.monotonic() - began)

@@ -15,10 +15,10 @@ from experiment_app.data.exports.downloads import WORKBOOK, Download
 from experiment_app.jobs.queue import Cancelled, start_job
 from experiment_app.models import Job, JobChunk, Study
 from experiment_app.participation.erasure import record_use
-from experiment_app.participation.staging import short_transaction
 from experiment_app.results.reports import Filters
 from experiment_app.storage.chunks import CHUNK_BYTES
 from experiment_app.storage.snapshot import snapshot
+from experiment_app.storage.transactions import short_transaction
 from models_engine.errors import InputError
 from models_engine.progress import Progress
 
