@@ -5,17 +5,19 @@ A kind of job is a module in some feature's `jobs` folder, named for the kind, w
     work(job, piece_inputs, progress) -> JSON     for each piece, in any order, on any worker
     finish(job, outputs, progress) -> JSON        once every piece is done; this is the result
 
-`work` is needed only if the job has pieces. Each call must end well within the time limit, and
-report progress every few seconds. It may run twice: a silent worker's task is handed out again.
+`work` is needed only if the job has pieces. Each call must end well within the time limit, and may
+run twice, because a piece whose worker has died is run again. Calling `progress` moves the progress
+bar, and is where a cancelled job stops.
 
-Each team has only a few pieces in the queue at once, and the next joins the back when one ends. So
-teams take turns, however much work one of them has waiting.
+A task in django-q2's queue names no piece: it runs whichever is next in turn (see `turns.py`). The
+queue holds at least one task for each piece that is ready, and offers it again until it succeeds.
 """
 
 import logging
+import threading
 import time
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -23,31 +25,31 @@ from types import ModuleType
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import Avg, Exists, F, OuterRef, Q
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db.models import Avg, QuerySet
 from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
 from experiment_app.accounts.teams import lock_team
+from experiment_app.jobs.turns import claim_next_piece, ready_pieces
 from experiment_app.models import Job, JobPiece
 from models_engine.errors import InputError
 from models_engine.progress import Progress
 
 TIME_LIMIT_SECONDS = 600
 MAX_ATTEMPTS = 4
-PRESUMED_DEAD_AFTER = timedelta(seconds=20)
 MAX_RUNNING_JOBS = 500
-QUEUED_PIECES_PER_TEAM = 4
+HEARTBEAT_SECONDS = 4.0
 logger = logging.getLogger(__name__)
 
 
 class Cancelled(Exception):
-    """The job was cancelled or deleted while a piece of it ran."""
+    """The job, or what it works on, was cancelled or deleted while a piece of it ran."""
 
 
 class StillRunning(Exception):
-    """Another worker has this piece. Failing leaves the task in the queue, in case it dies."""
+    """Other workers have every ready piece. Failing keeps the task queued, in case one dies."""
 
 
 @transaction.atomic
@@ -66,7 +68,7 @@ def start_job(
         for number, piece in enumerate([*pieces, None])
     )
     # The queue is a table, so the job and its tasks are committed together.
-    _queue_next_pieces(job)
+    _queue_tasks(max(len(pieces), 1))
     return job
 
 
@@ -74,8 +76,7 @@ def start_job(
 def requeue_running_jobs() -> None:
     """Replace the queue by the tasks that unfinished jobs still need, signed with today's key."""
     OrmQ.objects.all().delete()
-    JobPiece.objects.update(queued=False)
-    _queue_for_every_team()
+    _queue_tasks(ready_pieces().count())
 
 
 def cancel_job(job: Job) -> None:
@@ -93,48 +94,55 @@ def is_waiting(job: Job) -> bool:
     return job.status == Job.Status.RUNNING and not job.pieces.filter(attempts__gt=0).exists()
 
 
-def run_piece(piece_id: int) -> None:
-    """The one task that workers run."""
-    waiting = JobPiece.objects.filter(pk=piece_id, done=False, job__status=Job.Status.RUNNING)
-    unattended = waiting.exclude(reported_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
-    taken = unattended.update(attempts=F("attempts") + 1, reported_at=timezone.now())
-    piece = waiting.select_related("job").first()
+def run_next_piece() -> None:
+    """The task that workers run."""
+    piece = claim_next_piece()
     if piece is None:
-        _queue_for_every_team()  # if its job was deleted, others may have waited behind it
+        if ready_pieces().exists():
+            raise StillRunning
         return
-    if not taken:
-        raise StillRunning
+    if piece.attempts > 1:
+        _queue_tasks(1)  # the earlier attempt may only have stalled, and then uses up a task too
     try:
         if piece.attempts > MAX_ATTEMPTS:
             raise InputError("The work ran out of time or memory. Try a smaller input.")
-        _run(piece)
+        with _heartbeat(piece):
+            _run(piece)
     except Cancelled:
-        _queue_next_pieces(piece.job)
+        _end_job_of(piece, status=Job.Status.CANCELLED)
     except InputError as error:
-        _end(piece.job, status=Job.Status.FAILED, error=str(error))
+        _end_job_of(piece, status=Job.Status.FAILED, error=str(error))
     except (OperationalError, InterfaceError):
-        raise  # the database is away; the task stays queued and is handed out again
+        raise  # the database is away; the task stays queued and is offered again
     except Exception:
         logger.exception("Job %s failed", piece.job_id)
-        _end(piece.job, status=Job.Status.FAILED, error="An internal error; see the server's log.")
+        _end_job_of(
+            piece, status=Job.Status.FAILED, error="An internal error; see the server's log."
+        )
+
+
+def _queue_tasks(count: int) -> None:
+    for _ in range(count):
+        async_task(run_next_piece, timeout=TIME_LIMIT_SECONDS)
 
 
 def _run(piece: JobPiece) -> None:
     job = piece.job
     kind = _module_of(job.kind)
-    final = job.pieces.order_by("number").last()
-    if final is None:
-        raise Cancelled
-    earlier = job.pieces.exclude(pk=final.pk).order_by("number")
-    if piece == final:
-        outputs = list(earlier.values_list("output", flat=True))
-        _end(job, status=Job.Status.DONE, result=kind.finish(job, outputs, _reporter(piece)))
+    pieces = job.pieces.order_by("number")
+    if not pieces.filter(number__gt=piece.number).exists():
+        outputs = list(pieces.values_list("output", flat=True))
+        if not outputs:
+            raise Cancelled
+        result = kind.finish(job, outputs[:-1], _reporter(piece))
+        _end_job_of(piece, status=Job.Status.DONE, result=result)
         return
     output = kind.work(job, piece.inputs, _reporter(piece))
     with transaction.atomic():
-        lock_team(job.team_id)
-        earlier.filter(pk=piece.pk, done=False).update(output=output, progress=1, done=True)
-        _queue_next_pieces(job)
+        _lock(job)  # or two last pieces that end together would each see the other as unfinished
+        stored = _if_still_ours(piece).update(output=output, progress=1, done=True)
+        if stored and pieces.filter(done=False).count() == 1:
+            _queue_tasks(1)  # for the final step
 
 
 @cache
@@ -143,27 +151,27 @@ def _module_of(kind: str) -> ModuleType:
     return import_module(f"experiment_app.{file.parents[1].name}.jobs.{kind}")
 
 
-def _queue_for_every_team() -> None:
-    running = Job.objects.filter(status=Job.Status.RUNNING).only("team", "user")
-    for job in {job.team_id or ("user", job.user_id): job for job in running}.values():
-        _queue_next_pieces(job)
+def _if_still_ours(piece: JobPiece) -> QuerySet[JobPiece]:
+    """Empty once the job has ended, or another worker has taken the piece over."""
+    return JobPiece.objects.filter(pk=piece.pk, attempts=piece.attempts)
 
 
-@transaction.atomic
-def _queue_next_pieces(job: Job) -> None:
-    """Top up the share of the queue that this job's team has or, without a team, its user."""
-    lock_team(job.team_id)
-    team = Q(job__team=job.team_id) if job.team_id else Q(job__team=None, job__user=job.user_id)
-    left = JobPiece.objects.filter(team, job__status=Job.Status.RUNNING, done=False)
-    room = max(0, QUEUED_PIECES_PER_TEAM - left.filter(queued=True).count())
-    same_job = JobPiece.objects.filter(job=OuterRef("job"))
-    is_final = ~Exists(same_job.filter(number__gt=OuterRef("number")))
-    has_work_left = Exists(same_job.filter(number__lt=OuterRef("number"), done=False))
-    ready = left.filter(~is_final | ~has_work_left, queued=False)
-    # By number first, so that the team's own jobs take turns too.
-    for piece_id in ready.order_by("number", "pk").values_list("pk", flat=True)[:room]:
-        if JobPiece.objects.filter(pk=piece_id, queued=False).update(queued=True):
-            async_task(run_piece, piece_id, timeout=TIME_LIMIT_SECONDS)
+@contextmanager
+def _heartbeat(piece: JobPiece) -> Iterator[None]:
+    """Show that this worker is alive, however long the work goes without reporting progress."""
+    ended = threading.Event()
+
+    def keep_reporting() -> None:
+        while not ended.wait(HEARTBEAT_SECONDS):
+            with suppress(Error):  # the database is away or busy; try again next time
+                _if_still_ours(piece).update(reported_at=timezone.now())
+            connection.close()
+
+    threading.Thread(target=keep_reporting, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 def _reporter(piece: JobPiece) -> Progress:
@@ -174,16 +182,24 @@ def _reporter(piece: JobPiece) -> Progress:
         if time.monotonic() - reported_at < 0.3:
             return
         reported_at = time.monotonic()
-        running = JobPiece.objects.filter(pk=piece.pk, job__status=Job.Status.RUNNING)
-        if not running.update(progress=done / max(total, 1), reported_at=timezone.now()):
+        if not _if_still_ours(piece).update(progress=done / max(total, 1)):
             raise Cancelled
 
     return report
 
 
+def _lock(job: Job) -> None:
+    lock_team(job.team_id)  # first, as an erasure does before it deletes jobs
+    Job.objects.select_for_update(no_key=True).filter(pk=job.pk).values("pk").first()
+
+
+def _end_job_of(piece: JobPiece, **outcome: Any) -> None:
+    if _if_still_ours(piece).exists():
+        _end(piece.job, **outcome)
+
+
 @transaction.atomic
 def _end(job: Job, **outcome: Any) -> None:
-    lock_team(job.team_id)
+    _lock(job)
     Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING).update(**outcome)
     job.pieces.all().delete()
-    _queue_next_pieces(job)

@@ -84,7 +84,7 @@ class Migration(migrations.Migration):
         ),
         # Jobs.
         migrations.AddField("jobpiece", "reported_at", models.DateTimeField(null=True)),
-        migrations.AddField("jobpiece", "queued", models.BooleanField(default=False)),
+        migrations.AddField("job", "served_at", models.DateTimeField(null=True)),
         migrations.CreateModel(
             "JobChunk",
             [

@@ -36,6 +36,7 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    served_at = models.DateTimeField(null=True)  # when a worker last took a piece of it
 
 
 class JobPiece(models.Model):
@@ -47,8 +48,7 @@ class JobPiece(models.Model):
     output = models.JSONField(null=True)
     progress = models.FloatField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
-    reported_at = models.DateTimeField(null=True)  # the last sign of life from its worker
-    queued = models.BooleanField(default=False)
+    reported_at = models.DateTimeField(null=True)  # its worker's last heartbeat
     done = models.BooleanField(default=False)
 
     class Meta:

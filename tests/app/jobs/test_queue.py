@@ -1,24 +1,25 @@
-"""The job queue, and committing answers in groups."""
+"""The job queue."""
+
+import threading
+import time
+from datetime import timedelta
 
 import pytest
-from django.db import IntegrityError
 from django.utils import timezone
 from django_q.models import OrmQ
-from django_q.signing import SignedPackage
 
+from experiment_app.jobs import queue, turns
 from experiment_app.jobs.queue import (
-    PRESUMED_DEAD_AFTER,
-    QUEUED_PIECES_PER_TEAM,
     StillRunning,
     cancel_job,
     requeue_running_jobs,
-    run_piece,
+    run_next_piece,
     start_job,
 )
-from experiment_app.models import Job, LogEntry, Team
+from experiment_app.jobs.turns import PRESUMED_DEAD_AFTER, claim_next_piece
+from experiment_app.models import Job
 from experiment_app.predictions.jobs import predict
 from experiment_app.results.jobs import simulate
-from experiment_app.storage.group_commit import commit
 from tests.people import at_once, open_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -35,7 +36,7 @@ def status(job):
 
 def run_one_task():
     queued = OrmQ.objects.earliest("pk")
-    run_piece(*SignedPackage.loads(queued.payload)["args"])
+    run_next_piece()
     queued.delete()
 
 
@@ -71,10 +72,10 @@ def test_the_final_step_is_held_back_until_the_pieces_are_done(owner):
 @pytest.mark.parametrize("team", ["another", "the same"])
 def test_a_short_job_does_not_wait_for_a_long_one(study, owner, owner_client, team):
     long = long_job(study, owner)
+    claim_next_piece()  # a worker is busy with it
     short = simulate.start(open_study(owner) if team == "another" else study, owner, 1, "H1")
     assert owner_client.get(f"/api/jobs/{short.pk}").json()["waiting"]
-    for _ in range(QUEUED_PIECES_PER_TEAM + 1):
-        run_one_task()
+    run_one_task()
     assert (status(short), status(long)) == ("done", "running")
     assert not owner_client.get(f"/api/jobs/{long.pk}").json()["waiting"]
 
@@ -88,17 +89,50 @@ def test_work_behind_a_cancelled_or_deleted_job_still_runs(study, owner, run_job
     assert status(second) == "done"
 
 
-def test_each_write_in_a_group_has_its_own_outcome():
-    team = Team.objects.create()
+def test_teams_take_turns_however_many_jobs_each_has(study, owner):
+    teams = [study.team_id, open_study(owner).team_id, None]
+    for team, jobs in zip(teams, [5, 1, 2], strict=True):
+        for _ in range(jobs):
+            start_job("predict", owner, {}, range(3), team)
+    assert [claim_next_piece().job.team_id for _ in range(9)] == teams * 3
 
-    def attempt(number):
-        team_id = team.pk if number % 4 else team.pk + 1  # which fails only at the commit
-        try:
-            entry = commit(lambda: LogEntry.objects.create(team_id=team_id, action=number))
-        except IntegrityError:
-            return None
-        return LogEntry.objects.get(pk=entry.pk).action
 
-    outcomes = at_once([lambda number=number: attempt(number) for number in range(16)])
-    assert outcomes == [str(number) if number % 4 else None for number in range(16)]
-    assert LogEntry.objects.count() == 12
+def test_one_team_can_use_every_worker_and_no_two_get_one_piece(study, owner):
+    long_job(study, owner)
+    claimed = at_once([claim_next_piece] * 6)
+    assert sorted(piece.number for piece in claimed) == list(range(6))
+
+
+def test_last_pieces_that_end_together_queue_the_final_step(owner, run_jobs, monkeypatch):
+    together = threading.Barrier(4)
+    monkeypatch.setattr(predict, "work", lambda *_: together.wait(20))
+    monkeypatch.setattr(predict, "finish", lambda job, outputs, progress: sorted(outputs))
+    job = start_job("predict", owner, {}, range(4))
+    OrmQ.objects.all().delete()
+    at_once([run_next_piece] * 4)
+    run_jobs()
+    assert Job.objects.get(pk=job.pk).result == [0, 1, 2, 3]
+
+
+def test_a_piece_that_reports_no_progress_keeps_its_worker(job, monkeypatch):
+    def silent_work(*_):
+        time.sleep(1.5)
+        return claim_next_piece() is None
+
+    monkeypatch.setattr(queue, "HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr(turns, "PRESUMED_DEAD_AFTER", timedelta(seconds=1))
+    monkeypatch.setattr(simulate, "finish", silent_work)
+    run_one_task()
+    assert Job.objects.get(pk=job.pk).result is True
+
+
+@pytest.mark.parametrize("then", [lambda progress: progress(1, 2), lambda progress: 1 / 0])
+def test_a_stalled_worker_leaves_the_job_to_the_one_that_took_over(job, monkeypatch, then):
+    def stalled_work(job, outputs, progress):
+        job.pieces.update(reported_at=timezone.now() - PRESUMED_DEAD_AFTER)
+        assert claim_next_piece()
+        then(progress)
+
+    monkeypatch.setattr(simulate, "finish", stalled_work)
+    run_one_task()
+    assert (status(job), job.pieces.get().attempts) == ("running", 2)
