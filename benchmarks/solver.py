@@ -28,7 +28,7 @@ from models_engine.planning import (
 )
 from models_engine.planning.agents import Agent, Floats
 from models_engine.planning.arena import COSTS, Board, board_at
-from models_engine.planning.inference import goal_log_odds, probability, step_log_likelihoods
+from models_engine.planning.inference import goal_log_odds, logistic, step_log_likelihoods
 
 REQUIRED_RATIO = 10
 MEMORY_LIMIT_MB = 500
@@ -117,14 +117,14 @@ def run_quantecon(stimuli: StimulusSet, parameters: Parameters) -> tuple[float, 
     first = Agent(board, beta, gamma, tuple((solve(goal, uniform),) for goal in (0, 1)))
     own, other = np.indices((size, size))
     forecasts = np.exp(first.log_policy(other, own)[:, 0])
-    worth = tuple(
-        tuple(solve(goal, forecast, first.worth[goal][0]) for forecast in forecasts)
+    values = tuple(
+        tuple(solve(goal, forecast, first.values[goal][0]) for forecast in forecasts)
         for goal in (0, 1)
     )
     paths = board.squares([(stimulus.a, stimulus.b) for stimulus in stimuli])
     return sum(seconds), [
-        probability(goal_log_odds(step_log_likelihoods(agent, paths).sum(-1)))
-        for agent in (first, Agent(board, beta, gamma, worth, first))
+        logistic(goal_log_odds(step_log_likelihoods(agent, paths).sum(-1)))
+        for agent in (first, Agent(board, beta, gamma, values, first))
     ]
 
 

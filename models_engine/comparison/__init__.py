@@ -1,4 +1,4 @@
-"""People against the models: describe, compare, fit and plan. See docs/statistics.md."""
+"""People against the models: summaries, fits and power analysis. See docs/statistics.md."""
 
 from models_engine.comparison.cells import MIN_PARTICIPANTS, Cell, describe
 from models_engine.comparison.fitting import Fit, fit, fit_stimuli

@@ -12,7 +12,7 @@ import numpy as np
 
 from models_engine.comparison.cells import FLAT, MIN_CELLS, CellMeans
 from models_engine.comparison.judgments import Judgments
-from models_engine.comparison.population import Estimate, Population
+from models_engine.comparison.population import Population, PopulationValue
 from models_engine.comparison.resampling import Interval, Resampler
 from models_engine.comparison.responses import Floats
 from models_engine.comparison.screening import SignalTest, signal_test
@@ -21,11 +21,11 @@ SPLITS = 200
 SEPARATING_GAP = 0.25
 """A cell separates two models when their predictions differ by this much."""
 SAME_PREDICTIONS = 0.01
-"""Neither of two models is closer to people when no cell parts them by more than this."""
+"""Neither of two models is closer to people when their predictions differ by no more than this."""
 
 
 @dataclass(frozen=True)
-class Agreement:
+class ModelAgreement:
     """One model against people. The `_corrected` values have the sampling noise taken out."""
 
     r: float | None = None
@@ -112,10 +112,10 @@ class Comparison:
         )
 
     @cached_property
-    def models(self) -> dict[str, Agreement]:
+    def models(self) -> dict[str, ModelAgreement]:
         """Over the cells that have answers."""
         if not self.sample.means.size:
-            return dict.fromkeys(self.predictions, Agreement())
+            return dict.fromkeys(self.predictions, ModelAgreement())
         return {model: self._agreement(model) for model in self.predictions}
 
     @cached_property
@@ -134,21 +134,21 @@ class Comparison:
         return None if self.reliability is None else float(np.sqrt(self.reliability))
 
     @cached_property
-    def _rmse_estimates(self) -> dict[str, Estimate]:
+    def _rmse_estimates(self) -> dict[str, PopulationValue]:
         assert self._population
         squares = {m: self._population.squared_distance(p) for m, p in self.predictions.items()}
         cells = len(self.sample.means)
         return {
-            model: Estimate((each.value / cells) ** 0.5, np.sqrt(each.draws / cells))
+            model: PopulationValue((each.value / cells) ** 0.5, np.sqrt(each.draws / cells))
             for model, each in squares.items()
         }
 
-    def _agreement(self, model: str) -> Agreement:
+    def _agreement(self, model: str) -> ModelAgreement:
         r, rmse = self.r(model), self.rmse(model)
         if self._population is None:
-            return Agreement(r=r, rmse=rmse)
+            return ModelAgreement(r=r, rmse=rmse)
         error = self._rmse_estimates[model]
-        agreement = Agreement(r, None, None, rmse, error.interval(rmse, 0, 1), error.value)
+        agreement = ModelAgreement(r, None, None, rmse, error.interval(rmse, 0, 1), error.value)
         if r is None:
             return agreement
         if not self.signal.found:  # Every r fits means that may all be equal.
@@ -184,7 +184,7 @@ class Comparison:
         if not self.signal.found:
             return min(-length, r), max(length, r)
         draws = length * self._population.correlation(contrast / length).draws
-        return Estimate(r, draws).interval(r, -2, 2)
+        return PopulationValue(r, draws).interval(r, -2, 2)
 
     def _rmse_difference_interval(self, first: str, second: str, rmse: float) -> Interval | None:
         """a - b = (a² - b²) / (a + b), and the noise cancels in the numerator."""
@@ -195,7 +195,7 @@ class Comparison:
         total = self._rmse_estimates[first].draws + self._rmse_estimates[second].draws
         squares = self._population.weighted_sum(weights).draws - offset
         draws = np.clip(squares / np.maximum(total, max(apart, FLAT)), -apart, apart)
-        return Estimate(rmse, draws).interval(rmse, -1, 1)
+        return PopulationValue(rmse, draws).interval(rmse, -1, 1)
 
     def _squared_error_difference(self, first: str, second: str) -> tuple[Floats, float]:
         """The first's mean squared error less the second's is weights @ means - offset."""

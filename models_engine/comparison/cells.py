@@ -52,8 +52,9 @@ class CellMeans:
         self.judged = n > 0
         self.n, self.means, self.errors = n[self.judged], means[self.judged], errors[:, self.judged]
         self._shares = judgments.seen[:, self.judged] / self.n
-        # `errors` shows no variance where one person judged a cell: it gets the other cells' mean.
-        # Nor where everyone agrees: each cell gets its share of what one dissenter would add.
+        # The sample variance is 0 in a cell that one person judged, so that cell borrows the mean
+        # variance of the rest. It is also 0 where everyone agrees, so every other cell gets a
+        # floor: the variance that one dissenting answer in the study would add, spread over cells.
         variances = (np.einsum("pc,pc->c", self.errors, self.errors) * self.n)[self.n > 1]
         borrowed = variances.mean() if variances.size else 0
         dissent = self.means.var() / len(self.n) / self.n**2 if self.n.size else 0

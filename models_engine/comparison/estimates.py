@@ -8,10 +8,10 @@ from models_engine.comparison import selection
 from models_engine.comparison.grid import Grid, paper_setting
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.resampling import Interval
-from models_engine.comparison.responses import Floats, ResponseModel
+from models_engine.comparison.responses import Floats, ResponseModel, response_parameters
 from models_engine.comparison.selection import Estimate
+from models_engine.planning.parameters import SYMBOLS
 
-SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ"}
 HALF_CHI_SQUARE = 1.92
 """The fall in log likelihood that bounds a 95% profile interval, for independent answers."""
 IDENTIFIED_GAMMA_WIDTH = 0.15
@@ -87,17 +87,17 @@ def model_fit(
         difference, margin = selection.advantage(estimate, reference)
         interval = (difference - margin, difference + margin)
     alpha, beta, gamma = settings[estimate.best].tolist()
-    plans = "gamma" in intervals
+    has_gamma = "gamma" in intervals
     table = selection.log_chances(estimate.evidence, estimate.theta)
     return ModelFit(
         alpha=alpha,
         beta=beta,
-        gamma=gamma if plans else None,
-        response=ResponseModel(*selection.response_parameters(estimate.theta)),
+        gamma=gamma if has_gamma else None,
+        response=ResponseModel(*response_parameters(estimate.theta)),
         intervals=intervals,
         pinned=identified,
         notes=notes,
-        gamma_profile=_gamma_profile(model, settings, relative, cutoff) if plans else None,
+        gamma_profile=_gamma_profile(model, settings, relative, cutoff) if has_gamma else None,
         predictions=grid.exact(model, settings[estimate.best])
         .reshape(len(grid.stimuli), -1)
         .tolist(),

@@ -17,7 +17,7 @@ from models_engine.comparison.responses import SCORES
 from models_engine.comparison.screening import follows
 from models_engine.comparison.selection import Candidates, Estimate, Folds
 from models_engine.comparison.verdicts import Verdict, shortfall, verdict
-from models_engine.comparison.wording import listed, plain
+from models_engine.comparison.wording import json_dict, listed
 from models_engine.planning import StimulusSet
 from models_engine.progress import Progress, silent
 
@@ -53,7 +53,7 @@ class Fit:
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON. Each model's fit stands under its own name, beside `best_model`."""
-        fields = plain(self)
+        fields = json_dict(self)
         models = fields.pop("models")
         return {**fields, **models}
 
@@ -66,7 +66,7 @@ def fit_stimuli(
 
 
 def fit(grid: Grid, judgments: Judgments, seed: int = 0) -> Fit:
-    """Fit every model by likelihood and choose between them. `seed` deals out the folds."""
+    """Fit every model by likelihood and choose between them. `seed` assigns the folds."""
     judgments.check_stimuli(len(grid.stimuli))
     people = judgments.participants
     if not people:
@@ -86,7 +86,7 @@ def fit(grid: Grid, judgments: Judgments, seed: int = 0) -> Fit:
     if fixed.signal.found:
         by_participant = _by_participant(estimates, judgments)
         choice, disagreement = _choice(estimates, folds, fixed)
-    tally = Counter(person.best_model for person in by_participant)
+    best_for = Counter(person.best_model for person in by_participant)
     ranked = choice.supported
     reference = estimates[ranked[0]] if ranked else None
     sentences = [choice.text, disagreement, _majority(by_participant, ranked)]
@@ -102,7 +102,7 @@ def fit(grid: Grid, judgments: Judgments, seed: int = 0) -> Fit:
             model: model_fit(model, grid, estimate, reference, judgments, fixed.signal.found)
             for model, estimate in estimates.items()
         },
-        participant_counts={model: tally[model] for model in estimates},
+        participant_counts={model: best_for[model] for model in estimates},
         by_participant=by_participant,
     )
 

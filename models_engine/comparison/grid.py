@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine import __version__
-from models_engine.comparison.responses import Floats, logistic
+from models_engine.comparison.responses import Floats
 from models_engine.errors import InputError
 from models_engine.planning import (
     MODELS,
@@ -24,6 +24,7 @@ from models_engine.planning import (
     log_odds,
     predict,
 )
+from models_engine.planning.inference import logistic
 from models_engine.planning.parameters import PLANNING_MODELS
 from models_engine.progress import Progress, silent
 
@@ -39,7 +40,7 @@ PAPER_GAMMAS = tuple(sorted((*GAMMAS, 0.6, 0.75, 0.865, 0.89, 0.915, 0.94, 0.96)
 """And at these with the paper's α and β, since a posterior can flip within 0.01 of γ."""
 HEURISTIC_WEIGHTS = (0.25, 0.5, 1.0, 2.0, 4.0)
 FINE_GAMMAS = np.r_[100:700:50, 700:840:20, 840:971:5] / 1000
-JOINT_POSITIONS_A_PIECE = 1_500_000
+JOINT_POSITIONS_PER_PIECE = 1_500_000
 """About five mazes of 23 × 23."""
 
 
@@ -169,7 +170,7 @@ def _maze_groups(stimuli: StimulusSet) -> list[tuple[int, ...]]:
         size = (len(rows) * len(rows[0])) ** 2
         if size > room:
             groups.append(())
-            room = JOINT_POSITIONS_A_PIECE
+            room = JOINT_POSITIONS_PER_PIECE
         groups[-1] += tuple(indices)
         room -= size
     return groups
@@ -195,7 +196,8 @@ def _interpolate(
     if gamma_only:
         return np.array([(paper.alpha, paper.beta, g) for g in FINE_GAMMAS]), line
     block = np.array([[along_gamma(alpha, beta, GAMMAS) for beta in BETAS] for alpha in ALPHAS])
-    # What the closer spacing shows at the paper's α and β is carried to the others, to scale.
+    # γ is solved more finely at the paper's α and β. The correction that this gives there is
+    # applied at the other α and β too, in proportion to α × β.
     detail = line - along_gamma(paper.alpha, paper.beta, GAMMAS)
     block += np.multiply.outer(np.outer(ALPHAS, BETAS) / (paper.alpha * paper.beta), detail)
     alphas, betas = _with_midpoints(np.array(ALPHAS)), _with_midpoints(np.array(BETAS))

@@ -122,15 +122,15 @@ def _integers(name: str, values: ArrayLike) -> Integers:
     try:
         given = np.asarray(values)
         with np.errstate(invalid="ignore"):
-            whole = given.astype(np.int64, copy=False)
-        exact = given.dtype.kind in "biu" or whole == given.astype(float)
+            integers = given.astype(np.int64, copy=False)
+        exact = given.dtype.kind in "biu" or integers == given.astype(float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must hold whole numbers only.") from None
-    if whole.ndim != 1:
+    if integers.ndim != 1:
         raise InputError(f"{name} must be a flat array, with one entry for each answer.")
     if (changed := np.flatnonzero(np.logical_not(exact))).size:
         raise InputError(f"{name}[{changed[0]}] is {given[changed[0]]}; use a whole number.")
-    return whole
+    return integers
 
 
 def _codes(name: str, values: ArrayLike, size: int, low: int, stop: int) -> Integers:

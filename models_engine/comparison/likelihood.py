@@ -7,8 +7,14 @@ import math
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
-from models_engine.comparison.responses import Floats
+from models_engine.comparison.responses import Floats, answer_chances, response_parameters
+from models_engine.planning.inference import logistic
+
+# Numba's cache watches only this file: after editing one of these, touch it to recompile.
+for shared in (logistic, answer_chances, response_parameters):
+    register_jitable(error_model="numpy")(shared)
 
 CENTRE = np.array([-0.2, -0.5, -3.0, -3.5])
 WIDTH = np.array([0.7, 1.5, 2.0, 2.0])
@@ -25,13 +31,12 @@ def fit_responses(evidence: Floats, counts: Floats, theta: Floats) -> Floats:
     and is overwritten with the optima. Fisher scoring, halving any step that does not help.
     """
     scores = np.empty((len(counts), len(evidence)))
-    information, gradient, slopes = np.empty((4, 4)), np.empty(4), np.empty((3, 5))
+    information, gradient, slopes = np.empty((4, 4)), np.empty(4), np.empty((3, 4))
     step, trial = np.empty(4), np.empty(4)
     for m in range(len(counts)):
         for k in range(len(evidence)):
             best, length, largest = -math.inf, 0.0, 0.0
-            for i in range(4):
-                step[i] = 0.0
+            step[:] = 0.0
             for _ in range(MAX_STEPS):
                 for i in range(4):
                     trial[i] = theta[m, k, i] + length * step[i]
@@ -66,8 +71,7 @@ def _score(
     slopes: Floats,
 ) -> float:
     """The penalised log likelihood. It fills in the Fisher `information` and the `gradient`."""
-    noise, band = math.exp(theta[0]), math.exp(theta[1])
-    lapse, shrug = 1 / (1 + math.exp(-theta[2])), 1 / (1 + math.exp(-theta[3]))
+    noise, band, lapse, shrug = response_parameters(theta)
     attentive = (1 - lapse) * (1 - shrug)
     score = 0.0
     for i in range(4):
@@ -80,19 +84,19 @@ def _score(
         answers = counts[cell, 0] + counts[cell, 1] + counts[cell, 2]
         if answers == 0:
             continue
-        for answer in range(2):  # slopes[answer] is its chance's four derivatives, then the chance
+        chances = answer_chances(evidence[cell], noise, band, lapse, shrug)
+        for answer in range(2):  # slopes[answer] is the derivative of its chance by each of theta
             x = ((1 - 2 * answer) * evidence[cell] - band) / noise
-            sure = 1 / (1 + math.exp(-x))
-            steepness = attentive * sure * (1 - sure)
+            deliberate = chances[answer] - lapse / 3  # attentive × logistic(x)
+            steepness = deliberate * (1 - deliberate / attentive)
             slopes[answer, 0] = -steepness * x
             slopes[answer, 1] = -steepness * band / noise
-            slopes[answer, 2] = lapse * ((1 - lapse) / 3 - attentive * sure)
-            slopes[answer, 3] = -shrug * attentive * sure
-            slopes[answer, 4] = lapse / 3 + attentive * sure
-        for i in range(5):
-            slopes[2, i] = (i == 4) - slopes[0, i] - slopes[1, i]
+            slopes[answer, 2] = lapse * ((1 - lapse) / 3 - deliberate)
+            slopes[answer, 3] = -shrug * deliberate
+        for i in range(4):  # The three chances sum to 1.
+            slopes[2, i] = -slopes[0, i] - slopes[1, i]
         for answer in range(3):
-            chance = max(slopes[answer, 4], 1e-12)
+            chance = max(chances[answer], 1e-12)
             if counts[cell, answer]:
                 score += counts[cell, answer] * math.log(chance)
             for i in range(4):

@@ -18,7 +18,7 @@ from models_engine.comparison.responses import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class PopulationValue:
     """A population value: the estimate without sampling noise, and DRAWS plausible values."""
 
     value: float
@@ -45,13 +45,13 @@ class Population:
         self._shifts = rng.standard_normal((DRAWS, resampler.units)) @ self._errors
         self._shifts += rng.standard_normal((DRAWS, cells)) * np.sqrt(sample.added_variance)
 
-    def weighted_sum(self, weights: Floats) -> Estimate:
+    def weighted_sum(self, weights: Floats) -> PopulationValue:
         """`weights` @ the population's means. Its draws follow Student's t exactly."""
         value = float(weights @ self.sample.means)
         t = _t_draws(self.sample.participants(weights))[self._ranks(weights)]
-        return Estimate(value, value - t * self.sample.standard_error(weights))
+        return PopulationValue(value, value - t * self.sample.standard_error(weights))
 
-    def correlation(self, unit: Floats) -> Estimate:
+    def correlation(self, unit: Floats) -> PopulationValue:
         """Pearson's r with a pattern of mean 0 and length 1.
 
         The centred means have a part along the pattern and a part across it, and r is the cosine.
@@ -59,12 +59,12 @@ class Population:
         along = self.weighted_sum(unit)
         level = np.full(len(unit), len(unit) ** -0.5)
         across = self.squared_distance(np.zeros(len(unit)), ignoring=np.array([level, unit]))
-        return Estimate(
+        return PopulationValue(
             along.value / np.sqrt(along.value**2 + across.value + FLAT),
             along.draws / np.sqrt(along.draws**2 + across.draws + FLAT),
         )
 
-    def squared_distance(self, target: Floats, ignoring: Floats | None = None) -> Estimate:
+    def squared_distance(self, target: Floats, ignoring: Floats | None = None) -> PopulationValue:
         """The squared distance d² from `target`, leaving out some orthonormal directions.
 
         Its unbiased estimate errs in two ways: estimate = d² + d × linear + quadratic. Each draw
@@ -88,7 +88,7 @@ class Population:
         linear = slope * self._t[self._ranks(misfit)]
         remainder = np.maximum(estimate - quadratic, 0)
         distance = (np.sqrt(linear**2 + 4 * remainder) - linear) / 2
-        return Estimate(max(estimate, 0), np.where(remainder > 0, distance**2, 0))
+        return PopulationValue(max(estimate, 0), np.where(remainder > 0, distance**2, 0))
 
     def _ranks(self, weights: Floats) -> Integers:
         """Where each draw's error in a weighted sum lies among all the draws'."""

@@ -15,7 +15,7 @@ from models_engine.comparison.grid import Grid, solve_grid
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.responses import TYPICAL, ResponseModel, simulate_answers
 from models_engine.comparison.selection import Candidates, Folds, choose, estimate, family
-from models_engine.comparison.wording import plain
+from models_engine.comparison.wording import json_dict
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet
 from models_engine.progress import Progress, silent
@@ -55,12 +55,12 @@ class Power:
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, with the fields' names as keys."""
-        return plain(self)
+        return json_dict(self)
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """One simulated study."""
+class SimulatedStudy:
+    """The model that gave the answers, those that it beat in the report, and the fit's choice."""
 
     generating: str
     beaten: list[str]
@@ -85,7 +85,9 @@ def power(
     _check(sizes, runs)
     solving = 0 if grid else 100  # Progress counts solving and simulating as equal parts.
     if grid is None:
-        grid = solve_grid(stimuli, lambda done, of: progress(100 * done // of, 200), True)
+        grid = solve_grid(
+            stimuli, lambda done, of: progress(100 * done // of, 200), gamma_only=True
+        )
     studies, done, results = len(sizes) * len(grid.surfaces) * runs, 0, []
     for size in sizes:
         outcomes = []
@@ -99,9 +101,11 @@ def power(
 
 def _simulate(
     grid: Grid, size: int, runs: int, seed: int, response: ResponseModel
-) -> Iterator[Outcome]:
+) -> Iterator[SimulatedStudy]:
     predictions = grid.at_paper_parameters()
-    candidates = {model: Candidates.of(model, each, True) for model, each in grid.surfaces.items()}
+    candidates = {
+        model: Candidates.of(model, each, gamma_only=True) for model, each in grid.surfaces.items()
+    }
     for index, (truth, p) in enumerate(predictions.items()):
         rng = np.random.default_rng([seed, size, index])
         for _ in range(runs):
@@ -113,7 +117,7 @@ def _simulate(
                 estimates = {m: estimate(m, each, folds) for m, each in candidates.items()}
                 ranked = choose(estimates, folds, comparison)
             beaten = [other for other in predictions if comparison.beats(truth, other)]
-            yield Outcome(truth, beaten, ranked[0] if ranked else None)
+            yield SimulatedStudy(truth, beaten, ranked[0] if ranked else None)
 
 
 def _check(sizes: Sequence[int], runs: int) -> None:
@@ -130,7 +134,7 @@ def _check(sizes: Sequence[int], runs: int) -> None:
         raise InputError(*problems)
 
 
-def _shares(size: int, runs: int, models: list[str], outcomes: list[Outcome]) -> PowerAtSize:
+def _shares(size: int, runs: int, models: list[str], outcomes: list[SimulatedStudy]) -> PowerAtSize:
     won = Counter((each.generating, other) for each in outcomes for other in each.beaten)
     picked = Counter((each.generating, each.picked) for each in outcomes)
     same_family = [(a, b) for a in models for b in models if family(a) == family(b)]

@@ -7,14 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from models_engine.comparison.agreement import SEPARATING_GAP, Agreement, Comparison, Difference
+from models_engine.comparison.agreement import (
+    SEPARATING_GAP,
+    Comparison,
+    Difference,
+    ModelAgreement,
+)
 from models_engine.comparison.cells import FLAT, Cell, describe
 from models_engine.comparison.contrasts import BiasCheck, ContextTest, bias_checks, context_test
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.responses import Floats
 from models_engine.comparison.screening import SignalTest
 from models_engine.comparison.verdicts import verdict
-from models_engine.comparison.wording import plain
+from models_engine.comparison.wording import json_dict
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet
 
@@ -44,7 +49,7 @@ class Report:
     notes: list[str]
     cells: list[Cell]
     separating_cells: list[SeparatingCell]
-    models: dict[str, Agreement]
+    models: dict[str, ModelAgreement]
     differences: list[Difference]
     noise_ceiling: float | None
     split_half_reliability: float | None
@@ -53,7 +58,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, with the fields' names as keys."""
-        return plain(self)
+        return json_dict(self)
 
 
 def report(

@@ -1,15 +1,18 @@
 """From a posterior to one of the three answers, and simulated people who answer that way.
 
 A person reads the evidence (the posterior's log odds) with logistic noise and says "Can't tell"
-when the reading falls within a band around zero. On some trials they lapse or shrug instead.
+when the reading falls within a band around zero. On some trials they instead answer at random (a
+lapse), or say "Can't tell" whatever the evidence (a shrug).
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from models_engine.errors import InputError
+from models_engine.planning.inference import logistic
 
 Floats = NDArray[np.float64]
 
@@ -17,7 +20,6 @@ RESPONSES = ("approaching", "avoiding", "cant_tell")
 """The answers. An answer's code is its index here."""
 SCORES = (1.0, 0.0, 0.5)
 """The paper's score for each answer code."""
-APPROACHING, AVOIDING, CANT_TELL = range(3)
 
 DOUBT = 0.001
 """Nobody is surer than 1 - DOUBT, so odds of 10^6 and 10^40 lead to the same answers."""
@@ -50,15 +52,10 @@ class ResponseModel:
 
     def probabilities(self, p_approach: ArrayLike) -> Floats:
         """The chance of each answer: the shape of `p_approach`, then 3."""
-        return answer_chances(evidence(p_approach), self.noise, self.band, self.lapse, self.shrug)
+        return np.stack(answer_chances(evidence(p_approach), *astuple(self)), axis=-1)
 
 
 TYPICAL = ResponseModel()
-
-
-def logistic(x: ArrayLike) -> Floats:
-    """The probability whose log odds are `x`; it never overflows."""
-    return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(x, dtype=np.float64) / 2))
 
 
 def evidence(p_approach: ArrayLike) -> Floats:
@@ -73,12 +70,21 @@ def answer_chances(
     band: Floats | float,
     lapse: Floats | float,
     shrug: Floats | float,
-) -> Floats:
-    """The chance of each answer, on a new last axis. All arguments broadcast."""
+) -> tuple[Floats, Floats, Floats]:
+    """The response model: the probability of each of RESPONSES. All arguments broadcast.
+
+    Numba compiles this for `likelihood`, which also holds its derivatives.
+    """
     attentive = (1 - lapse) * (1 - shrug)
     approaching = lapse / 3 + attentive * logistic((reading - band) / noise)
     avoiding = lapse / 3 + attentive * logistic((-reading - band) / noise)
-    return np.stack([approaching, avoiding, np.maximum(1 - approaching - avoiding, 0)], axis=-1)
+    return approaching, avoiding, np.maximum(1 - approaching - avoiding, 0.0)
+
+
+def response_parameters(theta: Floats) -> tuple[float, float, float, float]:
+    """Noise, band, lapse and shrug, from the unbounded log and logit scales that fitting uses."""
+    lapse, shrug = float(logistic(theta[2])), float(logistic(theta[3]))
+    return math.exp(theta[0]), math.exp(theta[1]), lapse, shrug
 
 
 def simulate_answers(
@@ -100,7 +106,7 @@ def simulate_answers(
     factors = np.exp(rng.normal(0, spread, (4, participants, 1, 1, 1)))
     lean = rng.normal(0, spread, (participants, 1, 1, 1))
     view = rng.normal(0, spread, (participants, stimuli, 1, 2))
-    chances = answer_chances(
+    approaching, avoiding, _ = answer_chances(
         reading + lean + view,
         response.noise * factors[0],
         response.band * factors[1],
@@ -108,9 +114,7 @@ def simulate_answers(
         _with_odds_times(response.shrug, factors[3]),
     )
     draw = rng.random((participants, stimuli, 2, 2))
-    past_approaching = draw >= chances[..., APPROACHING]
-    past_avoiding = draw >= chances[..., APPROACHING] + chances[..., AVOIDING]
-    return past_approaching.astype(np.int8) + past_avoiding.astype(np.int8)
+    return (draw >= approaching).astype(np.int8) + (draw >= approaching + avoiding).astype(np.int8)
 
 
 def _with_odds_times(share: float, factor: Floats) -> Floats:

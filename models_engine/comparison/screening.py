@@ -17,7 +17,7 @@ from models_engine.comparison.responses import Floats
 from models_engine.comparison.wording import p_text
 from models_engine.planning import AGENTS
 
-MIN_PARTICIPANTS_A_CELL = 3
+MIN_PARTICIPANTS_PER_CELL = 3
 """In the median cell. With fewer, the noise in the cell means cannot be measured."""
 
 
@@ -83,9 +83,9 @@ def _too_few(judgments: Judgments, sample: CellMeans) -> str:
             f"{needed}. There are {people:,}, but some gave so few answers "
             f"that the means rest on about {effective}."
         )
-    if np.median(sample.n) < MIN_PARTICIPANTS_A_CELL:
+    if np.median(sample.n) < MIN_PARTICIPANTS_PER_CELL:
         return (
-            f"{needed}, and {MIN_PARTICIPANTS_A_CELL} for most cells. "
+            f"{needed}, and {MIN_PARTICIPANTS_PER_CELL} for most cells. "
             "Here half of the judged cells or more have fewer."
         )
     return ""

@@ -12,22 +12,24 @@ from numpy.typing import NDArray
 from models_engine.comparison.agreement import SEPARATING_GAP, Comparison
 from models_engine.comparison.grid import Surface, paper_setting
 from models_engine.comparison.resampling import t_critical
-from models_engine.comparison.responses import Floats, answer_chances, evidence, logistic
+from models_engine.comparison.responses import Floats, answer_chances, evidence, response_parameters
+from models_engine.planning.inference import logistic
 from models_engine.planning.parameters import PLANNING_MODELS
 
 FOLDS = 5
 TRUSTED_PARTICIPANTS = 200
-"""No response model is exactly right, so a sample of any size weighs less than this many people."""
+"""The likelihood is tempered so that no sample counts for more people than this. Otherwise a huge
+one would fix a parameter through a flaw in the response model."""
 MIN_GAIN = 0.002
-"""A gain in held-out log likelihood an answer that is too small to count, however reliable."""
+"""A gain in held-out log likelihood, per answer, that is too small to count, however reliable."""
 PRIOR_WIDTHS = np.array([0.35, 0.35, 1.5])
 """Of a normal prior around the paper's values, on log α, log β and log(1 - γ)."""
-CONTENDING = 15.0
+CONTENDER_MARGIN = 15.0
 """Settings this far below the best log likelihood are not tried again in each fold."""
 MAX_SOLVES = 3
 """How many interpolated settings of one model a fit may check with the solver."""
 
-Solver = Callable[[Floats], Floats]
+ExactPredictions = Callable[[Floats], Floats]
 """From a setting to the exact P(approach) in each cell."""
 
 
@@ -43,6 +45,7 @@ class Candidates:
 
     @classmethod
     def of(cls, model: str, surface: Surface, gamma_only: bool = False) -> "Candidates":
+        # γ is compared as 1 - γ, the scale of its prior.
         ratios = (surface.settings - [0, 0, 1]) / (paper_setting(model) - [0, 0, 1])
         kept = (ratios[:, :2] == 1).all(axis=1) | (not gamma_only)
         log_prior = -((np.log(ratios[kept]) / PRIOR_WIDTHS) ** 2).sum(axis=1) / 2
@@ -60,14 +63,14 @@ class Estimate:
     evidence: Floats
     """The best candidate's."""
     theta: Floats
-    """The best candidate's response parameters, as the likelihood module holds them."""
+    """The best candidate's response parameters, as `response_parameters` reads them."""
     free_parameters: int
     held_out: Floats
     """Each participant's log likelihood."""
 
 
 class Folds:
-    """Participants dealt into folds at random. `counts` is (participants, cells, answers)."""
+    """Participants assigned to folds at random. `counts` is (participants, cells, answers)."""
 
     def __init__(self, counts: Floats, rng: np.random.Generator) -> None:
         people = len(counts)
@@ -100,20 +103,14 @@ def answer_weight(participants: int) -> float:
     return TRUSTED_PARTICIPANTS / (TRUSTED_PARTICIPANTS + participants)
 
 
-def response_parameters(theta: Floats) -> tuple[float, float, float, float]:
-    """Noise, band, lapse and shrug."""
-    noise, band = np.exp(theta[:2]).tolist()
-    lapse, shrug = logistic(theta[2:]).tolist()
-    return noise, band, lapse, shrug
-
-
 def log_chances(reading: Floats, theta: Floats) -> Floats:
     """The log probability of each answer in each cell: (cells, 3)."""
-    return np.log(np.maximum(answer_chances(reading, *response_parameters(theta)), 1e-12))
+    chances = np.stack(answer_chances(reading, *response_parameters(theta)), axis=-1)
+    return np.log(np.maximum(chances, 1e-12))
 
 
 def estimate(
-    model: str, candidates: Candidates, folds: Folds, solve: Solver | None = None
+    model: str, candidates: Candidates, folds: Folds, solve: ExactPredictions | None = None
 ) -> Estimate:
     """Fit one model. Given `solve`, the estimate never rests on interpolated predictions."""
     from models_engine.comparison.likelihood import CENTRE, fit_responses  # Loads Numba.
@@ -138,7 +135,7 @@ def estimate(
             best = int(scores.argmax())
         best = int(np.where(solved, scores, -np.inf).argmax())
 
-    contenders = np.flatnonzero(scores >= scores[best] - CONTENDING)
+    contenders = np.flatnonzero(scores >= scores[best] - CONTENDER_MARGIN)
     thetas = np.repeat(theta[:, contenders], len(folds.training), axis=0)
     trained = fit_responses(readings[contenders], folds.training, thetas)
     winners = (trained + candidates.log_prior[contenders]).argmax(axis=1)
@@ -164,7 +161,7 @@ def beats(first: Estimate, second: Estimate, folds: Folds) -> bool:
     """Is `first` reliably, and more than trivially, better on held-out participants?"""
     gap = np.abs(logistic(first.evidence) - logistic(second.evidence)).max()
     if first.free_parameters == second.free_parameters and gap < SEPARATING_GAP:
-        return False  # As in the report: a flaw in the response model could swap so alike a pair.
+        return False  # So alike that a flaw in the response model could reverse their order.
     gain, margin = advantage(first, second)
     return gain > max(margin, folds.min_gain)
 

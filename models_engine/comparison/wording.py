@@ -16,6 +16,6 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def plain(result: Any) -> dict[str, Any]:
+def json_dict(result: Any) -> dict[str, Any]:
     """A dataclass as JSON would return it. A NaN or infinity is a bug, and raises."""
     return dict(json.loads(json.dumps(asdict(result), allow_nan=False)))

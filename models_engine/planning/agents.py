@@ -1,21 +1,19 @@
 """How each model's agent chooses its next move (Eq. 6 to 8).
 
-All four choose by a softmax of -cost + discount × the expected worth of the next joint position.
-They differ in that worth, and in how they expect the other agent to move.
+All four choose by a softmax of -cost + discount × the expected value of the next joint position.
+They differ in that value, and in how they expect the other agent to move.
 """
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.planning.arena import COSTS, Board, Squares
+from models_engine.planning.arena import COSTS, Board, Squares, Table
 from models_engine.planning.parameters import Parameters
 
 Floats = NDArray[np.float64]
-Table = NDArray[Any]
 
 _SHORT_PATH_STEPS = 12
 _LONG_PATH_STRICTNESS = 20.0
@@ -25,14 +23,14 @@ _LONG_PATH_STRICTNESS = 20.0
 class Agent:
     """A model solved on one board.
 
-    `worth[goal][belief]` is indexed [own square, other's square]. Only L2 has two beliefs, and an
+    `values[goal][belief]` is indexed [own square, other's square]. Only L2 has two beliefs, and an
     `other`: the L1 agent that it expects to face.
     """
 
     board: Board
     beta: float
     discount: float
-    worth: tuple[tuple[Table, ...], ...]
+    values: tuple[tuple[Table, ...], ...]
     other: "Agent | None" = None
 
     def log_policy(self, own: Squares, other: Squares) -> Floats:
@@ -50,7 +48,7 @@ class Agent:
                     np.einsum("...ab,...b->...a", table.take(after, mode="wrap"), forecast)
                     for table, forecast in zip(tables, forecasts, strict=True)
                 ]
-                for tables in self.worth
+                for tables in self.values
             ]
         )
         logits = np.where(mine >= 0, self.beta * (self.discount * expected - COSTS), -np.inf)

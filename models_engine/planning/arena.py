@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from models_engine.planning.maze import MOVES, Maze, Position
 
 Squares = NDArray[np.intp]
+Table = NDArray[Any]
 COSTS = np.hypot(*np.array(MOVES).T)
 
 _KEY = np.array([3, 1])

@@ -17,7 +17,7 @@ _tables: LRUCache[Any, NDArray[Any]] = LRUCache(MAX_BYTES, lambda one: one.nbyte
 _condition = Condition()
 
 
-def remembered(solve: Callable[P, NDArray[Any]]) -> Callable[P, NDArray[Any]]:
+def memoised(solve: Callable[P, NDArray[Any]]) -> Callable[P, NDArray[Any]]:
     """Cache by argument. A thread that asks for a table being solved waits for that solve."""
     return cached(_tables, partial(hashkey, solve.__name__), condition=_condition)(solve)
 

@@ -14,6 +14,7 @@ from models_engine.planning.parameters import Parameters, parameters_for
 from models_engine.planning.stimuli import Stimulus, StimulusSet
 from models_engine.progress import Progress, silent
 
+_MAX_EXPONENT = 700.0
 _SQUARES_AT_ONCE = 1600
 """Mazes are solved side by side only while their free squares total this, to bound memory."""
 
@@ -47,7 +48,7 @@ def predict(
     progress: Progress = silent,
 ) -> Floats:
     """P(approach) for agents a and b after the whole clip: (stimuli, 2)."""
-    return probability(log_odds(stimuli, model, parameters, progress))
+    return logistic(log_odds(stimuli, model, parameters, progress))
 
 
 def log_odds(
@@ -101,15 +102,15 @@ def explain(stimulus: Stimulus, model: str, parameters: Parameters | None = None
     so_far = np.concatenate([np.zeros_like(steps[..., :1]), steps.cumsum(-1)], axis=-1)
     beliefs = np.exp(so_far - np.logaddexp.reduce(so_far, axis=1, keepdims=True))
     moves = np.exp(agent.log_policy(paths, paths[::-1]))
-    worth = np.array([[table.T[paths[::-1]] for table in tables] for tables in agent.worth])
-    moves, worth = (np.einsum("gbat,gbatx->atgx", beliefs, each) for each in (moves, worth))
+    values = np.array([[table.T[paths[::-1]] for table in tables] for tables in agent.values])
+    moves, values = (np.einsum("gbat,gbatx->atgx", beliefs, each) for each in (moves, values))
     return Explanation(
-        p_approach=probability(goal_log_odds(so_far)),
+        p_approach=logistic(goal_log_odds(so_far)),
         p_believes_approach=(
-            probability(goal_log_odds(so_far.swapaxes(0, 1))) if agent.other else None
+            logistic(goal_log_odds(so_far.swapaxes(0, 1))) if agent.other else None
         ),
         move_probabilities=moves,
-        values=np.where(board.numbers >= 0, worth[..., board.numbers], np.nan),
+        values=np.where(board.numbers >= 0, values[..., board.numbers], np.nan),
     )
 
 
@@ -127,10 +128,12 @@ def goal_log_odds(log_likelihoods: Floats) -> Floats:
     return odds
 
 
-def probability(odds: Floats) -> Floats:
-    """The logistic function, without overflow."""
-    result: Floats = np.exp(-np.logaddexp(0, -odds))
-    return result
+def logistic(x: Floats) -> Floats:
+    """The probability whose log odds are `x`, without overflow.
+
+    SciPy's `expit` would do, but Numba cannot compile it, and importing it costs `predict` 0.2 s.
+    """
+    return 1 / (1 + np.exp(np.minimum(-x, _MAX_EXPONENT)))
 
 
 def _check(*stimuli: Stimulus) -> None:

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-Table = NDArray[Any]
-Sweep = tuple[Table, Table, Table, np.uint64]
+from models_engine.planning.arena import Table
+
+Schedule = tuple[Table, Table, Table, np.uint64]
 """The order of the rows; each row's moves (n, 8) as targets and costs, legal ones first and the
 first repeated to fill up; and the width of the grid, which has width + 1 entries of padding.
 """
@@ -62,14 +62,14 @@ def _weighted(row: Table, weights: Table, width: np.uint64, j: np.uint64) -> Any
 
 @kernel
 def sweep_first_order(
-    expected: Table, values: Table, rewards: Table, shares: Table, plan: Sweep
+    expected: Table, values: Table, rewards: Table, shares: Table, schedule: Schedule
 ) -> None:
     """Update `expected`, the discounted value after a random move by the other, and `values`.
 
     That expectation does not depend on where the planner came from, so it is taken once a row
     rather than once a move. `shares` (8, length) is γ times the chance of each move.
     """
-    order, targets, costs, width = plan
+    order, targets, costs, width = schedule
     length, margin = np.uint64(rewards.shape[1]), width + np.uint64(1)
     for own in order:
         row, reward, to, cost = values[own], rewards[own], targets[own], costs[own]
@@ -88,14 +88,14 @@ def sweep_first_order(
 
 @kernel
 def sweep_second_order(
-    values: Table, rewards: Table, weights: Table, scales: Table, best: Table, plan: Sweep
+    values: Table, rewards: Table, weights: Table, scales: Table, best: Table, schedule: Schedule
 ) -> None:
     """Update `values` against an agent whose moves depend on where the planner stands.
 
     `weights` (n, 8, length) times `scales` (n, length) is γ times the chance of each move.
     `best` (length) is scratch space.
     """
-    order, targets, costs, width = plan
+    order, targets, costs, width = schedule
     length, margin = np.uint64(rewards.shape[1]), width + np.uint64(1)
     for own in order:
         weight, scale, to, cost = weights[own], scales[own], targets[own], costs[own]

@@ -1,6 +1,6 @@
 """Mazes and the rules for moving in them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -50,6 +50,11 @@ class IllegalStep:
 
     step: int
     reason: str
+
+
+def as_path(positions: Iterable[Sequence[float]]) -> tuple[Position, ...]:
+    """A path from [row, column] pairs, as JSON holds them."""
+    return tuple((int(row), int(column)) for row, column in positions)
 
 
 def illegal_steps(maze: Maze, path: Sequence[Position]) -> list[IllegalStep]:

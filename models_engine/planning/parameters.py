@@ -7,6 +7,14 @@ from models_engine.errors import InputError
 
 MODELS = ("L1", "L2", "H1", "H2")
 PLANNING_MODELS = ("L1", "L2")
+DESCRIPTIONS = {
+    "L1": ("plans ahead", "expects the other to wander at random"),
+    "L2": ("plans ahead", "expects the other to pursue a goal too"),
+    "H1": ("looks only one step ahead", "measures distance straight through walls"),
+    "H2": ("looks only one step ahead", "measures distance around walls"),
+}
+"""What each model shares with its family, and what sets it apart from the other member."""
+SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ"}
 GOALS = ("approach", "avoid")
 MAX_WEIGHT = 1000.0
 MAX_GAMMA = 0.999

@@ -63,8 +63,8 @@ def purposeful_clips(
     paths, turning, apart = paths[keep], turning[keep], apart[keep]
 
     likelihoods = policy.step_log_likelihoods(paths)
-    without_lapse = likelihoods.min(-1) >= np.log(MIN_STEP_PROBABILITY)
-    typical = np.where(without_lapse, likelihoods.mean(-1), -np.inf).max((0, 1)).min(-1)
+    plausible = likelihoods.min(-1) >= np.log(MIN_STEP_PROBABILITY)
+    typical = np.where(plausible, likelihoods.mean(-1), -np.inf).max((0, 1)).min(-1)
     probable = typical >= np.log(MIN_TYPICAL_STEP_PROBABILITY)
     naturalness = 0.1 * typical - 0.03 * turning.sum(-1) / 45 - 0.01 * apart.mean(-1)
     return paths[probable], naturalness[probable]

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from models_engine.errors import InputError
 from models_engine.planning.agents import Agent, Floats, solve_agent
 from models_engine.planning.arena import Arena, Board, Squares, board_at
-from models_engine.planning.inference import goal_log_odds, probability, step_log_likelihoods
-from models_engine.planning.maze import FREE, Maze
+from models_engine.planning.inference import goal_log_odds, logistic, step_log_likelihoods
+from models_engine.planning.maze import FREE, Maze, as_path
 from models_engine.planning.parameters import MODELS, PAPER_PARAMETERS, Parameters, parameters_for
 from models_engine.planning.rollouts import PolicyTable, purposeful_clips
 from models_engine.planning.stimuli import AGENTS, Stimulus, StimulusSet
@@ -144,8 +144,8 @@ def _fresh_mazes(kinds: list[str], used: set[Arena], rng: np.random.Generator) -
 
 def _posteriors(agent: Agent | PolicyTable, paths: Squares) -> Floats:
     if isinstance(agent, PolicyTable):
-        return probability(goal_log_odds(agent.step_log_likelihoods(paths).sum(-1)))
-    return probability(goal_log_odds(step_log_likelihoods(agent, paths).sum(-1)))
+        return logistic(goal_log_odds(agent.step_log_likelihoods(paths).sum(-1)))
+    return logistic(goal_log_odds(step_log_likelihoods(agent, paths).sum(-1)))
 
 
 def _policies(board: Board, models: Sequence[str]) -> list[PolicyTable]:
@@ -173,16 +173,16 @@ def _disagreements(
         # people who merely track distance would pass for second-order thinkers.
         bonus = _RIVAL_WEIGHT * abs(_gaps(rivals, paths)) if rivals else 0
         # Either agent can be the key one, which goes first.
-        paths, merit = np.concatenate([paths, paths[:, ::-1]]), np.tile(naturalness, 2) + bonus
+        paths, priority = np.concatenate([paths, paths[:, ::-1]]), np.tile(naturalness, 2) + bonus
         for sign, label in zip((1, -1), labels, strict=True):
             found = np.flatnonzero(sign * gaps >= MIN_GAP)
-            found = found[np.argsort(-merit[found].round(2), kind="stable")[:_SHORTLIST]]
+            found = found[np.argsort(-priority[found].round(2), kind="stable")[:_SHORTLIST]]
             one, two = (
                 sign * np.array([_posteriors(agent, paths[found])[:, 0] for agent in agents])
                 for agents in shifted
             )
             worst = np.minimum(one.min(0) - two.max(0), sign * gaps[found])
-            scores = np.minimum(worst, 0.9) + merit[found] + 0.03 * steps
+            scores = np.minimum(worst, 0.9) + priority[found] + 0.03 * steps
             clips += [
                 _Clip(maze, board.positions[paths[index]], label, round(score, 2))
                 for index, gap, score in zip(found, worst, scores, strict=True)
@@ -245,7 +245,7 @@ def _as_set(clips: list[_Clip], count: int) -> StimulusSet:
     stimuli = []
     for index, clip in enumerate(clips):
         key = index // 2 % 2
-        paths = [tuple((row, column) for row, column in path) for path in clip.points.tolist()]
+        paths = [as_path(path) for path in clip.points]
         maze = replace(clip.maze, name=f"{mazes.index(clip.maze) + 1}-{clip.maze.name}")
         is_test = index < count
         name = f"test-{index + 1:02}" if is_test else f"anchor-{index - count + 1:02}"

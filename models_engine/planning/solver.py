@@ -12,9 +12,8 @@ from functools import lru_cache
 import numpy as np
 
 from models_engine.planning import kernels
-from models_engine.planning.arena import COSTS, Arena, Squares
-from models_engine.planning.cache import remembered
-from models_engine.planning.kernels import Table
+from models_engine.planning.arena import COSTS, Arena, Squares, Table
+from models_engine.planning.cache import memoised
 from models_engine.planning.maze import MOVES
 
 SIGNS = (-1.0, 1.0)
@@ -22,7 +21,7 @@ LOGIT_TOLERANCE = 0.001
 """The bound on β times the error of any value. Errors in neighbouring values all but cancel in
 the softmax, so posteriors are far more exact than this."""
 
-_SWEEPS_A_ROUND = 2
+_SWEEPS_PER_ROUND = 2
 _CACHE_LINE = 64
 _VECTOR = 32
 _BLOCK_ROWS = 16
@@ -33,18 +32,18 @@ _NEGLIGIBLE_LOGIT = -50.0
 class _Layout:
     """Where the other agent's squares lie in the kernels' rows."""
 
-    cells: Squares
+    squares: Squares
     length: int
     margin: int
     offsets: tuple[int, ...]
 
     def spread(self, table: Table, dtype: type, margin: int = 0) -> Table:
         rows = _aligned((len(table), self.length + 2 * margin), dtype)
-        rows[:, self.cells + margin] = table
+        rows[:, self.squares + margin] = table
         return rows
 
     def gather(self, rows: Table) -> Table:
-        table: Table = rows.take(self.cells + (rows.shape[1] - self.length) // 2, axis=1)
+        table: Table = rows.take(self.squares + (rows.shape[1] - self.length) // 2, axis=1)
         return table
 
 
@@ -68,7 +67,7 @@ def _layout(arena: Arena) -> _Layout:
     return _Layout(rows * width + columns, length, margin, offsets)
 
 
-@remembered
+@memoised
 def distances(arena: Arena) -> Table:
     """Geodesic distances (n, n)."""
     table = np.full((arena.size, arena.size), 2.0 * arena.size)
@@ -82,15 +81,15 @@ def first_order(
 ) -> Table:
     """L1's values, and their discounted expectation over the other's move: (2, n, n).
 
-    β only sets the accuracy, and coarsely, so that nearby values share a solve. L2 plans against
-    this policy, which magnifies its errors when much is at stake.
+    β only sets the tolerance, and is rounded up to 2, 8, 32... so that nearby values share a solve.
+    L2 plans against this policy and magnifies its errors, so large rewards tighten it further.
     """
     ceiling = 2.0 * 4.0 ** math.ceil(math.log(max(beta, 2) / 2, 4))
     stakes = max(1, ceiling * alpha / (1 - gamma) / 10)
     return _first_order(arena, goal, alpha, gamma, LOGIT_TOLERANCE / ceiling / stakes / strictness)
 
 
-@remembered
+@memoised
 def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance: float) -> Table:
     layout = _layout(arena)
     dtype, largest = _precision(arena, alpha, gamma, tolerance)
@@ -100,10 +99,10 @@ def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance:
     expected = _aligned(rewards.shape, dtype)
     expected[:] = (rewards - 1) * (gamma / (1 - gamma))  # As if the distance never changed.
     values: Table = np.zeros((arena.size, layout.length + 2 * layout.margin), dtype)
-    plan = _sweep_plan(arena, dtype)
+    schedule = _sweep_schedule(arena, dtype)
     _converge(
         expected,
-        lambda: kernels.sweep_first_order(expected, values, rewards, shares, plan),
+        lambda: kernels.sweep_first_order(expected, values, rewards, shares, schedule),
         gamma,
         tolerance,
         largest,
@@ -111,7 +110,7 @@ def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance:
     return np.stack([layout.gather(values), layout.gather(expected)])
 
 
-@remembered
+@memoised
 def second_order(
     arena: Arena, belief: int, alpha: float, beta: float, gamma: float, strictness: float
 ) -> Table:
@@ -121,7 +120,7 @@ def second_order(
     dtype, largest = _precision(arena, alpha, gamma, tolerance)
     _, expected = first_order(arena, belief, alpha, beta, gamma, strictness)
     weights, scales = _policy(arena, expected, beta, gamma, dtype)
-    plan = _sweep_plan(arena, dtype)
+    schedule = _sweep_schedule(arena, dtype)
 
     def solve(goal: int) -> Table:
         rewards = layout.spread(SIGNS[goal] * alpha * distances(arena), dtype)
@@ -129,7 +128,7 @@ def second_order(
         values, best = layout.spread(start, dtype, layout.margin), _aligned((layout.length,), dtype)
         _converge(
             values,
-            lambda: kernels.sweep_second_order(values, rewards, weights, scales, best, plan),
+            lambda: kernels.sweep_second_order(values, rewards, weights, scales, best, schedule),
             gamma,
             tolerance,
             largest,
@@ -149,7 +148,7 @@ def _precision(arena: Arena, alpha: float, gamma: float, tolerance: float) -> tu
     return np.float32 if rounding < tolerance else np.float64, largest
 
 
-def _sweep_plan(arena: Arena, dtype: type) -> kernels.Sweep:
+def _sweep_schedule(arena: Arena, dtype: type) -> kernels.Schedule:
     moves = np.argsort(arena.moves < 0, axis=1, kind="stable")
     moves = np.where(np.take_along_axis(arena.moves, moves, 1) >= 0, moves, moves[:, :1])
     from_the_centre = np.argsort(distances(arena).sum(1), kind="stable")  # Takes fewest sweeps.
@@ -184,7 +183,7 @@ def _policy(
         np.exp(weights[block], out=weights[block])
         scales[block] = gamma / weights[block].sum(1, dtype)
     walls = np.ones(layout.length, bool)
-    walls[layout.cells] = False
+    walls[layout.squares] = False
     scales[:, walls] = 0
     return weights, scales
 
@@ -192,20 +191,20 @@ def _policy(
 def _converge(
     table: Table, sweep: Callable[[], None], gamma: float, tolerance: float, largest: float
 ) -> None:
-    """Sweep until no entry of the table is further than `tolerance` from its fixed point.
+    """Schedule until no entry of the table is further than `tolerance` from its fixed point.
 
     A round of sweeps contracts by `rate`, which bounds the error by the last change. When two
     successive changes point the same way, the rest of their geometric series is added at once.
     The last half of the rounds never jumps, and is alone enough to converge from anywhere.
     """
-    rate = max(gamma, 0.1) ** _SWEEPS_A_ROUND
+    rate = max(gamma, 0.1) ** _SWEEPS_PER_ROUND
     limit = max(tolerance * (1 - rate) / rate, float(np.finfo(table.dtype).eps) * largest)
     enough = max(1, math.ceil(math.log(limit / (4 * largest), rate)))
     now = table.reshape(-1)
     before, change = now.copy(), np.zeros_like(now)
     previous = 0.0
     for round_ in range(2 * enough):
-        for _ in range(_SWEEPS_A_ROUND):
+        for _ in range(_SWEEPS_PER_ROUND):
             sweep()
         moving, square, overlap = kernels.track_change(now, before, change, limit)
         if not moving:

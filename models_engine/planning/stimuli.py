@@ -11,8 +11,7 @@ from typing import Any
 
 from models_engine.errors import InputError
 from models_engine.json_files import decode_json
-from models_engine.planning.maze import FREE, WALL, Position, illegal_steps
-from models_engine.planning.maze import Maze as Maze
+from models_engine.planning.maze import FREE, WALL, Maze, Position, as_path, illegal_steps
 
 AGENTS = ("a", "b")
 BUILTIN_SETS = ("social-goals", "first-or-second-order")
@@ -267,7 +266,7 @@ def _parse_path(agent: str, path: object, problems: list[str]) -> tuple[Position
         if not _is_position(position)
     ]
     problems += found
-    return None if found else tuple((int(row), int(column)) for row, column in path)
+    return None if found else as_path(path)
 
 
 def _is_position(value: object) -> bool:

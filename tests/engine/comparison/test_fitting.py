@@ -19,10 +19,11 @@ from models_engine.comparison import (
     simulate_answers,
 )
 from models_engine.comparison.likelihood import CENTRE, WIDTH, fit_responses
-from models_engine.comparison.responses import evidence, logistic
+from models_engine.comparison.responses import evidence
 from models_engine.comparison.selection import log_chances
 from models_engine.errors import InputError
 from models_engine.planning import MODELS, Maze, Parameters, StimulusSet, predict
+from models_engine.planning.inference import logistic
 
 
 def matching(p, rng):
