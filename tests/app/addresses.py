@@ -1,6 +1,5 @@
 """Every address, the role that each method needs, and a site in which they all lead somewhere."""
 
-from enum import IntEnum
 from functools import cache
 
 from django.contrib.auth.models import User
@@ -16,17 +15,10 @@ from experiment_app.models import Membership, Role
 from experiment_app.recordings.analyses import upload
 from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.scoring import import_boris
+from tests.app.lab.addresses import LAB_NEEDS
+from tests.app.roles import Who
 from tests.people import Visitor, open_study
 from tests.tracks import boris_csv
-
-
-class Who(IntEnum):
-    STRANGER = 0
-    OUTSIDER = 1  # signed in, and the owner of another study
-    VIEWER = 2
-    EDITOR = 3
-    OWNER = 4
-
 
 PARTICIPANTS = """run run-trial run-attention run-comprehension run-departure visit enrol
     offline-worker participate withdraw"""
@@ -36,10 +28,9 @@ PUBLIC = {*PARTICIPANTS.split(), "health", "setup", "login", "logout"}
 NEEDS = {
     "nothing": {
         Who.OUTSIDER: {
-            "get": """home new-study password api-tokens api-studies api-schema lab lab-draw
-                lab-new-set lab-built-in lab-search recordings api-collections""",
-            "post": """new-study password api-tokens lab-new-set lab-built-in lab-search
-                lab-explain lab-start-set recordings sample-games api-collections""",
+            "get": """home new-study password api-tokens api-studies api-schema recordings
+                api-collections""",
+            "post": "new-study password api-tokens recordings sample-games api-collections",
         },
     },
     "study": {
@@ -57,18 +48,7 @@ NEEDS = {
         },
         Who.OWNER: {"post": "study-delete clear-source erase team"},
     },
-    "owner's own": {Who.OWNER: {"get": "lab-found", "post": "lab-found revoke-token"}},
-    "set": {
-        Who.VIEWER: {
-            "get": "lab-set lab-stimulus lab-export lab-team lab-use",
-            "post": "lab-use lab-predict",
-        },
-        Who.EDITOR: {
-            "post": "lab-set lab-add lab-rename lab-remove lab-split",
-            "put": "lab-replace",
-        },
-        Who.OWNER: {"post": "lab-team lab-delete"},
-    },
+    "owner's own": {Who.OWNER: {"post": "revoke-token"}},
     "collection": {
         Who.VIEWER: {
             "get": """collection comparison comparison-download collection-team recording
@@ -90,7 +70,7 @@ NEEDS = {
     },
 }
 KINDS, LEAST = {}, {}
-for kind, by_role in NEEDS.items():
+for kind, by_role in [*NEEDS.items(), *LAB_NEEDS.items()]:
     for least, by_method in by_role.items():
         for method, names in by_method.items():
             for name in names.split():
