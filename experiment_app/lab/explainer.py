@@ -1,4 +1,4 @@
-"""The process in which the models think for the lab: a line of JSON in, a line of JSON out.
+"""The child process that solves the lab's drawings: a line of JSON in, a line of JSON out.
 
 `explaining.py` starts it. It needs no Django, and ends when its input does.
 """
@@ -14,6 +14,7 @@ import numpy as np
 
 from models_engine.planning import Explanation, Maze, Parameters, Stimulus, explain
 from models_engine.planning.arena import COSTS, board_at
+from models_engine.planning.maze import as_path
 
 IDLE_SECONDS = 900
 """After this long without a question the process ends, which frees its solved mazes."""
@@ -23,7 +24,7 @@ _SHADES = 254
 
 def answer(question: dict[str, Any]) -> dict[str, Any]:
     """Each model's reasoning about a legal clip, as `api/explaining.py` describes it."""
-    a, b = (tuple((row, column) for row, column in question[agent]) for agent in "ab")
+    a, b = (as_path(question[agent]) for agent in "ab")
     stimulus = Stimulus("clip", Maze("maze", tuple(question["rows"])), a, b)
     return {
         model: _describe(stimulus, explain(stimulus, model, Parameters(*parameters)))
@@ -52,14 +53,14 @@ def _routes(stimulus: Stimulus, explanation: Explanation) -> Any:
     """
     board = board_at(stimulus.maze, stimulus.a[0])
     rows, columns = board.positions.T
-    worth = explanation.values[..., rows, columns]
+    values = explanation.values[..., rows, columns]
     starts = board.squares((stimulus.a, stimulus.b))[..., None]
     route = [board.moves[starts, explanation.move_probabilities.argmax(-1)]]
     for _ in range(_ROUTE_STEPS):
         here = route[-1]
         onward = board.moves[here]
-        gains = np.take_along_axis(worth, onward, -1)
-        gains -= np.take_along_axis(worth, here[..., None], -1)
+        gains = np.take_along_axis(values, onward, -1)
+        gains -= np.take_along_axis(values, here[..., None], -1)
         slopes = np.where(onward >= 0, gains / COSTS, 0)
         climbing = slopes.max(-1) > 1e-6
         if not climbing.any():

@@ -22,7 +22,7 @@ MAX_ALPHA, MAX_BETA, MAX_GAMMA = 3, 5, 0.97
 
 
 class Busy(Exception):
-    """The solver is at work on another drawing."""
+    """The solver is solving another drawing."""
 
 
 class Stopped(Exception):

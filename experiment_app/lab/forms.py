@@ -13,15 +13,11 @@ from experiment_app.studies.lifecycle import lock
 from experiment_app.web.editing import changed_since_shown, seen_input
 from experiment_app.web.forms import Form, JSONFileField, TitleForm
 from models_engine.errors import InputError
-from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT, MODELS, Stimulus, read_stimuli
+from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT, Stimulus, read_stimuli
+from models_engine.planning.parameters import DESCRIPTIONS
 
-MODEL_ROLES = {
-    "L1": "plans ahead, and expects the other to wander",
-    "L2": "plans ahead, and expects the other to have a goal too",
-    "H1": "looks one step ahead, as the crow flies",
-    "H2": "looks one step ahead, by walking distance",
-}
-_MODEL_CHOICES = [(model, f"{model}: {MODEL_ROLES[model]}") for model in MODELS]
+MODEL_SUMMARIES = {model: ", and ".join(parts) for model, parts in DESCRIPTIONS.items()}
+_MODEL_CHOICES = [(model, f"{model}: {summary}") for model, summary in MODEL_SUMMARIES.items()]
 
 
 class NewSetForm(TitleForm):

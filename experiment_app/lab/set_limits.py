@@ -7,10 +7,6 @@ from models_engine.planning import StimulusSet
 from models_engine.planning.stimuli import MAX_FILE_BYTES, MAX_MAZES, MAX_STIMULI
 
 
-def as_file(stimuli: StimulusSet) -> str:
-    return json.dumps(stimuli.to_dict())
-
-
 def excess(stimuli: StimulusSet) -> str:
     """What is too large, such as "600 mazes, above the limit of 500". Empty if nothing is."""
     if len(stimuli) > MAX_STIMULI:

@@ -130,6 +130,13 @@ def take_copy(lab_set: LabSet) -> StimulusSet:
     return stimuli
 
 
+def export_set(lab_set: LabSet, actor: User) -> str:
+    """The set as the content of a JSON file."""
+    content = json.dumps(take_copy(lab_set).to_dict())
+    log(lab_set.team_id, actor, "exported the set")
+    return content
+
+
 def use_in_new_study(lab_set: LabSet, title: str, actor: User) -> Study:
     study = create_study(title, default_protocol(take_copy(lab_set)), actor)
     log(lab_set.team_id, actor, "copied the set into a new study")

@@ -3,8 +3,7 @@
 from django.urls import include, path
 
 from experiment_app.accounts.views.teams import renaming
-from experiment_app.lab.api import explaining
-from experiment_app.lab.api import sets as lab
+from experiment_app.lab.api import explaining, saving
 from experiment_app.lab.views import editor, ready_made, sets
 from experiment_app.models import LabSet
 
@@ -12,7 +11,7 @@ one_set = [
     path("", sets.show, name="lab-set"),
     path("stimuli/<int:number>/", editor.stimulus, name="lab-stimulus"),
     path("stimuli/<int:number>/remove/", sets.remove, name="lab-remove"),
-    path("predict/", sets.predict, name="lab-predict"),
+    path("predict/", sets.solve, name="lab-predict"),
     path("split/", sets.split, name="lab-split"),
     path("stimuli.json", sets.export, name="lab-export"),
     path("use/", sets.use, name="lab-use"),
@@ -30,7 +29,7 @@ urlpatterns = [
     path("lab/search/", ready_made.search, name="lab-search"),
     path("lab/search/<uuid:job_id>/", ready_made.found, name="lab-found"),
     path("api/lab/explain", explaining.explain, name="lab-explain"),
-    path("api/lab/sets", lab.start_set, name="lab-start-set"),
-    path("api/lab/sets/<slug:slug>/stimuli", lab.add, name="lab-add"),
-    path("api/lab/sets/<slug:slug>/stimuli/<int:number>", lab.replace, name="lab-replace"),
+    path("api/lab/sets", saving.start_set, name="lab-start-set"),
+    path("api/lab/sets/<slug:slug>/stimuli", saving.add, name="lab-add"),
+    path("api/lab/sets/<slug:slug>/stimuli/<int:number>", saving.replace, name="lab-replace"),
 ]

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from experiment_app.models.teams import TeamOwned
 from models_engine.planning import Maze, Stimulus, StimulusSet
+from models_engine.planning.maze import as_path
 from models_engine.planning.stimuli import MAX_NAME_LENGTH
 
 
@@ -39,7 +40,7 @@ class LabStimulus(models.Model):
     @cached_property
     def stimulus(self) -> Stimulus:
         saved = json.loads(self.content)
-        a, b = (tuple((row, column) for row, column in saved[agent]) for agent in "ab")
+        a, b = (as_path(saved[agent]) for agent in "ab")
         return Stimulus(
             self.name, Maze(saved["maze"], tuple(saved["rows"])), a, b, saved["factors"]
         )

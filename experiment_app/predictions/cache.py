@@ -14,7 +14,7 @@ from models_engine import __version__
 from models_engine.planning import MODELS, PAPER_PARAMETERS, StimulusSet, predict
 from models_engine.progress import Progress, silent
 
-MAZES_A_PART = 6
+MAZES_PER_PART = 6
 
 
 def cache_key(*inputs: object) -> str:
@@ -58,7 +58,7 @@ def has_paper_predictions(stimuli: StimulusSet) -> bool:
 def split_for_solving(stimuli: StimulusSet) -> list[StimulusSet]:
     """Parts of a few mazes each: small enough for one background task."""
     mazes = list(dict.fromkeys(stimulus.maze.rows for stimulus in stimuli.stimuli))
-    groups = [mazes[n : n + MAZES_A_PART] for n in range(0, len(mazes), MAZES_A_PART)]
+    groups = [mazes[n : n + MAZES_PER_PART] for n in range(0, len(mazes), MAZES_PER_PART)]
     return [
         StimulusSet(tuple(stimulus for stimulus in stimuli.stimuli if stimulus.maze.rows in group))
         for group in groups

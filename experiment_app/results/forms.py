@@ -13,7 +13,7 @@ MAX_SIZES = 10
 MAX_RUNS = 500
 
 
-class PlanForm(Form):
+class PowerForm(Form):
     sizes = forms.CharField(
         max_length=100,
         initial=", ".join(map(str, SIZES)),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
-from functools import partial
 
 import numpy as np
 
@@ -11,11 +10,13 @@ from experiment_app.models import Prediction
 from experiment_app.predictions.cache import cache_key, cached
 from models_engine.comparison import Grid, Piece, grid_pieces
 from models_engine.comparison.responses import Floats
+from models_engine.errors import InputError
 from models_engine.planning import Parameters, StimulusSet, predict
 from models_engine.progress import Progress, silent
 
-SIDE_BY_SIDE = 2
+CONCURRENT_PIECES = 2
 """Pieces solved at once. One alone leaves a core idle whenever it waits for its last maze."""
+MAX_TASKS = 200
 
 
 def unsolved_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piece]:
@@ -26,14 +27,35 @@ def unsolved_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piec
 
 def solve_pieces(stimuli: StimulusSet, pieces: Sequence[Piece], progress: Progress) -> None:
     """Store each piece as it is solved, so that interrupted work is not lost."""
-    pool = ThreadPoolExecutor(SIDE_BY_SIDE)
+    pool = ThreadPoolExecutor(CONCURRENT_PIECES)
     try:
-        solving = [pool.submit(partial(piece.solve, stimuli)) for piece in pieces]
+        solving = [pool.submit(piece.solve, stimuli) for piece in pieces]
         for done, (piece, future) in enumerate(zip(pieces, solving, strict=True), start=1):
             cached(cache_key(piece.key), future.result)
             progress(done, len(pieces))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def grid_tasks(stimuli: StimulusSet, gamma_only: bool = False) -> list[list[str]]:
+    """For each of a job's tasks, the keys of a few pieces that are not solved yet."""
+    keys = [piece.key for piece in unsolved_pieces(stimuli, gamma_only)]
+    tasks = [keys[n : n + CONCURRENT_PIECES] for n in range(0, len(keys), CONCURRENT_PIECES)]
+    if len(tasks) > MAX_TASKS:
+        advice = (
+            "Analyse a part of the set, or call `power` from Python (docs/statistics.md)."
+            if gamma_only
+            else "Run `chaselab analyze STUDY --fit` once; the dashboard reuses what it solves."
+        )
+        raise InputError(f"These stimuli have too many mazes for a background job. {advice}")
+    return tasks
+
+
+def run_grid_task(
+    stimuli: StimulusSet, keys: list[str], progress: Progress, gamma_only: bool = False
+) -> None:
+    pieces = [piece for piece in unsolved_pieces(stimuli, gamma_only) if piece.key in keys]
+    solve_pieces(stimuli, pieces, progress)
 
 
 def cached_grid(

@@ -5,27 +5,21 @@ from dataclasses import asdict, dataclass
 from typing import Any
 from urllib.parse import urlencode
 
-import numpy as np
-from django.db.models import Count, F, Func, IntegerField, OuterRef, Subquery, TextField
-from django.db.models.expressions import Combinable
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import Count
 
-from experiment_app.models import Source, Study, Trial
+from experiment_app.models import Source, Study
 from experiment_app.predictions.cache import paper_predictions
-from experiment_app.results.stored_fits import ROLL, Roll, latest_fit
+from experiment_app.results.loading import load_judgments
+from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection, select
 from models_engine import __version__
-from models_engine.comparison import UNKNOWN, Judgments, Report, report
+from models_engine.comparison import Report, report
 from models_engine.errors import InputError
 from models_engine.planning import PAPER_PARAMETERS
 
 SEED = 0
 SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
-
-# A trial travels as one number: its stimulus, then two bits for each of these columns.
-PACKED = ("a", "b", "flipped", "a_is_red", "approach_first")
-NULL = 3
 
 
 @dataclass(frozen=True)
@@ -71,52 +65,6 @@ def people_by_source(study: Study) -> dict[str, int]:
     """How many have answered anything, for each source that has any."""
     people = study.participants.filter(source__in=Source.values, answered__gt=0).order_by("source")
     return dict(people.values_list("source").annotate(Count("pk")))
-
-
-class Joined(Func):
-    """A subquery's numbers as one text, which is far quicker to fetch than a row for each."""
-
-    template = "GROUP_CONCAT(%(expressions)s)"
-    output_field = TextField()
-
-    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(
-            compiler, connection, template="STRING_AGG((%(expressions)s)::text, ',')"
-        )
-
-
-def load_judgments(selection: Selection) -> Judgments:
-    """Every answer of the selected people. Their ids are their primary keys."""
-    return load_roll_and_judgments(selection)[1]
-
-
-def load_roll_and_judgments(selection: Selection) -> tuple[Roll, Judgments]:
-    """Both come from one query, so they agree even while answers are arriving."""
-    packed: Combinable = Cast(F("stimulus"), IntegerField())
-    for column in PACKED:
-        packed = packed * 4 + Coalesce(Cast(column, IntegerField()), NULL)
-    trials = Trial.objects.filter(participant=OuterRef("pk")).values(codes=Joined(packed))
-    rows = list(selection.participants.order_by("pk").values_list(*ROLL, Subquery(trials)))
-    texts = {row[0]: row[-1] for row in rows if row[-1]}
-    people = np.repeat(list(texts), [text.count(",") + 1 for text in texts.values()])
-    codes = np.fromstring(",".join(texts.values()), dtype=np.int32, sep=",")
-    a, b, flipped, a_is_red, approach_first = (
-        (codes >> 2 * place & 3).astype(np.int8) for place in reversed(range(len(PACKED)))
-    )
-
-    responses = np.column_stack([a, b])
-    trial, agent = np.nonzero(responses != NULL)
-    same, opposite = np.array([[0, 1, UNKNOWN, UNKNOWN], [1, 0, UNKNOWN, UNKNOWN]], dtype=np.int8)
-    return [row[:-1] for row in rows], Judgments.from_arrays(
-        len(selection.protocol.stimulus_set),
-        people[trial],
-        codes[trial] >> 2 * len(PACKED),
-        agent,
-        responses[trial, agent],
-        orientation=same[flipped][trial],
-        colour=np.column_stack([opposite[a_is_red], same[a_is_red]])[trial, agent],
-        option_order=opposite[approach_first][trial],
-    )
 
 
 def study_report(selection: Selection) -> Report:

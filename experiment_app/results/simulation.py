@@ -17,12 +17,12 @@ from models_engine.progress import Progress, silent
 
 MAX_PARTICIPANTS = 100_000
 MAX_DROPOUT = 0.95
-TRIALS_A_TRANSACTION = 1200  # few enough that a real participant's save hardly waits
+TRIALS_PER_TRANSACTION = 1200  # few enough that a real participant's save hardly waits
 
 
 def batch_size(study: Study) -> int:
     """How many people one transaction adds."""
-    return max(1, TRIALS_A_TRANSACTION // study.protocol.trial_count)
+    return max(1, TRIALS_PER_TRANSACTION // study.protocol.trial_count)
 
 
 def simulate(
@@ -72,19 +72,19 @@ def _run_batch(
 
     choices = simulate_answers(paper_predictions(protocol.stimulus_set)[model], arrivals, rng)
     checks = attention_checks(protocol.trial_count, protocol.procedure.attention_checks)
-    quitters = []
+    dropouts = []
     for person, seed, chosen in zip(people, seeds, choices.tolist(), strict=True):
         assert person.cell is not None
         run = Run(person.pk, person.status, person.cell, seed, protocol)
         order = trial_order(seed, len(chosen))
         if rng.random() < dropout:
             order = order[: rng.integers(1, len(order))]
-            quitters.append(person.pk)
+            dropouts.append(person.pk)
         for number, (before, answer) in enumerate(checks, 1):
             if before <= len(order):
                 save_check(run, Check.Kind.ATTENTION, number, [answer, answer])
         save_answers(
             run, [Answer(n, *chosen[index][flipped]) for n, (index, flipped) in enumerate(order, 1)]
         )
-    Participant.objects.filter(pk__in=quitters).update(holds_until=timezone.now())
-    return arrivals - len(quitters)
+    Participant.objects.filter(pk__in=dropouts).update(holds_until=timezone.now())
+    return arrivals - len(dropouts)

@@ -10,18 +10,14 @@ from experiment_app.studies.selection import Selection
 from models_engine import __version__
 from models_engine.comparison import METHOD
 
-ROLL = ("pk", "label", "answered")
-Roll = list[tuple[int, str, int]]
+SAMPLE_COLUMNS = ("pk", "label", "answered")
+Sample = list[tuple[int, str, int]]
 """Each participant's primary key, label and number of answered trials."""
 
 
-def roll_of(selection: Selection) -> Roll:
-    return list(selection.participants.order_by("pk").values_list(*ROLL))
-
-
-def data_digest(roll: Roll) -> str:
+def data_digest(sample: Sample) -> str:
     """Answers never change, so who gave how many identifies the data."""
-    return hashlib.sha256(repr(roll).encode()).hexdigest()
+    return hashlib.sha256(repr(sample).encode()).hexdigest()
 
 
 def fit_jobs(selection: Selection) -> QuerySet[Job]:
@@ -39,15 +35,15 @@ def latest_fit(selection: Selection) -> dict[str, Any] | None:
     done = fit_jobs(selection).filter(status=Job.Status.DONE)
     if not done.exists():
         return None
-    roll = roll_of(selection)
-    digest = data_digest(roll)
+    sample = list(selection.participants.order_by("pk").values_list(*SAMPLE_COLUMNS))
+    digest = data_digest(sample)
     exact = done.filter(
         result__data_digest=digest, result__method=METHOD, engine_version=__version__
     )
     job = exact.first() or done.exclude(result__participants=0).first()
     if job is None or job.result is None:
         return None
-    outdated = [] if job.result["data_digest"] == digest else _changes(job.result, roll)
+    outdated = [] if job.result["data_digest"] == digest else _changes(job.result, sample)
     if job.engine_version != __version__:
         outdated.append(f"It was made by engine {job.engine_version}; this is {__version__}.")
     result = {key: value for key, value in job.result.items() if key != "included"}
@@ -84,9 +80,9 @@ def _without_verdict(fit: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _changes(fit: dict[str, Any], roll: Roll) -> list[str]:
+def _changes(fit: dict[str, Any], sample: Sample) -> list[str]:
     then = set(fit["included"])
-    now = {label for _, label, _ in roll}
+    now = {label for _, label, _ in sample}
     changes = []
     if added := len(now - then):
         changes.append(f"It lacks {_people(added)} who arrived or were included since.")

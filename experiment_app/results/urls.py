@@ -1,13 +1,13 @@
-"""Addresses for a study's results and its plan."""
+"""Addresses for a study's results and its power analysis."""
 
 from django.urls import path
 
-from experiment_app.results.views import plan, results, simulation
+from experiment_app.results.views import power, results, simulation
 
 urlpatterns = [
     path("studies/<slug:slug>/results/", results.results, name="results"),
-    path("studies/<slug:slug>/results/fit/", results.fit, name="fit"),
-    path("studies/<slug:slug>/plan/", plan.plan, name="plan"),
-    path("studies/<slug:slug>/simulate/", simulation.simulate, name="simulate"),
+    path("studies/<slug:slug>/results/fit/", results.participant_fits, name="fit"),
+    path("studies/<slug:slug>/plan/", power.power_analysis, name="plan"),
+    path("studies/<slug:slug>/simulate/", simulation.start, name="simulate"),
     path("studies/<slug:slug>/simulate/<uuid:job_id>/", simulation.simulating, name="simulating"),
 ]

@@ -85,6 +85,7 @@ function saidOfL1(H1, L1) {
     drawing: { a: path(0), b: path(2) },
     models: { H1: model(H1), L1: model(L1) },
     moves: [[0, 1]],
+    descriptions: { L1: ["plans ahead"], H1: ["looks only one step ahead"] },
     ...{ model: "H1", agent: 0, step: 1, steps: 1 },
   };
   return story(view)

@@ -17,7 +17,8 @@ from experiment_app.data.exports.methods import methods
 from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.tables import Column, Privacy, RowCounter, Table, codebook
 from experiment_app.predictions.cache import paper_predictions
-from experiment_app.results.reports import SEED, load_judgments
+from experiment_app.results.loading import load_judgments
+from experiment_app.results.reports import SEED
 from experiment_app.studies.provenance import has_simulated, source_name
 from experiment_app.studies.selection import Selection
 from models_engine import __version__

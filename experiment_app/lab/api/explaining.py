@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from experiment_app.lab import explaining
 from experiment_app.web.parsing import BoundedJSONParser
 from models_engine.planning import AGENTS, MODELS, PAPER_PARAMETERS, Maze, Parameters
+from models_engine.planning.maze import as_path
 from models_engine.planning.parameters import PLANNING_MODELS
 from models_engine.planning.stimuli import MAX_MAZE_SIDE, MAX_STEPS
 
@@ -103,7 +104,7 @@ def explain(request: Request) -> Response:
         )
         for model in MODELS
     }
-    a, b = ([(row, column) for row, column in asked[agent]] for agent in AGENTS)
+    a, b = (as_path(asked[agent]) for agent in AGENTS)
     maze = Maze("maze", tuple(asked["rows"]))
     try:
         return Response(explaining.explain_drawing(maze, a, b, parameters))

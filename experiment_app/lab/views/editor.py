@@ -6,11 +6,12 @@ from django.urls import reverse
 
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.lab.explaining import MAX_ALPHA, MAX_BETA, MAX_GAMMA
-from experiment_app.lab.forms import MODEL_ROLES
+from experiment_app.lab.forms import MODEL_SUMMARIES
 from experiment_app.lab.sets import editable_by, last_used_set
 from experiment_app.models import LabSet, Role
 from experiment_app.models.lab import content_of
 from models_engine.planning import MOVES, PAPER_PARAMETERS, Maze, Stimulus
+from models_engine.planning.parameters import DESCRIPTIONS
 from models_engine.planning.stimuli import MAX_MAZE_SIDE, MAX_NAME_LENGTH, MAX_STEPS
 
 FIRST_SET_TITLE = "My stimuli"
@@ -41,12 +42,13 @@ def editor_page(
             "revision": revision,
             "account": request.user.pk,
             "moves": MOVES,
+            "descriptions": DESCRIPTIONS,
             "maxSteps": MAX_STEPS,
         },
         "sets": sets,
         "offered": offered or last_used_set(request.user),
         "new_title": "" if any(one.title == FIRST_SET_TITLE for one in sets) else FIRST_SET_TITLE,
-        "models": MODEL_ROLES,
+        "models": MODEL_SUMMARIES,
         "sliders": SLIDERS,
         "max_side": MAX_MAZE_SIDE,
         "max_name": MAX_NAME_LENGTH,

@@ -1,4 +1,4 @@
-"""Sets that can be explored and copied but not changed: the built-in ones, and searches' finds."""
+"""Sets that can be explored and copied but not changed: the built-in ones, and search results."""
 
 from uuid import UUID
 
@@ -17,7 +17,7 @@ from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.web.forms import reporting_to
 from models_engine.planning import StimulusSet, builtin_stimuli
 
-SEARCHES_A_PAGE = 20
+PAGE_SIZE = 20
 
 
 def built_in(request: SignedInRequest, name: str) -> HttpResponse:
@@ -33,7 +33,7 @@ def search(request: SignedInRequest) -> HttpResponse:
         with reporting_to(form):
             return redirect("lab-found", design.start(request.user, **form.cleaned_data).pk)
     searches = request.user.jobs.filter(kind="design").defer("result").order_by("-created_at")
-    page = Paginator(searches, SEARCHES_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(searches, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "lab/search.html", {"form": form, "page": page})
 
 

@@ -9,14 +9,14 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, needs
-from experiment_app.accounts.teams import log, visible_to
+from experiment_app.accounts.teams import visible_to
 from experiment_app.accounts.views.teams import team_page
-from experiment_app.lab import sets as lab
+from experiment_app.lab import sets
 from experiment_app.lab.forms import ExistingStudyForm, NewSetForm, RemovalForm
-from experiment_app.lab.set_limits import as_file, excess
+from experiment_app.lab.set_limits import excess
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job, LabSet, Role
-from experiment_app.predictions.jobs import predict as predict_job
+from experiment_app.predictions.jobs import predict
 from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.studies.forms.protocol import StimuliForm
 from experiment_app.web.forms import TitleForm, reporting_to, reporting_to_page
@@ -26,9 +26,9 @@ OPENING_EXAMPLE = "c3-RL"
 
 
 def home(request: SignedInRequest) -> HttpResponse:
-    sets = visible_to(request.user, LabSet).annotate(size=Count("entries"))
+    visible = visible_to(request.user, LabSet).annotate(size=Count("entries"))
     context = {
-        "sets": sets.order_by("-created_at"),
+        "sets": visible.order_by("-created_at"),
         "built_in": [(name, title, len(builtin_stimuli(name))) for name, title in BUILT_IN.items()],
         "example": next(s for s in builtin_stimuli(ORIGINAL) if s.id == OPENING_EXAMPLE),
     }
@@ -40,7 +40,7 @@ def new(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with reporting_to(form):
             title = form.cleaned_data["title"]
-            return redirect(lab.create_set(title, request.user, form.stimuli()))
+            return redirect(sets.create_set(title, request.user, form.stimuli()))
     return render(request, "lab/new_set.html", {"form": form})
 
 
@@ -52,7 +52,7 @@ def show(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     if form.is_valid():
         with reporting_to(form):
             stimuli = form.stimuli()
-            added = lab.add_stimuli(lab_set, stimuli, request.user)
+            added = sets.add_stimuli(lab_set, stimuli, request.user)
             renamed = sum(new.name != old.id for new, old in zip(added, stimuli, strict=True))
             note = f" {renamed} got a number after an id that was taken." if renamed else ""
             messages.success(request, f"Imported {len(added)}.{note}")
@@ -72,9 +72,9 @@ def show(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
 
 @needs(Role.VIEWER, write=Role.VIEWER, model=LabSet)
 @require_POST
-def predict(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
+def solve(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     with reporting_to_page(request):
-        predict_job.start(lab.take_copy(lab_set), request.user, lab_set.team_id)
+        predict.start(sets.take_copy(lab_set), request.user, lab_set.team_id)
     return redirect(lab_set)
 
 
@@ -82,7 +82,7 @@ def predict(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
 @require_POST
 def split(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     with reporting_to_page(request):
-        for part in lab.split_set(lab_set, request.user):
+        for part in sets.split_set(lab_set, request.user):
             messages.success(request, f"{part.entries.count()} stimuli are now in “{part.title}”.")
     return redirect(lab_set)
 
@@ -90,8 +90,7 @@ def split(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
 @needs(Role.VIEWER, model=LabSet)
 def export(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     with reporting_to_page(request):
-        content = as_file(lab.take_copy(lab_set))
-        log(lab_set.team_id, request.user, "exported the set")
+        content = sets.export_set(lab_set, request.user)
         headers = {"Content-Disposition": content_disposition_header(True, f"{lab_set.slug}.json")}
         return HttpResponse(content, content_type="application/json", headers=headers)
     return redirect(lab_set)
@@ -105,10 +104,10 @@ def use(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
             if "study" in request.POST:
                 with transaction.atomic():
                     study = ExistingStudyForm(request.user, request.POST).locked_study()
-                    lab.use_in_study(lab_set, study, request.user)
+                    sets.use_in_study(lab_set, study, request.user)
             else:
                 title = TitleForm(request.POST).values()["title"]
-                study = lab.use_in_new_study(lab_set, title, request.user)
+                study = sets.use_in_new_study(lab_set, title, request.user)
             messages.success(request, f"This study has its own copy of “{lab_set.title}”.")
             return redirect(study)
     context = {
@@ -124,14 +123,14 @@ def use(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
 def remove(request: SignedInRequest, lab_set: LabSet, number: int) -> HttpResponse:
     with reporting_to_page(request):
         revision = RemovalForm(request.POST).values()["revision"]
-        lab.remove_stimulus(lab_set, number, revision, request.user)
+        sets.remove_stimulus(lab_set, number, revision, request.user)
     return redirect(lab_set)
 
 
 @needs(Role.OWNER, model=LabSet)
 @require_POST
 def delete(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
-    lab.delete_set(lab_set)
+    sets.delete_set(lab_set)
     messages.success(request, f"“{lab_set.title}” is deleted. Studies keep their copies.")
     return redirect("lab")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from experiment_app.results.figures.layout import Layout, Row
+from experiment_app.results.figures.layout import Row, StimulusLayout
 from experiment_app.results.figures.tables import number, with_error
 from experiment_app.web.figures import (
     AGENT_MARKERS,
@@ -21,7 +21,7 @@ from models_engine.planning import AGENTS, MODELS
 
 Cell = dict[str, Any]
 
-ROWS_A_FIGURE = 6
+ROWS_PER_FIGURE = 6
 ANSWERS = {
     "approaching": ("Approaching", "#3646b8"),
     "cant_tell": ("Can’t tell", "#c9ccd4"),
@@ -51,7 +51,7 @@ def error_bars(cells: list[Cell]) -> Spec:
     return {"array": [cell["se"] for cell in cells], "thickness": 1.3, "width": 3}
 
 
-def mean_figures(analysis: dict[str, Any], layout: Layout, stamp: Stamp) -> list[Figure]:
+def mean_figures(analysis: dict[str, Any], layout: StimulusLayout, stamp: Stamp) -> list[Figure]:
     views = model_views(analysis)
     return [
         Figure(
@@ -64,7 +64,7 @@ def mean_figures(analysis: dict[str, Any], layout: Layout, stamp: Stamp) -> list
     ]
 
 
-def share_figures(analysis: dict[str, Any], layout: Layout, stamp: Stamp) -> list[Figure]:
+def share_figures(analysis: dict[str, Any], layout: StimulusLayout, stamp: Stamp) -> list[Figure]:
     return [
         Figure(
             f"shares{suffix}",
@@ -76,14 +76,14 @@ def share_figures(analysis: dict[str, Any], layout: Layout, stamp: Stamp) -> lis
     ]
 
 
-def _parts(layout: Layout) -> Iterator[tuple[str, Layout]]:
-    for part, start in enumerate(range(0, len(layout.rows), ROWS_A_FIGURE), start=1):
-        rows = layout.rows[start : start + ROWS_A_FIGURE]
-        yield f"-{part}" if part > 1 else "", Layout(layout.across, rows)
+def _parts(layout: StimulusLayout) -> Iterator[tuple[str, StimulusLayout]]:
+    for part, start in enumerate(range(0, len(layout.rows), ROWS_PER_FIGURE), start=1):
+        rows = layout.rows[start : start + ROWS_PER_FIGURE]
+        yield f"-{part}" if part > 1 else "", StimulusLayout(layout.across, rows)
 
 
 def _panels(
-    layout: Layout, stamp: Stamp, columns: list[str], y: Spec, height: int
+    layout: StimulusLayout, stamp: Stamp, columns: list[str], y: Spec, height: int
 ) -> tuple[Canvas, list[tuple[Row, list[Spec]]]]:
     """A row of panels for each of the layout's rows."""
     slots = max(len(row.labels) for row in layout.rows)
@@ -110,7 +110,9 @@ def _placed(cells: list[Cell], row: Row, agent: str) -> tuple[list[int], list[Ce
     return list(found), list(found.values())
 
 
-def _means(cells: list[Cell], layout: Layout, stamp: Stamp, models: tuple[str, ...]) -> Spec:
+def _means(
+    cells: list[Cell], layout: StimulusLayout, stamp: Stamp, models: tuple[str, ...]
+) -> Spec:
     y = SHARE_AXIS | titled("P(approach)")
     canvas, panels = _panels(layout, stamp, [stamp.people, *models], y, height=110)
     for row, (people, *others) in panels:
@@ -138,7 +140,7 @@ def _means(cells: list[Cell], layout: Layout, stamp: Stamp, models: tuple[str, .
     return canvas.spec()
 
 
-def _shares(cells: list[Cell], layout: Layout, stamp: Stamp) -> Spec:
+def _shares(cells: list[Cell], layout: StimulusLayout, stamp: Stamp) -> Spec:
     y = {"range": [0, 1], "tickvals": [0, 0.5, 1], "tickformat": ".0%"}
     canvas, panels = _panels(layout, stamp, [f"Agent {agent}" for agent in AGENTS], y, height=80)
     for row, pair in panels:

@@ -1,4 +1,4 @@
-"""People against the models: where they part, how they correlate, and the likelihood over γ."""
+"""People against the models: where they differ, how they correlate, and the likelihood over γ."""
 
 from typing import Any
 
@@ -22,13 +22,13 @@ from experiment_app.web.figures import (
 from models_engine.planning import AGENTS, MODELS
 from models_engine.planning.parameters import PAPER_PARAMETERS, PLANNING_MODELS
 
-MOST_SEPARATING = 24
-PIXELS_A_CELL = 42
+MAX_SEPARATING_CELLS = 24
+PIXELS_PER_CELL = 42
 GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 
 
 def separating_figure(analysis: dict[str, Any], stamp: Stamp) -> Figure | None:
-    cells = analysis["separating_cells"][:MOST_SEPARATING]
+    cells = analysis["separating_cells"][:MAX_SEPARATING_CELLS]
     labels = [f"{tick_label(cell['stimulus'])}, {cell['agent']}" for cell in cells]
     if not cells:
         return None
@@ -86,7 +86,7 @@ def gamma_figure(fit: dict[str, Any], stamp: Stamp) -> Figure:
 
 
 def _width(cells: list[Cell]) -> int:
-    return max(LEGEND_WIDTH, 70 + PIXELS_A_CELL * len(cells))
+    return max(LEGEND_WIDTH, 70 + PIXELS_PER_CELL * len(cells))
 
 
 def _beside_models(cells: list[Cell], labels: list[str], across: str, stamp: Stamp) -> Spec:

@@ -7,7 +7,7 @@ from models_engine.planning import StimulusSet
 
 ROW_LENGTH = 14
 UNSET = "unset"
-FULL_ENOUGH = 0.85
+MIN_CROSSING_FILL = 0.85
 """The share of its places that a crossing of factors must fill to be drawn as one."""
 ARROWS = {"RL": "→ ←", "RR": "→ →", "LL": "← ←", "LR": "← →"}
 
@@ -22,14 +22,14 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
+class StimulusLayout:
     """`across` is the factor along each row, or None when rows list stimuli by id."""
 
     across: str | None
     rows: list[Row]
 
 
-def lay_out(stimuli: StimulusSet) -> Layout:
+def lay_out(stimuli: StimulusSet) -> StimulusLayout:
     """Cross the factors if they tell all stimuli apart, or else group by the coarser ones."""
     names = dict.fromkeys(name for stimulus in stimuli for name in stimulus.factors)
     values = {name: [stimulus.factors.get(name, UNSET) for stimulus in stimuli] for name in names}
@@ -44,9 +44,9 @@ def lay_out(stimuli: StimulusSet) -> Layout:
             for title, members in groups.items()
         }
         apart = sum(map(len, places.values())) == count
-        if apart and count >= FULL_ENOUGH * len(levels) * len(groups):
+        if apart and count >= MIN_CROSSING_FILL * len(levels) * len(groups):
             rows = [Row(title, levels, list(map(at.get, levels))) for title, at in places.items()]
-            return Layout(across, _wrapped(rows))
+            return StimulusLayout(across, _wrapped(rows))
 
     grouping: dict[str, list[str]] = {}
     for name, levels in factors.items():
@@ -56,7 +56,7 @@ def lay_out(stimuli: StimulusSet) -> Layout:
         Row(title, [stimuli.stimuli[index].id for index in members], [*members])
         for title, members in _groups(grouping, count).items()
     ]
-    return Layout(None, _wrapped(rows))
+    return StimulusLayout(None, _wrapped(rows))
 
 
 def _in_order(levels: list[str]) -> list[str]:

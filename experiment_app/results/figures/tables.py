@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from models_engine.planning import MODELS, PAPER_PARAMETERS
+from models_engine.planning.parameters import SYMBOLS
 
 MISSING = "–"
-SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ"}
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,13 @@ from django.contrib.auth.models import User
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Study
 from experiment_app.participation.erasure import record_use
-from experiment_app.results.grids import cached_grid
-from experiment_app.results.jobs.grid_tasks import grid_tasks, run_grid_task
-from experiment_app.results.reports import SEED, Filters, load_roll_and_judgments
+from experiment_app.results.grids import cached_grid, grid_tasks, run_grid_task
+from experiment_app.results.loading import load_sample_and_judgments
+from experiment_app.results.reports import SEED, Filters
 from experiment_app.results.stored_fits import data_digest, fit_jobs
 from experiment_app.studies.selection import Selection
 from models_engine.comparison import METHOD, Grid, fit
 from models_engine.errors import InputError
-from models_engine.planning import StimulusSet
 from models_engine.progress import Progress
 
 
@@ -45,17 +44,17 @@ def run_here(study: Study, filters: Filters, progress: Progress) -> None:
 
 
 def work(job: Job, keys: list[str], progress: Progress) -> None:
-    run_grid_task(_stimuli(_selection(job)), keys, progress)
+    run_grid_task(_selection(job).protocol.stimulus_set, keys, progress)
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
     selection = _selection(job)
-    stimuli = _stimuli(selection)
-    roll, judgments = load_roll_and_judgments(selection)
-    record_use(job, [pk for pk, _, _ in roll])
-    grid = cached_grid(stimuli, progress) if roll else Grid(stimuli, {})
+    stimuli = selection.protocol.stimulus_set
+    sample, judgments = load_sample_and_judgments(selection)
+    record_use(job, [pk for pk, _, _ in sample])
+    grid = cached_grid(stimuli, progress) if sample else Grid(stimuli, {})
     result = fit(grid, judgments, job.inputs["seed"]).to_dict()
-    labels = {pk: label for pk, label, _ in roll}
+    labels = {pk: label for pk, label, _ in sample}
     for person in result["by_participant"]:
         person["participant"] = labels[person["participant"]]
     return {
@@ -64,17 +63,13 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
         "judgments": len(judgments.response),
         "versions": [version.number for version in selection.versions],
         "stimuli_digest": stimuli.digest,
-        "data_digest": data_digest(roll),
+        "data_digest": data_digest(sample),
         "included": list(labels.values()),
     }
 
 
 def _inputs(selection: Selection, filters: Filters) -> dict[str, Any]:
     return {"filters": asdict(filters), "stimuli_digest": selection.stimuli_digest, "seed": SEED}
-
-
-def _stimuli(selection: Selection) -> StimulusSet:
-    return selection.protocol.stimulus_set
 
 
 def _selection(job: Job) -> Selection:

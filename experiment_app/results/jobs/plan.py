@@ -1,4 +1,7 @@
-"""A power analysis of a study's stimuli, beside one of the original study's."""
+"""A power analysis of a study's stimuli, beside one of the original study's.
+
+The module is named for the stored kind of job, which is named for the Plan tab.
+"""
 
 from dataclasses import asdict
 from typing import Any
@@ -10,16 +13,15 @@ from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Study
 from experiment_app.predictions.cache import cache_key, cached
 from experiment_app.protocol.schema import Protocol
-from experiment_app.results.grids import cached_grid
-from experiment_app.results.jobs.grid_tasks import grid_tasks, run_grid_task
+from experiment_app.results.grids import cached_grid, grid_tasks, run_grid_task
 from experiment_app.studies.built_in import ORIGINAL
 from models_engine.comparison import METHOD, ResponseModel, power
 from models_engine.planning import StimulusSet, builtin_stimuli, parse_stimuli
 from models_engine.progress import Progress, silent
 
 
-def plans(study: Study) -> QuerySet[Job]:
-    """The plans for the study's present stimuli, newest first."""
+def power_analyses(study: Study) -> QuerySet[Job]:
+    """The power analyses of the study's present stimuli, newest first."""
     digest = study.stimuli_digest
     jobs = Job.objects.filter(kind="plan", team=study.team_id, inputs__stimuli_digest=digest)
     return jobs.order_by("-created_at")
@@ -28,7 +30,7 @@ def plans(study: Study) -> QuerySet[Job]:
 def start(
     study: Study, user: User, sizes: list[int], runs: int, seed: int, noise: float, lapse: float
 ) -> Job:
-    """The running plan with these settings, or a new one."""
+    """The running power analysis with these settings, or a new one."""
     stimuli = study.protocol.stimulus_set
     inputs = {
         "stimuli": stimuli.to_dict(),
@@ -45,7 +47,7 @@ def start(
         for keys in grid_tasks(each, gamma_only=True)
     ]
     tasks += [{"set": name, "size": size} for name in sets for size in sizes]
-    running = plans(study).filter(status=Job.Status.RUNNING, inputs=inputs).first()
+    running = power_analyses(study).filter(status=Job.Status.RUNNING, inputs=inputs).first()
     return running or start_job("plan", user, inputs, tasks, study.team_id)
 
 

@@ -12,7 +12,7 @@ from experiment_app.models import Role, Study
 from experiment_app.results.figures import cells, comparison, tables
 from experiment_app.results.figures.layout import lay_out
 from experiment_app.results.forms import SimulateForm
-from experiment_app.results.jobs import fit as fit_job
+from experiment_app.results.jobs import fit
 from experiment_app.results.reports import Filters, analysis, people_by_source
 from experiment_app.results.stored_fits import fit_jobs, latest_fit
 from experiment_app.studies.selection import Selection
@@ -22,7 +22,7 @@ from experiment_app.web.forms import reporting_to_page
 from models_engine.comparison.agreement import SEPARATING_GAP
 from models_engine.errors import InputError
 
-PEOPLE_A_PAGE = 100
+PAGE_SIZE = 100
 
 
 @needs(Role.VIEWER)
@@ -53,7 +53,7 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
         "result": result,
         "fit": result["fit"],
         "job": job,
-        "most_drawn": comparison.MOST_SEPARATING,
+        "most_drawn": comparison.MAX_SEPARATING_CELLS,
         "separating_gap": SEPARATING_GAP,
         "reconstruction": selection.protocol.is_reconstruction,
         "separating_figure": comparison.separating_figure(result, stamp),
@@ -72,19 +72,19 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
 
 
 @needs(Role.VIEWER)
-def fit(request: SignedInRequest, study: Study) -> HttpResponse:
+def participant_fits(request: SignedInRequest, study: Study) -> HttpResponse:
     """Lists each participant's best model. Posting starts a fit."""
     filters, selection = _chosen(request, study)
     back = f"{reverse('results', args=[study.slug])}?{filters.query}"
     if request.method == "POST":
         with reporting_to_page(request):
-            fit_job.start(study, filters, request.user)
+            fit.start(study, filters, request.user)
             back += "#fit"
         return redirect(back)
     stored = latest_fit(selection)
     if stored is None:
         return redirect(back)
-    page = Paginator(stored["by_participant"], PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(stored["by_participant"], PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"study": study, "source": filters.source, "fit": stored, "page": page, "back": back}
     context["fit_names_someone"] = any(stored["participant_counts"].values())
     labels = [person["participant"] for person in page]

@@ -10,16 +10,16 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Role, Source, Study
 from experiment_app.results.forms import SimulateForm
-from experiment_app.results.jobs import simulate as simulate_job
+from experiment_app.results.jobs import simulate
 from experiment_app.studies.views.waiting import wait_for
 from experiment_app.web.forms import reporting_to_page
 
 
 @needs(Role.EDITOR)
 @require_POST
-def simulate(request: SignedInRequest, study: Study) -> HttpResponse:
+def start(request: SignedInRequest, study: Study) -> HttpResponse:
     with reporting_to_page(request):
-        job = simulate_job.start(study, request.user, **SimulateForm(request.POST).values())
+        job = simulate.start(study, request.user, **SimulateForm(request.POST).values())
         return redirect("simulating", study.slug, job.pk)
     return redirect(study)
 

@@ -31,7 +31,7 @@ const edits = new Edits(work.drawing, (before) => {
 });
 // Solving every half-painted wall would only delay the answer for the finished one.
 const editor = createEditor(edits, start.maxSteps, () => thinking.update(edits.present));
-const thinking = createThinking(start.moves, showFaults);
+const thinking = createThinking(start, showFaults);
 const transport = createTransport(() => {
   editor.show(transport.time(), illegal);
   thinking.showStep(Math.floor(transport.time()));

@@ -160,7 +160,7 @@ function belief({ models, model, agent, step }, self, other) {
  * The furthest model with another verdict. Models disagree only when they name opposite goals.
  * @type {Sentence}
  */
-function disagreement({ models, model, agent, step }) {
+function disagreement({ models, model, agent, step, descriptions }) {
   /** @param {string} name */
   const p = (name) => models[name].p_approach[agent][step];
   /** @param {string} name */
@@ -170,20 +170,6 @@ function disagreement({ models, model, agent, step }) {
     .sort((one, two) => gap(two) - gap(one));
   if (!rival) return "";
   const stance = side(p(rival)) ? (side(p(model)) ? "disagrees" : "takes a side") : "is unsure";
-  return `${rival} ${stance} (${percent(p(rival))} approaching): ${difference(rival, model)}.`;
-}
-
-/**
- * @param {string} rival
- * @param {string} model
- */
-function difference(rival, model) {
-  if (rival[0] !== model[0])
-    return rival[0] === "H" ? "it looks only one step ahead" : "it plans ahead";
-  return {
-    L1: "it expects the other to wander at random",
-    L2: "it expects the other to pursue a goal too",
-    H1: "it measures distance straight through walls",
-    H2: "it measures distance around walls",
-  }[rival];
+  const difference = descriptions[rival].find((trait) => !descriptions[model].includes(trait));
+  return `${rival} ${stance} (${percent(p(rival))} approaching): it ${difference}.`;
 }

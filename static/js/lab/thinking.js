@@ -7,16 +7,15 @@ import { askLatest } from "./latest.js";
 import { showPosteriors } from "./posteriors.js";
 import { story } from "./story.js";
 
-/** @import { Square } from "../maze/draw.js" */
 /** @import { Drawing, Reply, View } from "./types.js" */
 
 const SIGNED_OUT = "You were signed out. Reload the page: this tab keeps your changes.";
 
 /**
- * @param {Square[]} moves
+ * @param {Pick<View, "moves" | "descriptions">} constants
  * @param {(drawing: Drawing, reply: Reply) => void} onReply
  */
-export function createThinking(moves, onReply) {
+export function createThinking({ moves, descriptions }, onReply) {
   const panel = find("#thinking", HTMLElement);
   const [obstacle, reasoning] = ["#obstacle", "#reasoning"].map((id) => find(id, HTMLElement));
   const form = find("#parameters", HTMLFormElement);
@@ -41,7 +40,16 @@ export function createThinking(moves, onReply) {
     if (!models) return;
     const [model, agent] = [chosen("model"), Number(chosen("agent"))];
     /** @type {View} */
-    const view = { drawing, models, model, agent, step: Math.min(step, steps), steps, moves };
+    const view = {
+      drawing,
+      models,
+      model,
+      agent,
+      step: Math.min(step, steps),
+      steps,
+      moves,
+      descriptions,
+    };
     const sentences = story(view).map((sentence) => element("p", {}, sentence));
     find("#story", HTMLElement).replaceChildren(...sentences);
     showGoal(view, 0);

@@ -45,5 +45,6 @@
  * @property {number} step how many steps have been taken
  * @property {number} steps how many the models read
  * @property {Square[]} moves the directions, in the server's order
+ * @property {Record<string, string[]>} descriptions each model's traits, the broadest first
  */
 export {};

@@ -5,7 +5,8 @@ import pytest
 from experiment_app.models import Job, JobPiece, Prediction
 from experiment_app.participation.erasure import erase
 from experiment_app.participation.exclusion import decide
-from experiment_app.results.reports import Filters, analysis, load_judgments
+from experiment_app.results.loading import load_judgments
+from experiment_app.results.reports import Filters, analysis
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.lifecycle import edit_protocol
 from models_engine.comparison import ResponseModel, fit_stimuli, power

@@ -15,7 +15,8 @@ from django.test.utils import CaptureQueriesContext
 
 from experiment_app.models import Job
 from experiment_app.predictions.cache import paper_predictions
-from experiment_app.results.reports import Filters, load_judgments
+from experiment_app.results.loading import load_judgments
+from experiment_app.results.reports import Filters
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.lifecycle import edit_protocol
 from models_engine.planning import MODELS, predict

@@ -1,4 +1,4 @@
-"""Planning a study's size from simulated participants."""
+"""The Plan tab: a power analysis from simulated participants."""
 
 from typing import Any
 
@@ -7,25 +7,25 @@ from django.shortcuts import redirect, render
 
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Job, Role, Study
-from experiment_app.results.figures import plan as figures
-from experiment_app.results.forms import PlanForm
-from experiment_app.results.jobs import plan as plan_job
+from experiment_app.results.figures import power
+from experiment_app.results.forms import PowerForm
+from experiment_app.results.jobs import plan
 from experiment_app.web.figures import Stamp
 from experiment_app.web.forms import reporting_to
 from models_engine.comparison import METHOD, MIN_PARTICIPANTS
 
 
 @needs(Role.VIEWER)
-def plan(request: SignedInRequest, study: Study) -> HttpResponse:
-    newest = plan_job.plans(study).first()
-    form = PlanForm(request.POST or None, initial=_settings(newest) if newest else None)
+def power_analysis(request: SignedInRequest, study: Study) -> HttpResponse:
+    newest = plan.power_analyses(study).first()
+    form = PowerForm(request.POST or None, initial=_settings(newest) if newest else None)
     if form.is_valid():
         with reporting_to(form):
-            plan_job.start(study, request.user, **form.cleaned_data)
+            plan.start(study, request.user, **form.cleaned_data)
             return redirect(request.path)
-    done = plan_job.plans(study).filter(status=Job.Status.DONE).first()
+    done = plan.power_analyses(study).filter(status=Job.Status.DONE).first()
     context = {"study": study, "form": form, "job": None if newest == done else newest}
-    return render(request, "results/plan.html", context | (_shown(done) if done else {}))
+    return render(request, "results/power.html", context | (_shown(done) if done else {}))
 
 
 def _settings(job: Job) -> dict[str, Any]:
@@ -44,12 +44,12 @@ def _shown(job: Job) -> dict[str, Any]:
     sizes, original = job.result["study"], job.result["original"]
     stamp = Stamp(f"Simulated data: {job.inputs['runs']} simulated studies a model", True)
     return {
-        "plan": job,
-        "headline": figures.headline(sizes, original),
-        "power_figure": figures.power_figure(sizes, stamp),
-        "original_figure": figures.original_figure(sizes, original, stamp) if original else None,
-        "recovery_figure": figures.recovery_figure(sizes, stamp),
-        "power_table": figures.power_table(sizes, original),
-        "wins_table": figures.wins_table(sizes),
-        "recovery_table": figures.recovery_table(sizes),
+        "analysis": job,
+        "headline": power.headline(sizes, original),
+        "power_figure": power.power_figure(sizes, stamp),
+        "original_figure": power.original_figure(sizes, original, stamp) if original else None,
+        "recovery_figure": power.recovery_figure(sizes, stamp),
+        "power_table": power.power_table(sizes, original),
+        "wins_table": power.wins_table(sizes),
+        "recovery_table": power.recovery_table(sizes),
     }

@@ -8,8 +8,8 @@ from experiment_app.web.figures import Canvas, Figure, Spec, Stamp, labelled, ti
 
 Sizes = list[dict[str, Any]]
 
-ENOUGH = 0.95
-USUAL_SIZE = 20
+TARGET_POWER = 0.95
+PAPER_SAMPLE_SIZE = 20
 PICKS = {
     "correct_model": "The fit picks the right model",
     "correct_family": "The fit picks the right family",
@@ -24,13 +24,13 @@ LINES = [
 ]
 
 
-def usual(sizes: Sizes) -> dict[str, Any]:
+def nearest_to_paper(sizes: Sizes) -> dict[str, Any]:
     """The size nearest to the paper's."""
-    return min(sizes, key=lambda size: abs(size["participants"] - USUAL_SIZE))
+    return min(sizes, key=lambda size: abs(size["participants"] - PAPER_SAMPLE_SIZE))
 
 
 def headline(sizes: Sizes, original: Sizes) -> str:
-    size = usual(sizes)
+    size = nearest_to_paper(sizes)
     shares = size["told_apart"]
     text = (
         f"With {size['participants']} participants, these stimuli tell L2 from H2 in "
@@ -39,7 +39,7 @@ def headline(sizes: Sizes, original: Sizes) -> str:
     if original:
         text += (
             " Under the same noise, the original study’s stimuli tell L1 from L2 in "
-            f"{usual(original)['told_apart']['L1-L2']:.0%}."
+            f"{nearest_to_paper(original)['told_apart']['L1-L2']:.0%}."
         )
     return text
 
@@ -66,12 +66,14 @@ def _by_size(title: str, rows: dict[str, list[float]], sizes: Sizes) -> TextTabl
     counts = [size["participants"] for size in sizes]
 
     def needed(shares: list[float]) -> str:
-        enough = [count for count, share in zip(counts, shares, strict=True) if share >= ENOUGH]
+        enough = [
+            count for count, share in zip(counts, shares, strict=True) if share >= TARGET_POWER
+        ]
         return str(enough[0]) if enough else "none of these"
 
     return TextTable(
         title,
-        ["Outcome", *(f"N = {count}" for count in counts), f"First N to reach {ENOUGH:.0%}"],
+        ["Outcome", *(f"N = {count}" for count in counts), f"First N to reach {TARGET_POWER:.0%}"],
         [[name, *(f"{s:.0%}" for s in shares), needed(shares)] for name, shares in rows.items()],
     )
 
@@ -95,7 +97,7 @@ def original_figure(sizes: Sizes, original: Sizes, stamp: Stamp) -> Figure:
 def recovery_figure(sizes: Sizes, stamp: Stamp) -> Figure:
     views = {f"N = {size['participants']}": _matrix(size, stamp) for size in sizes}
     description = "How often each model is picked, for each model that generated the answers"
-    return Figure("recovery", description, views, opens_on=sizes.index(usual(sizes)))
+    return Figure("recovery", description, views, opens_on=sizes.index(nearest_to_paper(sizes)))
 
 
 def recovery_table(sizes: Sizes) -> TextTable:

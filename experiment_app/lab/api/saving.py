@@ -16,6 +16,7 @@ from experiment_app.lab.sets import Outdated, add_stimuli, create_set, replace_s
 from experiment_app.models import LabSet, LabStimulus, Role
 from models_engine.errors import InputError
 from models_engine.planning import AGENTS, Maze, Stimulus
+from models_engine.planning.maze import as_path
 from models_engine.planning.stimuli import MAX_FACTORS, NAME_RULE, as_name
 
 
@@ -48,7 +49,7 @@ class SavedStimulusSerializer(serializers.ModelSerializer[LabStimulus]):
 
 def _stimulus(values: dict[str, Any]) -> Stimulus:
     """What was drawn, checked by the rules of a stimulus file but refused in the editor's words."""
-    a, b = (tuple((row, column) for row, column in values[agent]) for agent in AGENTS)
+    a, b = (as_path(values[agent]) for agent in AGENTS)
     maze = Maze(values["maze"], tuple(values["rows"]))
     stimulus = Stimulus(values["id"], maze, a, b, values["factors"])
     problems = [text[0].upper() + text[1:] for text in stimulus.path_problems(("Red", "Green"))]
