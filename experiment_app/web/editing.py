@@ -24,8 +24,9 @@ class EditForm(Form):
     """Merges an edit with what others have saved since its page was opened.
 
     Give it the stored values as `initial`, and put `{{ form.seen }}` inside the <form>. A field
-    that the sender left alone keeps its stored value. One that both changed gets an error that
-    quotes the stored value; the form keeps what was typed, and sending it again overwrites.
+    that the sender left alone, or that their page never had, keeps its stored value. One that both
+    changed gets an error that quotes the stored value; the form keeps what was typed, and sending
+    it again overwrites.
     """
 
     def seen(self) -> SafeString:
@@ -56,6 +57,11 @@ class EditForm(Form):
         """Bring the untouched fields up to date, and return the names of those in conflict."""
         seen, conflicts = seen_in(self.data), []
         self.data = merged = self.data.copy()  # type: ignore[attr-defined]
+        for name in self.fields.keys() & self.initial.keys() - seen.keys():
+            # Browsers omit an unticked box, so only `seen` can show that a page lacked one.
+            widget = self.fields[name].widget
+            if name not in merged and (seen or widget.value_omitted_from_data(merged, {}, name)):
+                merged[name] = _text(self.initial[name])
         for name in self.fields.keys() & seen.keys():
             stored, typed = self.initial.get(name), _digest(self[name].data)
             if _digest(stored) in (seen[name], typed):
@@ -72,7 +78,7 @@ class RenameForm(EditForm):
 
 
 def seen_in(data: QueryDict | Mapping[str, Any]) -> dict[str, object]:
-    """What `seen_input` recorded. A program that sends none overwrites whatever is stored."""
+    """What `seen_input` recorded. A program that sends none overwrites the fields that it sends."""
     with suppress(TypeError, ValueError, RecursionError):
         return dict(json.loads(str(data.get("seen"))))
     return {}
