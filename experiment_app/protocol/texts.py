@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 
 from models_engine.errors import InputError
 
@@ -21,6 +22,21 @@ _markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "code"]
 # The last two signs are Word's bullets in its symbol fonts; "o" and a tab is its second level.
 PASTED_BULLET = re.compile(r"(\s*)(?:[•◦▪▫●○■□‣⁃·➢➤\uf0b7\uf0a7]\s*|[o§]\t|–\s+)")
 MARKDOWN_ITEM = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s")
+# As in "5*2", "2**3" and "Teilnehmer*innen". The letters end with Arabic, because East Asian
+# scripts have no spaces, and so mark emphasis between letters.
+LETTER = r"[0-9A-Za-z\u00c0-\u06ff]"
+INNER_ASTERISK = re.compile(rf"(?<={LETTER})\*(?={LETTER})|(?<=\d)\*\*(?=\d)")
+
+
+def _keep_inner_asterisk(state: StateInline, silent: bool) -> bool:
+    """A markdown-it rule: an asterisk inside a word or a sum is text, not emphasis."""
+    if found := INNER_ASTERISK.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+_markdown.inline.ruler.before("emphasis", "inner_asterisk", _keep_inner_asterisk)
 
 
 def to_html(markdown: str) -> str:

@@ -37,6 +37,18 @@ def test_a_pasted_text_keeps_its_paragraphs_and_bullets(pasted, html):
     assert to_html(pasted).replace("\n", "") == html
 
 
+@pytest.mark.parametrize(
+    "text", ["Pay is $5*2 or $3*4.", "Teilnehmer*innen und Schüler*innen", "2**3 or 3**2"]
+)
+def test_an_asterisk_inside_a_word_or_sum_stays(text):
+    assert to_html(text) == f"<p>{text}</p>\n"
+    assert to_html(f"**Pay**: *{text}*") == f"<p><strong>Pay</strong>: <em>{text}</em></p>\n"
+
+
+def test_emphasis_works_in_scripts_without_spaces():
+    assert to_html("这是*重要*的") == "<p>这是<em>重要</em>的</p>\n"
+
+
 def test_only_the_cover_story_and_its_check_mention_walls_or_gaps_before_the_debrief():
     naming = {name for name, text in DEFAULT_TEXTS.items() if re.search("gap|wall|exit", text)}
     assert naming == {"story", "questions", "debrief"}
