@@ -64,7 +64,7 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
     }
     leaves_by = "" if pilot_key or preview else name
     texts = wording(study.protocol)
-    if is_service(name) and study.protocol.questions:
+    if is_service(name) and study.protocol.keeps_submission_hash:
         texts["pages"]["consent"] += texts["pages"]["submission_notice"]
     page = {
         "link": study.link,

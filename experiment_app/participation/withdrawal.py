@@ -53,6 +53,9 @@ def barred_outcome(study: Study, recruiter: str, recruiter_id: str, session: str
 
 
 def _submission_to_bar(participant: Participant) -> str:
+    """The hash to keep, if they only ever failed the check and their consent page named it."""
+    if not participant.version.protocol.keeps_submission_hash:
+        return ""
     tries = participant.checks.filter(kind=Check.Kind.COMPREHENSION)
     only_failed = set(tries.values_list("passed", flat=True)) == {False}
     ids = RecruiterId.objects.filter(participant=participant).first()

@@ -90,6 +90,11 @@ class Protocol(Section):
         asked = self.procedure.comprehension_check
         return parse_questions(self.fill(self.texts["questions"])) if asked else ()
 
+    @property
+    def keeps_submission_hash(self) -> bool:
+        """Whether a failed submission is remembered after erasure, and the consent page says so."""
+        return self.procedure.comprehension_check and self.procedure.remember_failed_check
+
     def pages(self, drafts: dict[str, str] | None = None) -> dict[str, str]:
         """Each page's Markdown, filled in. `drafts` stand in for the texts of their names.
 

@@ -6,7 +6,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 # Every setting added since the first release, with the value that leaves a study as it was.
 # A text needs no entry: its fallback is its default wording.
-FALLBACKS: dict[str, dict[str, Any]] = {"procedure": {}, "exclusion": {"automation": False}}
+FALLBACKS: dict[str, dict[str, Any]] = {
+    "procedure": {"remember_failed_check": False},
+    "exclusion": {"automation": False},
+}
 
 
 class Section(BaseModel):
@@ -19,8 +22,8 @@ class Procedure(Section):
         ge=1,
         le=1_000_000,
         title="Target N",
-        description="Admission stops when this many usable people have finished or are at work. "
-        "A multiple of 4 fills the cells evenly. Empty: no limit.",
+        description="Admission stops when this many people are usable or still taking part. "
+        "A multiple of 4 fills the four conditions evenly. Empty: no limit.",
     )
     language: str = Field(
         default="en",
@@ -63,6 +66,12 @@ class Procedure(Section):
         default=True,
         title="Comprehension check",
         description="Questions on the cover story, with two tries.",
+    )
+    remember_failed_check: bool = Field(
+        default=True,
+        title="Remember a failed check after erasure",
+        description="A keyed hash keeps that submission from starting again until the study "
+        "closes. While this is on, the consent page tells people from a recruitment service.",
     )
     practice: bool = Field(default=True, title="Practice trial")
     midway_break: bool = Field(default=True, title="Midway break")

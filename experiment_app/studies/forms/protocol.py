@@ -96,6 +96,10 @@ class ParticipantTextsForm(EditForm):
             "Ends the consent page while “Evidence of automation” is on under Procedure. Without "
             "that rule, it is not shown and nothing is recorded."
         )
+        self.fields["submission_notice"].help_text = (
+            "Shown while “Remember a failed check after erasure” is on under Procedure. Without "
+            "that setting, no such code is kept."
+        )
         for name, default in LABELS.items():
             self.fields[name] = forms.CharField(
                 label=default, max_length=MAX_TEXT_LENGTH, widget=forms.TextInput({"dir": "auto"})

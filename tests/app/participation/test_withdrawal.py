@@ -1,5 +1,6 @@
 """Participants who erase their own data, and who ask again or come back."""
 
+import json
 from hashlib import sha256
 
 import pytest
@@ -95,6 +96,21 @@ def test_the_consent_page_names_the_hash_wherever_one_can_be_kept(study, owner, 
     assert names_it()
     set_recruitment(study, "open", {}, owner)
     assert not names_it()
+
+
+def test_a_protocol_from_before_the_hash_neither_names_nor_keeps_one(study, owner, client):
+    content = study.protocol.to_dict()
+    del content["procedure"]["remember_failed_check"], content["texts"]["submission_notice"]
+    study.protocol_json = json.dumps(content)
+    study.save()
+    page = client.get(f"/s/{study.link}/").context["page"]
+    assert "scrambled code" not in page["wording"]["pages"]["consent"]
+    earlier = after_tries(study, [WRONG, WRONG], **SUBMISSION)
+    edit_protocol(study, owner, procedure={"remember_failed_check": True})
+    earlier.send("delete", "run")
+    assert Withdrawal.objects.get().submission_hash == ""
+    after_tries(study, [WRONG, WRONG], **SUBMISSION).send("delete", "run")
+    assert Visitor(study, **SUBMISSION).join().json()["reason"] == "failed_check"
 
 
 def test_what_is_kept_needs_the_key_and_goes_when_the_study_closes(study, owner, settings):
