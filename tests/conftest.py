@@ -8,7 +8,7 @@ from django.test import Client
 from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 
-from experiment_app.models import Team
+from experiment_app.models import Team, UsedSlug
 from tests.people import open_study
 
 
@@ -28,6 +28,7 @@ def django_db_setup(django_db_setup, django_db_blocker):
     """Without the built-in studies, so that every test starts empty, whichever runs first."""
     with django_db_blocker.unblock():
         Team.objects.all().delete()
+        UsedSlug.objects.all().delete()
 
 
 @pytest.fixture
