@@ -55,7 +55,7 @@ class Participant(models.Model):
     recruiter = models.CharField(max_length=10, blank=True)  # the study's, when a live run began
     completion_code = models.CharField(max_length=100, default=new_completion_code)  # as shown
 
-    cell = models.PositiveSmallIntegerField(null=True)  # an index into CONDITIONS; null if imported
+    cell = models.PositiveSmallIntegerField(null=True)  # index into CONDITIONS; null if imported
     seed = models.BigIntegerField(null=True)
 
     status = models.CharField(max_length=12, choices=Status.choices, default=Status.ACTIVE)
@@ -78,7 +78,7 @@ class Participant(models.Model):
 
     @property
     def state(self) -> str:
-        """The status, with active people who have gone quiet told apart as "abandoned"."""
+        """The status, except that an active run that has timed out is "abandoned"."""
         idle = self.status == self.Status.ACTIVE and self.holds_until <= timezone.now()
         return "abandoned" if idle else self.status
 

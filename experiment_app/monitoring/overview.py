@@ -1,15 +1,11 @@
-"""How a study's collection is going, finding a participant, and who is to be paid."""
+"""How a study's data collection is going."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import timedelta
 from statistics import median
 
-from django.db.models import Q, QuerySet
-
 from experiment_app.models import Participant, Source, Study
 from experiment_app.participation.automation import CLOCK_TOLERANCE_SECONDS
-from experiment_app.participation.erasure import plain_receipt
 from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.counts import (
@@ -17,10 +13,10 @@ from experiment_app.studies.counts import (
     ACTIVE,
     EXCLUDED,
     USABLE,
+    category,
     counted,
-    outcome,
 )
-from experiment_app.studies.recruiters import RECRUITERS
+from experiment_app.studies.recruiters import is_service
 
 STAGES = 8
 AFTER_THE_TRIALS = "After the last trial"  # an imported file can call anyone unfinished
@@ -30,7 +26,7 @@ TIMED_SOURCES = (Source.LIVE, Source.PILOT)
 
 @dataclass
 class HeadCount:
-    """People by their `counts.outcome`."""
+    """People by their `counts.category`."""
 
     label: str
     target: int | None = None
@@ -44,7 +40,7 @@ class HeadCount:
 @dataclass
 class Overview:
     total: HeadCount
-    cells: list[HeadCount]
+    conditions: list[HeadCount]
     dropouts: dict[str, int]
     median_duration: timedelta | None = None  # of usable people
     on_other_stimuli: int = 0
@@ -57,34 +53,36 @@ def monitor(study: Study, source: str) -> Overview:
     """Counts for one source, on the study's present stimuli."""
     protocol = study.protocol
     target = protocol.procedure.target if source == Source.LIVE else None
-    cells = [
-        HeadCount(cell.label, len(range(number, target, len(CONDITIONS))) if target else None)
-        for number, cell in enumerate(CONDITIONS)
+    conditions = [
+        HeadCount(condition.label, len(range(number, target, len(CONDITIONS))) if target else None)
+        for number, condition in enumerate(CONDITIONS)
     ]
     stages = _stage_names(protocol.trial_count)
-    result = Overview(HeadCount("All", target), cells, dict.fromkeys(stages.values(), 0))
+    result = Overview(HeadCount("All", target), conditions, dict.fromkeys(stages.values(), 0))
     people = counted(study, source).only(
         "study", "version", "label", "cell", "answered", "automation", "decision", "consented_at",
         "finished_at",
-    ).annotate(outcome=outcome()).order_by("pk")  # fmt: skip
+    ).annotate(category=category()).order_by("pk")  # fmt: skip
     versions = study.versions.in_bulk()
     durations = []
     for person in people:
-        for tally in [result.total] if person.cell is None else [result.total, cells[person.cell]]:
-            setattr(tally, person.outcome, getattr(tally, person.outcome) + 1)
-        if person.outcome == ABANDONED:
+        for count in (
+            [result.total] if person.cell is None else [result.total, conditions[person.cell]]
+        ):
+            setattr(count, person.category, getattr(count, person.category) + 1)
+        if person.category == ABANDONED:
             stage = stages.get(person.answered, AFTER_THE_TRIALS)
             result.dropouts[stage] = result.dropouts.get(stage, 0) + 1
-        elif person.outcome == ACTIVE and not person.answered:
+        elif person.category == ACTIVE and not person.answered:
             result.unstarted += 1
-        if source in TIMED_SOURCES and person.outcome != EXCLUDED:
-            if person.outcome == USABLE:
+        if source in TIMED_SOURCES and person.category != EXCLUDED:
+            if person.category == USABLE:
                 durations.append(person.seconds or 0)
             if _needs_review(person, versions[person.version_id].protocol):
                 result.suspects.append(person)
     result.on_other_stimuli = study.participants.filter(source=source).count() - len(people)
-    # A held place turns away no one whom a recruiting service sends; see `enrolment.admit`.
-    if target and not RECRUITERS[study.recruiter].id_parameter:
+    # Occupied places turn away no one whom a recruitment service sends; see `enrolment.admit`.
+    if target and not is_service(study.recruiter):
         result.many_unstarted = result.unstarted >= min(UNSTARTED_ALERT, target)
     if durations:
         result.median_duration = timedelta(seconds=round(median(durations)))
@@ -111,16 +109,3 @@ def _stage_names(trial_count: int) -> dict[int, str]:
         last = min(first + size - 1, trial_count)
         names[answered] = f"Trial {first}" if first == last else f"Trials {first}–{last}"
     return names
-
-
-def find_participants(study: Study, typed: str, by_identity: bool) -> QuerySet[Participant]:
-    """People of any source with this whole id or completion code, in any letter case.
-
-    `by_identity` adds recruiter ids, their session ids and receipts.
-    """
-    whole = f"^{re.escape(typed)}$"  # SQLite's `iexact` folds only ASCII letters
-    match = Q(label__iregex=whole) | Q(completion_code__iregex=whole)
-    if by_identity:
-        match |= Q(recruiter_id__value__iregex=whole) | Q(recruiter_id__session__iregex=whole)
-        match |= Q(receipt=plain_receipt(typed))
-    return study.participants.filter(match, source__in=Source.values)

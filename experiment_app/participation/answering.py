@@ -1,6 +1,6 @@
-"""Storing answers. Each is committed before it is acknowledged, and the first one stands.
+"""Storing answers. Each is committed before it is acknowledged, and never overwritten.
 
-Saving is the one path that a crowd hammers, so it is written in SQL that SQLite and PostgreSQL
+Saving is the one path that carries a heavy load, so it is written in SQL that SQLite and PostgreSQL
 share: building these queries through the ORM would cost more than the rest of the request.
 """
 
@@ -45,7 +45,7 @@ class Run:
 
     participant_id: int
     status: str
-    cell: int
+    condition: int
     seed: int
     protocol: Protocol
 
@@ -85,9 +85,9 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
 
     The last answer also finishes the run, in the same transaction, so no one can be finished
     with a trial missing, nor have every trial stored without being finished. `webdriver` is
-    the browser's own word that a program controls it.
+    the browser's report that a program controls it.
     """
-    protocol, cell = run.protocol, CONDITIONS[run.cell]
+    protocol, condition = run.protocol, CONDITIONS[run.condition]
     if run.status == Participant.Status.FAILED_CHECK:
         raise InputError("This run ended at the comprehension check.")
     order = trial_order(run.seed, protocol.trial_count // 2)
@@ -95,9 +95,9 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
         if not 1 <= answer.position <= len(order):
             raise InputError(f"There is no trial {answer.position}; they run 1 to {len(order)}.")
     now = timezone.now()
-    held = now + timedelta(minutes=protocol.procedure.idle_minutes)
-    now_sql, held_sql = map(connection.ops.adapt_datetimefield_value, (now, held))
-    shared = (run.participant_id, now_sql, cell.a_is_red, cell.approach_first)
+    deadline = now + timedelta(minutes=protocol.procedure.idle_minutes)
+    now_sql, deadline_sql = map(connection.ops.adapt_datetimefield_value, (now, deadline))
+    shared = (run.participant_id, now_sql, condition.a_is_red, condition.approach_first)
     rows = [(*shared, *order[answer.position - 1], *answer) for answer in answers]
 
     def write() -> int:
@@ -105,7 +105,7 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
             cursor.executemany(INSERT_TRIAL, rows)
             stored: int = cursor.rowcount
             if stored:
-                cursor.execute(COUNT_TRIALS, [stored, now_sql, held_sql, run.participant_id])
+                cursor.execute(COUNT_TRIALS, [stored, now_sql, deadline_sql, run.participant_id])
                 complete = cursor.fetchall() == [(len(order),)]
                 if webdriver:
                     record_webdriver(run.participant_id, protocol)
@@ -121,10 +121,9 @@ def _finish(run: Run) -> None:
     person.status, person.finished_at = Participant.Status.FINISHED, timezone.now()
     apply_rules(person, run.protocol)
     # The code is fixed now, so that the payment list shows what the person saw.
-    if person.recruiter and any(
-        (way := person.study.exit_for(person.recruiter, "completed")).values()
-    ):
-        person.completion_code = way["code"]
+    configured = person.study.exit_for(person.recruiter, "completed") if person.recruiter else {}
+    if any(configured.values()):
+        person.completion_code = configured["code"]
     person.save(update_fields=["status", "finished_at", "completion_code", *SET_BY_RULES])
 
 

@@ -24,7 +24,6 @@ from experiment_app.participation.enrolment import (
 from experiment_app.participation.script import describe_run
 from experiment_app.participation.withdrawal import has_withdrawn, withdraw
 from experiment_app.protocol.counterbalance import CONDITIONS
-from experiment_app.storage.group_commit import commit
 from experiment_app.studies.recruiters import ID_PATTERN, RECRUITERS
 from experiment_app.web.parsing import BoundedJSONParser
 from models_engine.comparison import RESPONSES
@@ -155,7 +154,7 @@ class EnrolView(ParticipantView):
         values = self.read(request)
         consented_to = values.pop("consented_to")
         study = get_object_or_404(Study, link=link)
-        participant = commit(lambda: enrol(study, Arrival(**values), consented_to))
+        participant = enrol(study, Arrival(**values), consented_to)
         return Response({"run": describe_run(participant)})
 
 
@@ -188,9 +187,11 @@ class TrialView(ParticipantView):
 
     @extend_schema(request=TrialSerializer, responses=StoredSerializer)
     def put(self, request: Request, position: int) -> Response:
-        """Store a trial's answers. `stored` is false if it had answers already; those stand."""
+        """Store a trial's answers. `stored` is false if it had answers already; those are kept."""
         values = self.read(request)
-        a, b = (RESPONSES.index(values.pop(colour)) for colour in CONDITIONS[self.run.cell].colours)
+        a, b = (
+            RESPONSES.index(values.pop(colour)) for colour in CONDITIONS[self.run.condition].colours
+        )
         webdriver = values.pop("webdriver")
         stored = save_answers(self.run, [Answer(position, a, b, **values)], webdriver)
         return Response({"stored": stored > 0})
@@ -200,7 +201,7 @@ class CheckView(ParticipantView):
     kind: str
 
     def put(self, request: Request, number: int) -> Response:
-        """Store a check's answers. `stored` is false if it had answers already; those stand."""
+        """Store a check's answers. `stored` is false if it had answers already; those are kept."""
         answers = self.read(request)["answers"]
         return Response({"stored": save_check(self.run, self.kind, number, answers)})
 

@@ -1,4 +1,4 @@
-"""Admitting people, and keeping the four cells even as they come and go."""
+"""Admitting people, and keeping the four conditions balanced as they come and go."""
 
 import secrets
 from dataclasses import dataclass
@@ -9,15 +9,16 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from experiment_app.accounts.teams import log
-from experiment_app.models import Participant, RecruiterId, Source, Study, Trial, Version
+from experiment_app.models import Participant, RecruiterId, Source, Study, Version
 from experiment_app.participation.withdrawal import barred_outcome, has_withdrawn
 from experiment_app.protocol.counterbalance import CONDITIONS, emptiest_condition
 from experiment_app.protocol.schema import Protocol
+from experiment_app.storage.group_commit import commit
 from experiment_app.studies.counts import comparable, is_active
 from experiment_app.studies.lifecycle import freeze, lock
 from experiment_app.studies.recruiters import RECRUITERS, is_service
 
-# Someone who has answered nothing yet holds a place for this long at most.
+# Someone who has answered nothing yet keeps their place for this long at most.
 FIRST_ANSWER_MINUTES = 15
 
 
@@ -40,12 +41,12 @@ class Arrival:
     recruiter_session: str = ""
 
 
-def places_taken(study: Study, source: str) -> list[int]:
-    """For each cell, the usable people who have finished or are still at work."""
-    people = comparable(study, source, study.stimuli_digest)
-    holders = people.filter(Q(status=Participant.Status.FINISHED) | is_active(), excluded=False)
-    counts = dict(holders.values_list("cell").annotate(Count("pk")))
-    return [counts.get(cell, 0) for cell in range(len(CONDITIONS))]
+def places_taken(study: Study, source: str, stimuli_digest: str = "") -> list[int]:
+    """Usable and active people in each condition, by default on the present stimuli."""
+    people = comparable(study, source, stimuli_digest or study.stimuli_digest)
+    placed = people.filter(Q(status=Participant.Status.FINISHED) | is_active(), excluded=False)
+    counts = dict(placed.values_list("cell").annotate(Count("pk")))
+    return [counts.get(number, 0) for number in range(len(CONDITIONS))]
 
 
 def source_for(study: Study, pilot_key: str) -> Source:
@@ -57,7 +58,7 @@ def source_for(study: Study, pilot_key: str) -> Source:
 
 
 def admit(study: Study, source: str, taken: list[int]) -> list[int]:
-    """The counts by which to choose a newcomer's cell, unless there is no place for them."""
+    """The counts by which to choose a newcomer's condition, unless there is no place for them."""
     if source != Source.LIVE:
         return taken
     if study.status != Study.Status.OPEN:
@@ -66,12 +67,12 @@ def admit(study: Study, source: str, taken: list[int]) -> list[int]:
     if not target or not _covers(taken, target):
         return taken
     # A service refills a returned place at once, without telling us whose it was. So its
-    # newcomer takes the place of whoever has been quiet for longest, who may still finish.
+    # newcomer takes the place of whoever has been idle for longest, who may still finish.
     if is_service(study.recruiter):
         people = comparable(study, source, study.stimuli_digest)
-        working = people.filter(is_active(), excluded=False).prefetch_related("version")
+        active = people.filter(is_active(), excluded=False).prefetch_related("version")
         remaining = taken.copy()
-        for person in sorted(working, key=_last_seen):
+        for person in sorted(active, key=_last_seen):
             assert person.cell is not None
             remaining[person.cell] -= 1
             if not _covers(remaining, target):
@@ -80,18 +81,18 @@ def admit(study: Study, source: str, taken: list[int]) -> list[int]:
 
 
 def _covers(taken: list[int], target: int) -> bool:
-    """Late finishers can overfill one cell; that must not leave another short."""
+    """Late finishers can overfill one condition; that must not leave another short."""
     emptiest = emptiest_condition(taken)
     return taken[emptiest] * len(CONDITIONS) + emptiest >= target
 
 
-def _hold(protocol: Protocol, answered: int) -> timedelta:
+def _timeout(protocol: Protocol, answered: int) -> timedelta:
     minutes = protocol.procedure.idle_minutes
     return timedelta(minutes=minutes if answered else min(minutes, FIRST_ANSWER_MINUTES))
 
 
 def _last_seen(person: Participant) -> datetime:
-    return person.holds_until - _hold(person.version.protocol, person.answered)
+    return person.holds_until - _timeout(person.version.protocol, person.answered)
 
 
 def find_returning(study: Study, arrival: Arrival) -> Participant | None:
@@ -132,19 +133,6 @@ def _find_submission(study: Study, recruiter: str, arrival: Arrival) -> Particip
     return None
 
 
-def repeats_earlier_run(participant_id: int) -> bool:
-    """Whether another run with this one's recruiter id saw a trial first, or failed the check."""
-    ids = RecruiterId.objects.filter(participant=participant_id).first()
-    if ids is None:
-        return False
-    same = RecruiterId.objects.filter(study=ids.study_id, recruiter=ids.recruiter, value=ids.value)
-    runs = Participant.objects.filter(pk__in=same.values("participant"))
-    first_trial = Trial.objects.filter(participant__in=runs).order_by("saved_at", "pk").first()
-    if first_trial and first_trial.participant_id != participant_id:
-        return True
-    return runs.filter(status=Participant.Status.FAILED_CHECK, pk__lt=participant_id).exists()
-
-
 def check_arrival(study: Study, arrival: Arrival) -> Participant | None:
     """Before consent: the visitor's earlier run, or None if they may start one. Stores nothing."""
     participant = find_returning(study, arrival)
@@ -156,31 +144,35 @@ def check_arrival(study: Study, arrival: Arrival) -> Participant | None:
 
 
 def take_place(version: Version, source: str, taken: list[int], seed: int) -> Participant:
-    """An unsaved participant in the emptiest cell, who is then counted in `taken`."""
-    cell = emptiest_condition(taken)
-    taken[cell] += 1
+    """An unsaved participant in the emptiest condition, who is then counted in `taken`."""
+    condition = emptiest_condition(taken)
+    taken[condition] += 1
     return Participant(
         study_id=version.study_id,
         version=version,
         source=source,
-        cell=cell,
+        cell=condition,
         seed=seed,
-        holds_until=timezone.now() + _hold(version.protocol, answered=0),
+        holds_until=timezone.now() + _timeout(version.protocol, answered=0),
     )
 
 
-@transaction.atomic
 def enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
     """Start a run for someone who agreed to the protocol with that digest. Safe to repeat."""
+    return commit(lambda: _enrol(study, arrival, consented_to))
+
+
+def _enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
     lock(study)  # so that simultaneous arrivals count each other
     if participant := find_returning(study, arrival):
         return participant
     source = source_for(study, arrival.pilot_key)
-    taken = admit(study, source, places_taken(study, source))
+    version = study.versions.filter(digest=study.protocol.digest).first()
+    stimuli_digest = version.stimuli_digest if version else study.stimuli_digest
+    taken = admit(study, source, places_taken(study, source, stimuli_digest))
     if consented_to != study.protocol.digest:
         raise Refused("outdated")
-    version = study.versions.filter(digest=consented_to).first() or freeze(study)
-    participant = take_place(version, source, taken, secrets.randbits(48))
+    participant = take_place(version or freeze(study), source, taken, secrets.randbits(48))
     participant.token = arrival.token
     participant.recruiter = study.recruiter if source == Source.LIVE else ""
     participant.save()

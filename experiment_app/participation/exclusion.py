@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from experiment_app.accounts.teams import log
-from experiment_app.models import Check, Participant, Trial
+from experiment_app.models import Check, Participant
 from experiment_app.participation.automation import signs_of_automation
-from experiment_app.participation.enrolment import repeats_earlier_run
+from experiment_app.participation.repeat_runs import repeats_earlier_run
 from experiment_app.protocol.schema import Protocol
 
 CHOPPY_GAP_MS = 250
@@ -20,26 +20,25 @@ def apply_rules(person: Participant, protocol: Protocol) -> None:
     """Set SET_BY_RULES for someone who has just finished, by their own version's rules."""
     evidence = signs_of_automation(person, protocol) if protocol.exclusion.automation else {}
     person.automation = list(evidence)
-    person.broken_rules = [*evidence.values(), *_broken_rules(person.pk, protocol)]
+    person.broken_rules = [*evidence.values(), *_broken_rules(person, protocol)]
     # An exclusion by hand stands. A reinstatement made before now overruled no rule.
     if not (person.decision and person.excluded):
         person.excluded, person.decision = bool(person.broken_rules), ""
 
 
-def _broken_rules(participant_id: int, protocol: Protocol) -> list[str]:
+def _broken_rules(person: Participant, protocol: Protocol) -> list[str]:
     rules = protocol.exclusion
-    trials = Trial.objects.filter(participant=participant_id)
-    a, b, times, gaps = zip(*trials.values_list("a", "b", "rt_ms", "longest_gap_ms"), strict=True)
+    a, b, times, gaps = zip(
+        *person.trials.values_list("a", "b", "rt_ms", "longest_gap_ms"), strict=True
+    )
     reasons = []
 
-    if repeats_earlier_run(participant_id):
+    if repeats_earlier_run(person):
         reasons.append("took part before under the same recruiter id")
 
     checks = protocol.procedure.attention_checks
     if checks and rules.max_failed_attention is not None:
-        passed = Check.objects.filter(
-            participant=participant_id, kind=Check.Kind.ATTENTION, passed=True
-        ).count()
+        passed = person.checks.filter(kind=Check.Kind.ATTENTION, passed=True).count()
         if checks - passed > rules.max_failed_attention:
             reasons.append(f"failed {checks - passed} of {checks} attention checks")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from experiment_app.models import Participant, RecruiterId, Study
+from experiment_app.models import Participant, Study
 from experiment_app.participation.answering import COMPREHENSION_TRIES
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS
 from experiment_app.protocol.counterbalance import CONDITIONS, attention_checks, trial_order
@@ -31,9 +31,9 @@ def wording(protocol: Protocol) -> dict[str, Any]:
     }
 
 
-def script(protocol: Protocol, cell_number: int, seed: int) -> dict[str, Any]:
+def script(protocol: Protocol, condition_number: int, seed: int) -> dict[str, Any]:
     """Everything that one person will see, in order."""
-    cell, procedure = CONDITIONS[cell_number], protocol.procedure
+    condition, procedure = CONDITIONS[condition_number], protocol.procedure
     stimuli = protocol.stimulus_set.stimuli
     mazes: dict[tuple[str, ...], int] = {}
 
@@ -49,17 +49,17 @@ def script(protocol: Protocol, cell_number: int, seed: int) -> dict[str, Any]:
         ),
         "reports_webdriver": protocol.exclusion.automation,
         "choppy": _choppy_rule(protocol),
-        "options": cell.options,
+        "options": condition.options,
         "questions": [asdict(question) for question in protocol.questions],
         "tries": COMPREHENSION_TRIES,
         "example": clip(EXAMPLE, a_is_red=True),
-        "practice": clip(PRACTICE, cell.a_is_red) if procedure.practice else None,
+        "practice": clip(PRACTICE, condition.a_is_red) if procedure.practice else None,
         "attention": [
-            {"before": before, "answer": answer, "clip": clip(PRACTICE, cell.a_is_red)}
+            {"before": before, "answer": answer, "clip": clip(PRACTICE, condition.a_is_red)}
             for before, answer in attention_checks(protocol.trial_count, procedure.attention_checks)
         ],
         "trials": [
-            clip(stimuli[index].flipped() if flipped else stimuli[index], cell.a_is_red)
+            clip((protocol.flipped_stimuli if flipped else stimuli)[index], condition.a_is_red)
             for index, flipped in trial_order(seed, len(stimuli))
         ],
         "mazes": list(mazes),
@@ -82,13 +82,13 @@ def exit_to_show(
 
 
 def describe_run(participant: Participant) -> dict[str, Any]:
-    """A run as its browser needs it. The way out is there only once the run has ended."""
+    """A run as its browser needs it. The code and redirect come only once it has ended."""
     assert participant.cell is not None
     assert participant.seed is not None
-    stored: dict[str, Any] = {
-        f"trials/{position}": {}
-        for position in participant.trials.values_list("position", flat=True)
-    }
+    positions = (
+        participant.trials.values_list("position", flat=True) if participant.answered else []
+    )
+    stored: dict[str, Any] = {f"trials/{position}": {} for position in positions}
     for check in participant.checks.all():
         stored[f"{check.kind}/{check.number}"] = {"answers": check.answers}
     return {
@@ -103,7 +103,7 @@ def describe_run(participant: Participant) -> dict[str, Any]:
 def _ending(participant: Participant) -> dict[str, str] | None:
     if participant.status == Participant.Status.ACTIVE:
         return None
-    known = RecruiterId.objects.filter(participant=participant).first()
+    known = getattr(participant, "recruiter_id", None)
     recruiter_id = known.value if known else ""
     leave = partial(
         exit_to_show, participant.study, participant.recruiter, recruiter_id=recruiter_id

@@ -2,8 +2,7 @@
 
 from django.urls import path
 
-from experiment_app.participation import api
-from experiment_app.participation import views as pages
+from experiment_app.participation import api, views
 
 urlpatterns = [
     path("api/run/trials/<int:position>", api.TrialView.as_view(), name="run-trial"),
@@ -17,8 +16,8 @@ urlpatterns = [
     path("api/run", api.RunView.as_view(), name="run"),
     path("api/join/<slug:link>/visit", api.VisitView.as_view(), name="visit"),
     path("api/join/<slug:link>/enrol", api.EnrolView.as_view(), name="enrol"),
-    path("s/offline-worker.js", pages.offline_worker, name="offline-worker"),
-    path("s/<slug:link>/", pages.participate, name="participate"),
-    path("s/<slug:link>/erase/", pages.withdraw, name="withdraw"),
-    path("studies/<slug:slug>/preview/", pages.preview, name="preview"),
+    path("s/offline-worker.js", views.offline_worker, name="offline-worker"),
+    path("s/<slug:link>/", views.participate, name="participate"),
+    path("s/<slug:link>/erase/", views.withdraw, name="withdraw"),
+    path("studies/<slug:slug>/preview/", views.preview, name="preview"),
 ]

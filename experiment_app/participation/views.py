@@ -21,7 +21,7 @@ from experiment_app.participation.withdrawal import withdraw_by_receipt
 from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.studies.recruiters import RECRUITERS, is_service, link_parameter
 
-# The last pages that a browser can reach without a run, and the outcome of each. Those with no
+# The final pages that a browser can reach without a run, and the outcome of each. Those with no
 # outcome only lead back to the recruiter. The completion code is never among them.
 OUTCOME_OF_PAGE = {
     "no_consent": "no_consent",
@@ -44,8 +44,8 @@ def participate(request: HttpRequest, link: str) -> HttpResponse:
 @needs(Role.VIEWER)
 def preview(request: SignedInRequest, study: Study) -> HttpResponse:
     """The study as a participant sees it, with nothing stored."""
-    cell, seed = secrets.randbelow(len(CONDITIONS)), secrets.randbits(48)
-    return _runner(request, study, preview=script(study.protocol, cell, seed))
+    condition, seed = secrets.randbelow(len(CONDITIONS)), secrets.randbits(48)
+    return _runner(request, study, preview=script(study.protocol, condition, seed))
 
 
 def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) -> HttpResponse:
@@ -62,7 +62,7 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
         "recruiter_id": recruiter_id,
         "recruiter_session": in_link(RECRUITERS[name].session_parameter),
     }
-    leaves_by = "" if pilot_key or preview else name
+    returns_to = "" if pilot_key or preview else name
     texts = wording(study.protocol)
     if is_service(name) and study.protocol.keeps_submission_hash:
         texts["pages"]["consent"] += texts["pages"]["submission_notice"]
@@ -73,9 +73,9 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
         "arrival": arrival,
         "arrival_hash": salted_hmac("arrival", f"{study.link}/{arrival}").hexdigest(),
         "shared_computer": name == "lab" or bool(pilot_key),
-        "recruited": is_service(leaves_by),
+        "recruited": is_service(returns_to),
         "exits": {
-            ending: exit_to_show(study, leaves_by, outcome, recruiter_id)
+            ending: exit_to_show(study, returns_to, outcome, recruiter_id)
             for ending, outcome in OUTCOME_OF_PAGE.items()
         },
         "erase_url": reverse("withdraw", args=[study.link]),

@@ -1,4 +1,4 @@
-"""Who sees what: the four cells between people, and each person's order of trials."""
+"""Who sees what: the four between-participant conditions, and each person's order of trials."""
 
 import hashlib
 from collections.abc import Sequence

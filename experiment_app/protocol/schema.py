@@ -23,7 +23,7 @@ from experiment_app.protocol.texts import (
     text_problem,
 )
 from models_engine.errors import InputError
-from models_engine.planning import StimulusSet, builtin_stimuli, parse_stimuli
+from models_engine.planning import Stimulus, StimulusSet, builtin_stimuli, parse_stimuli
 
 MAX_TEXT_LENGTH = 20_000
 READING_MINUTES = 3
@@ -74,6 +74,10 @@ class Protocol(Section):
     @cached_property
     def stimulus_set(self) -> StimulusSet:
         return parse_stimuli(self.stimuli)
+
+    @cached_property
+    def flipped_stimuli(self) -> tuple[Stimulus, ...]:
+        return tuple(stimulus.flipped() for stimulus in self.stimulus_set)
 
     @cached_property
     def clips(self) -> tuple[object, ...]:
@@ -131,7 +135,7 @@ class Protocol(Section):
         """The time that it takes to play every trial once."""
         return 2 * math.fsum(self.clip_seconds)
 
-    @property
+    @cached_property
     def minutes(self) -> int:
         """A rough duration to tell participants."""
         seconds = self.playing_seconds + self.trial_count * ANSWERING_SECONDS

@@ -12,17 +12,19 @@ USABLE, EXCLUDED, ACTIVE, ABANDONED = "usable", "excluded", "active", "abandoned
 
 
 def is_active() -> Q:
+    """Unfinished, and not yet timed out."""
     return Q(status=Participant.Status.ACTIVE, holds_until__gt=timezone.now())
 
 
 def comparable(study: Study, source: str, stimuli_digest: str) -> QuerySet[Participant]:
     """The people who are balanced together: one source, on the same stimuli."""
-    versions = study.versions.filter(stimuli_digest=stimuli_digest).values("pk")
-    return study.participants.filter(source=source, version__in=versions)
+    return Participant.objects.filter(
+        study=study.pk, source=source, version__stimuli_digest=stimuli_digest
+    )
 
 
-def outcome() -> Case:
-    """What became of someone: one of the four above, or "failed_check".
+def category() -> Case:
+    """How someone is counted: USABLE, EXCLUDED, ACTIVE, ABANDONED or "failed_check".
 
     Exclusion comes first, because it reopens a place whether or not the person has finished.
     """
@@ -43,7 +45,7 @@ def counted(study: Study, source: str) -> QuerySet[Participant]:
 
 def usable(study: Study, source: str = Source.LIVE) -> QuerySet[Participant]:
     """Those who finished and are not excluded. The live ones count towards the target N."""
-    return counted(study, source).alias(outcome=outcome()).filter(outcome=USABLE)
+    return counted(study, source).alias(category=category()).filter(category=USABLE)
 
 
 @dataclass
@@ -56,10 +58,10 @@ class VersionCounts:
 
 def counts_by_version(study: Study) -> list[VersionCounts]:
     """Newest first."""
-    people = study.participants.filter(source__in=Source.values).annotate(outcome=outcome())
+    people = study.participants.filter(source__in=Source.values).annotate(category=category())
     runs: defaultdict[int, Counter[str]] = defaultdict(Counter)
     usable_in: Counter[int] = Counter()
-    groups = people.values_list("version", "source", "outcome").annotate(Count("pk"))
+    groups = people.values_list("version", "source", "category").annotate(Count("pk"))
     for version, source, result, count in groups.order_by("source"):
         runs[version][source] += count
         if (source, result) == (Source.LIVE, USABLE):

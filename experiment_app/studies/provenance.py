@@ -16,7 +16,7 @@ def is_simulated(person: Participant) -> bool:
 
 
 def has_simulated(study: Study, source: str) -> bool:
-    """Importing never mixes the two kinds, so this speaks for everyone in the source."""
+    """Importing never mixes the two kinds, so one person tells for the whole source."""
     people = study.participants.filter(source=source, origin__startswith=SIMULATED_FILE)
     return source == Source.SIMULATED or (source == Source.IMPORTED and people.exists())
 
@@ -27,8 +27,8 @@ def stimulus_set_name(digest: str) -> str:
 
 def source_name(study: Study, source: str) -> str:
     """The source as file names give it."""
-    disguised = source == Source.IMPORTED and has_simulated(study, source)
-    return "imported-simulated" if disguised else str(source)
+    from_a_model = source == Source.IMPORTED and has_simulated(study, source)
+    return "imported-simulated" if from_a_model else str(source)
 
 
 def simulated_notice(people: QuerySet[Participant]) -> str:

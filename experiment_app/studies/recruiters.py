@@ -1,4 +1,4 @@
-"""How each recruitment service sends people in and takes them back."""
+"""Recruitment services: the ids in their links, and the exits that lead back to them."""
 
 import re
 from dataclasses import dataclass

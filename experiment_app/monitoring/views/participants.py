@@ -9,13 +9,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, needs
-from experiment_app.models import RecruiterId, Role, Source, Study
+from experiment_app.models import Role, Source, Study
 from experiment_app.monitoring.forms import DecisionForm, SearchForm
-from experiment_app.monitoring.overview import find_participants, monitor
+from experiment_app.monitoring.overview import monitor
+from experiment_app.monitoring.search import find_participants
 from experiment_app.participation import erasure
 from experiment_app.participation.automation import signs_of_automation
 from experiment_app.participation.enrolment import release_unstarted
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS, decide, undo_decision
+from experiment_app.participation.repeat_runs import other_runs
 from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.results.forms import SimulateForm
 from experiment_app.studies.counts import usable
@@ -79,8 +81,7 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
     person = get_object_or_404(study.participants, pk=number)
     protocol = person.version.protocol
     signs = list(signs_of_automation(person, protocol).values())
-    ids = RecruiterId.objects.filter(study=study)
-    own_id = ids.filter(participant=person).first() if request.role >= Role.EDITOR else None
+    own_id = getattr(person, "recruiter_id", None) if request.role >= Role.EDITOR else None
     names = dict(enumerate(RESPONSES))
     context = {
         "study": study,
@@ -88,10 +89,10 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "person": person,
         "shown": study.participants.filter(pk=person.pk),
         "recruiter_id": own_id,
-        "other_runs": own_id and ids.filter(value=own_id.value).exclude(pk=own_id.pk).count(),
+        "other_runs": other_runs([person]).get(person.pk, []) if own_id else [],
         "signs_of_automation": signs,
         "other_rules": [reason for reason in person.broken_rules if reason not in signs],
-        "cell": None if person.cell is None else CONDITIONS[person.cell],
+        "condition": None if person.cell is None else CONDITIONS[person.cell],
         "trials": [
             (
                 trial,

@@ -36,7 +36,7 @@ export function button(label, action) {
 }
 
 /**
- * End the visit. By default, with the code and the way back that the page holds for that ending.
+ * End the visit. By default, with the code and redirect that the page has for that ending.
  * @param {Stage} stage
  * @param {Page} page
  * @param {string} name

@@ -13,7 +13,7 @@ import { createStore } from "./store.js";
 
 const TIMEOUT_MS = 15_000;
 const SMALLEST_SCREEN = 280;
-/** With these, and a JSON body, the server has had its say. All else is worth another try. */
+/** With these, and a JSON body, the reply is final. Anything else is retried. */
 const FINAL_STATUSES = [200, 400, 401, 404, 409];
 
 /** @type {Send} */

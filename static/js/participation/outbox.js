@@ -1,4 +1,4 @@
-/** What is on its way to the server. Each thing is written down before anything else happens. */
+/** Requests waiting for the server. Each is stored in the browser before it is sent. */
 
 /** @import { Store } from "./store.js" */
 /** @import { Send } from "./types.js" */

@@ -1,4 +1,4 @@
-/** A visit from arrival to the way out: the task, finishing and withdrawing. */
+/** A visit from arrival to the final page: the task, finishing and withdrawing. */
 
 import { arrive } from "./arrival.js";
 import { button, receiptCard, showEnding } from "./endings.js";

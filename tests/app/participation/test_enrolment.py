@@ -22,16 +22,16 @@ from tests.people import (
 )
 
 
-def cells(study):
+def condition_sizes(study):
     return sorted(Counter(study.participants.values_list("cell", flat=True)).values())
 
 
 @pytest.mark.django_db(transaction=True)
-def test_forty_at_once_give_ten_a_cell_and_the_rest_are_turned_away(owner):
+def test_forty_at_once_give_ten_per_condition_and_the_rest_are_turned_away(owner):
     study = open_study(owner, target=40)
     responses = at_once([Visitor(Study.objects.get(pk=study.pk)).join for _ in range(44)])
     assert Counter(response.status_code for response in responses) == {200: 40, 409: 4}
-    assert cells(study) == [10, 10, 10, 10]
+    assert condition_sizes(study) == [10, 10, 10, 10]
 
 
 def test_a_visit_stores_nothing_before_consent(study):
@@ -59,7 +59,7 @@ def test_an_abandoned_place_reopens_and_a_late_finisher_is_kept_and_flagged(owne
     assert slow.row in to_be_paid(study)
 
 
-def test_an_overfull_cell_does_not_leave_another_short(owner):
+def test_an_overfull_condition_does_not_leave_another_short(owner):
     study = open_study(owner, target=4)
     visitors = [Visitor(study).enrolled() for _ in range(4)]
     go_quiet(visitors[0])
@@ -69,7 +69,7 @@ def test_an_overfull_cell_does_not_leave_another_short(owner):
     assert Visitor(study).enrolled().row.cell == 3
 
 
-def test_exclusion_reopens_the_cell_and_leaves_payment_and_answers_alone(owner):
+def test_exclusion_reopens_the_place_and_leaves_payment_and_answers_alone(owner):
     study = open_study(owner, target=4)
     person = [Visitor(study).finished() for _ in range(4)][1].row
     paid, answers = list(to_be_paid(study)), list(person.trials.values())
@@ -168,28 +168,6 @@ def test_an_id_alone_is_treated_as_a_newcomers_is(study, owner, recruiter, store
     assert person.run == before
 
 
-def test_an_ids_second_run_is_excluded_and_the_id_is_paid_once(study, owner, owner_client):
-    set_recruitment(study, "prolific", {}, owner)
-    Visitor(study, recruiter_id="p1").enrolled()  # which saw no trial, and so does not count
-    first, second = (Visitor(study, recruiter_id="p1", recruiter_session=s) for s in "ab")
-    first.enrolled().answer(1)
-    second.finished()
-    assert first.finished().row.exclusion_reason == ""
-    assert second.row.exclusion_reason == "took part before under the same recruiter id"
-    assert owner_client.get(f"/studies/{study.slug}/payments/").context["ids"] == {
-        "Prolific": ["p1"]
-    }
-
-
-def test_failing_the_check_then_changing_the_submission_id_is_excluded(study, owner):
-    set_recruitment(study, "prolific", {}, owner)
-    failed = Visitor(study, recruiter_id="p1", recruiter_session="s1").enrolled()
-    for number in (1, 2):
-        failed.send("put", f"run/comprehension/{number}", {"answers": [0, 0, 0]})
-    assert Visitor(study, recruiter_id="p1", recruiter_session="s2").finished().row.excluded
-    assert not Visitor(study, recruiter_id="p2", recruiter_session="s2").finished().row.excluded
-
-
 def test_a_returned_place_goes_to_its_replacement(owner):
     study = open_study(owner, target=4)
     set_recruitment(study, "prolific", {}, owner)
@@ -248,7 +226,7 @@ def test_a_missing_id_or_a_foreign_token_changes_nothing(study, owner, client):
     assert everything_stored() == before
 
 
-def test_people_leave_by_the_way_they_came_after_a_change_of_recruiter(study, owner, client):
+def test_people_keep_their_own_exits_after_a_change_of_recruiter(study, owner, client):
     set_recruitment(study, "prolific", {"completed": {"code": "FIRST"}}, owner)
     done = Visitor(study, recruiter_id="p1").finished()
     Visitor(study, recruiter_id="p2", recruiter_session="s2").enrolled()

@@ -12,7 +12,6 @@ from experiment_app.participation.script import wording
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.counts import to_be_paid
 from experiment_app.studies.lifecycle import edit_protocol
-from experiment_app.studies.recruitment import set_recruitment
 from experiment_app.studies.selection import select
 from tests.people import Visitor, open_study
 
@@ -79,13 +78,6 @@ def test_evidence_is_stored_only_for_those_whose_consent_page_named_it(study, ow
     person = earlier.finished(webdriver=True).row
     assert (person.automation, person.broken_rules, person.excluded) == ([], [], False)
     assert Visitor(study).finished(webdriver=True).row.automation == ["webdriver", "too_fast"]
-
-
-def test_a_second_run_under_one_recruiter_id_is_excluded(study, owner):
-    set_recruitment(study, "prolific", {}, owner)
-    Visitor(study, recruiter_id="abc", recruiter_session="one").enrolled().answer(1)
-    second = Visitor(study, recruiter_id="abc", recruiter_session="two").finished().row
-    assert second.exclusion_reason == "took part before under the same recruiter id"
 
 
 def test_simulated_people_are_not_taken_for_scripts(guarded):

@@ -101,7 +101,7 @@ def test_an_upgrade_repairs_the_codes_that_the_first_release_made_up():
     }
 
 
-def test_another_sites_parameter_is_no_code_and_a_finisher_gets_no_false_way_out(study, owner):
+def test_another_sites_parameter_is_no_code_and_a_finisher_gets_no_false_redirect(study, owner):
     exits = {"completed": {"code": "DONE"}, "withdrawn": {"url": "https://example.org/?cc=us"}}
     set_recruitment(study, "connect", exits, owner)
     assert study.exit_for("connect", "withdrawn")["code"] == ""
