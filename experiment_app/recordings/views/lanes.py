@@ -31,8 +31,8 @@ def _defined(analysis: Analysis) -> list[Lane]:
     except InputError:  # the table's page measures it, or says why it cannot
         return []
     by_agent = defaultdict(list)
-    for tally in measures.of(DEFINED_CHASE):
-        by_agent[tally.agent] += tally.bouts.tolist()
+    for entry in measures.of(DEFINED_CHASE):
+        by_agent[entry.agent] += entry.bouts.tolist()
     return [
         {"kind": "defined", "name": measures.names[agent], "bouts": bouts}
         for agent, bouts in sorted(by_agent.items(), key=lambda item: -len(item[1]))

@@ -22,7 +22,7 @@ a few equal values, such as counts, would give an interval of no width."""
 
 
 @dataclass(frozen=True)
-class Difference:
+class GroupDifference:
     """A group's mean less the reference group's, and the same as Hedges' g.
 
     g is standardised by the root mean of the two variances, so the groups may differ in spread.
@@ -45,7 +45,7 @@ def can_tell_apart(first: int, second: int, alpha: float) -> bool:
     return min(first, second) >= 3 and splits * alpha >= 1
 
 
-def differences(reference: Floats, other: Floats, alpha: float) -> list[Difference | None]:
+def differences(reference: Floats, other: Floats, alpha: float) -> list[GroupDifference | None]:
     """One for each column of two (recordings, measures) arrays; None where nothing varies.
 
     The chance that any of the intervals misses its true value is at most about `alpha`.
@@ -55,7 +55,7 @@ def differences(reference: Floats, other: Floats, alpha: float) -> list[Differen
 
     values = np.concatenate([reference, other])
     varies = np.flatnonzero(np.ptp(values, axis=0) > 1e-9 * np.abs(values).max(axis=0))
-    found: list[Difference | None] = [None] * values.shape[1]
+    found: list[GroupDifference | None] = [None] * values.shape[1]
     if not varies.size:
         return found
     spread = values[:, varies].std(axis=0)
@@ -77,7 +77,7 @@ def differences(reference: Floats, other: Floats, alpha: float) -> list[Differen
         in_units = (gap + critical * error * np.array([0, -1, 1])) * spread[at]
         in_g = _noncentralities(gap / error, freedom, critical) * error / np.sqrt(both.mean())
         in_g *= 1 - 3 / (4 * freedom - 1)  # Hedges' correction for small samples
-        found[column] = Difference(
+        found[column] = GroupDifference(
             *in_units.tolist(), *in_g.tolist(), reliable=bool(abs(gap) > critical * error)
         )
     return found

@@ -8,7 +8,11 @@ from typing import Any
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.behaviours.differences import Difference, can_tell_apart, differences
+from models_engine.playground.behaviours.differences import (
+    GroupDifference,
+    can_tell_apart,
+    differences,
+)
 from models_engine.playground.behaviours.intervals import seconds_in, within
 from models_engine.playground.behaviours.measures import BEHAVIOURS, Measures
 from models_engine.playground.motion.arrays import Floats
@@ -54,9 +58,9 @@ def compare_groups(
     reference = _check(groups, reference)
     groups = {reference: groups[reference], **groups}
     window, used = _common_window(groups)
-    whole = [groups[name][at] for name in groups for at in used[name]]
-    behaviours, notes = _behaviours(whole), []
-    if max(m.duration for m in whole) > EQUALLY_LONG * window:
+    included = [groups[name][at] for name in groups for at in used[name]]
+    behaviours, notes = _behaviours(included), []
+    if max(m.duration for m in included) > EQUALLY_LONG * window:
         notes.append(f"The recordings differ in length, so each is cut to {window:,.0f} s.")
     members = {name: [_cut(groups[name][at], window) for at in used[name]] for name in groups}
     columns = [(behaviour, measure) for behaviour in behaviours for measure in MEASURES]
@@ -102,7 +106,7 @@ def _common_window(groups: Mapping[str, Sequence[Measures]]) -> tuple[float, dic
     Rates over unequal lengths would differ whenever animals habituate, and a longer recording
     has longer latencies. So all are cut to one length, which an aborted recording must not set.
     """
-    lengths = [[m.duration for m in group if m.tallies] for group in groups.values()]
+    lengths = [[m.duration for m in group if m.by_pair] for group in groups.values()]
     if not any(lengths):
         raise InputError(NO_PAIRS)
     least = SHORTEST_SHARE * min(np.median(group) for group in lengths if group)
@@ -168,7 +172,7 @@ def _contrast(
     base, own = values[reference], values[name]
     enough = can_tell_apart(len(base), len(own), alpha)
     found = differences(base, own, alpha) if enough else [None] * len(columns)
-    empty = dict.fromkeys(field.name for field in fields(Difference))
+    empty = dict.fromkeys(field.name for field in fields(GroupDifference))
     empty |= {"reliable": False} if enough else {}
     return [
         {

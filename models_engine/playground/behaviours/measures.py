@@ -35,7 +35,7 @@ Pair = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class PairBehaviour:
     """The bouts (n, 2) of one behaviour, by `agent` towards `target`.
 
     A pursuit that is not `above_chance` has no bouts, and `rejected_seconds` says how long the pair
@@ -69,7 +69,7 @@ class Measures:
     unit: str
     behaviours: tuple[str, ...]
     in_view: tuple[Floats, ...]
-    tallies: tuple[Tally, ...]
+    by_pair: tuple[PairBehaviour, ...]
     cut: Callable[[float], "Measures"] | None = field(default=None, repr=False)
 
     def named(self, names: Mapping[str, str]) -> "Measures":
@@ -80,38 +80,39 @@ class Measures:
         """A row for each ordered pair and behaviour. `latency` is None without a bout."""
         return [
             {
-                "agent": self.objects[tally.agent],
-                "target": self.objects[tally.target],
-                "behaviour": tally.behaviour,
-                "seconds": round(seconds_in(tally.bouts), 3),
-                "bouts": len(tally.bouts),
-                "latency": round(float(tally.bouts[0, 0]), 3) if len(tally.bouts) else None,
-                "chance_seconds": tally.chance_seconds,
-                "p_value": tally.p_value,
-                "above_chance": tally.above_chance,
-                "rejected_seconds": tally.rejected_seconds,
-                "seconds_in_view": tally.seconds_in_view,
+                "agent": self.objects[entry.agent],
+                "target": self.objects[entry.target],
+                "behaviour": entry.behaviour,
+                "seconds": round(seconds_in(entry.bouts), 3),
+                "bouts": len(entry.bouts),
+                "latency": round(float(entry.bouts[0, 0]), 3) if len(entry.bouts) else None,
+                "chance_seconds": entry.chance_seconds,
+                "p_value": entry.p_value,
+                "above_chance": entry.above_chance,
+                "rejected_seconds": entry.rejected_seconds,
+                "seconds_in_view": entry.seconds_in_view,
                 "duration": self.duration,
-                "agent_name": self.names[tally.agent],
-                "target_name": self.names[tally.target],
+                "agent_name": self.names[entry.agent],
+                "target_name": self.names[entry.target],
             }
-            for tally in self.tallies
+            for entry in self.by_pair
         ]
 
-    def of(self, behaviour: str) -> list[Tally]:
-        return [tally for tally in self.tallies if tally.behaviour == behaviour]
+    def of(self, behaviour: str) -> list[PairBehaviour]:
+        return [entry for entry in self.by_pair if entry.behaviour == behaviour]
 
     def bouts_of(self, behaviour: str, agent: int | None = None) -> Floats:
         """Those of every pair, or of one agent's pairs. They may overlap."""
-        own = (tally.bouts for tally in self.of(behaviour) if agent in (None, tally.agent))
+        own = (entry.bouts for entry in self.of(behaviour) if agent in (None, entry.agent))
         return np.concatenate([np.empty((0, 2)), *own])
 
     def to_stored(self) -> dict[str, Any]:
         """Everything but `cut`, as JSON types."""
-        tallies = [vars(tally) | {"bouts": tally.bouts.tolist()} for tally in self.tallies]
-        return vars(self) | {
+        by_pair = [vars(entry) | {"bouts": entry.bouts.tolist()} for entry in self.by_pair]
+        unchanged = {key: value for key, value in vars(self).items() if key != "by_pair"}
+        return unchanged | {
             "in_view": [seen.tolist() for seen in self.in_view],
-            "tallies": tallies,
+            "tallies": by_pair,
             "cut": None,
         }
 
@@ -126,7 +127,9 @@ class Measures:
             stored["unit"],
             tuple(stored["behaviours"]),
             tuple(map(as_intervals, stored["in_view"])),
-            tuple(Tally(**t | {"bouts": as_intervals(t["bouts"])}) for t in stored["tallies"]),
+            tuple(
+                PairBehaviour(**t | {"bouts": as_intervals(t["bouts"])}) for t in stored["tallies"]
+            ),
         )
 
 
@@ -144,23 +147,23 @@ def measure(
     animals = [index for index in range(len(story.objects)) if index != story.ball]
     pairs = _seconds_together(motion, animals, story.duration)
     finder = ChaseFinder(motion, chase, trajectory.unit) if chase else None
-    told = _Told(story)
-    tallies = []
+    from_story = _StoryBouts(story)
+    by_pair = []
     for done, (pair, seconds) in enumerate(pairs.items()):
         progress(done, len(pairs))
         if finder:
             bouts, chance = finder.chases(*pair)
-            tallies.append(Tally(*pair, DEFINED_CHASE, seconds, bouts, round(chance, 3)))
-        tallies += told.tallies(pair, seconds)
+            by_pair.append(PairBehaviour(*pair, DEFINED_CHASE, seconds, bouts, round(chance, 3)))
+        by_pair += from_story.of_pair(pair, seconds)
     return Measures(
         objects=story.objects,
         names=story.objects,
         duration=story.duration,
         start=trajectory.start,
         unit=trajectory.unit,
-        behaviours=(*([DEFINED_CHASE] if chase else []), *told.behaviours),
+        behaviours=(*([DEFINED_CHASE] if chase else []), *from_story.behaviours),
         in_view=tuple(_in_view(motion, index) for index in animals),
-        tallies=tuple(tallies),
+        by_pair=tuple(by_pair),
         cut=partial(measure_start, trajectory, story.method, chase),
     )
 
@@ -176,7 +179,7 @@ def measure_start(
     return measure(start, narrate(start, method), chase)
 
 
-class _Told:
+class _StoryBouts:
     """A story's bouts and chance levels, by pair."""
 
     def __init__(self, story: Story) -> None:
@@ -188,27 +191,29 @@ class _Told:
         for relation in story.relations:
             self.relations[relation.attitude].append((relation.start, relation.end))
 
-    def tallies(self, pair: Pair, seconds: float) -> Iterator[Tally]:
+    def of_pair(self, pair: Pair, seconds: float) -> Iterator[PairBehaviour]:
         if self.tested:
             yield from self._pursuits(pair, seconds)
         level = self.levels.get(pair)
         for sign, name in RELATION_NAMES.items():
             bouts = union(as_intervals(self.relations[(*pair, sign)]))
-            yield Tally(*pair, name, seconds, bouts, getattr(level, f"{name}_seconds", None))
+            yield PairBehaviour(
+                *pair, name, seconds, bouts, getattr(level, f"{name}_seconds", None)
+            )
 
-    def _pursuits(self, pair: Pair, seconds: float) -> Iterator[Tally]:
+    def _pursuits(self, pair: Pair, seconds: float) -> Iterator[PairBehaviour]:
         test = self.tests.get(pair)
         for name in ("pursuit", "chase", "follow"):
             if test is None:  # they were hardly ever in view together
-                yield Tally(*pair, name, seconds, as_intervals([]))
+                yield PairBehaviour(*pair, name, seconds, as_intervals([]))
                 continue
             # Coincidences are picked by a laxer standard than the bouts of a real pursuit, so
             # counting both would give a pair that never chased more seconds than one that did.
-            told = test.bouts if test.found else ()
-            bouts = as_intervals((b.start, b.end) for b in told if name in ("pursuit", b.kind))
+            counted = test.bouts if test.found else ()
+            bouts = as_intervals((b.start, b.end) for b in counted if name in ("pursuit", b.kind))
             rejected = test.seconds if name == "pursuit" and not test.found else None
             verdict = test.chance_seconds, test.p_value, len(bouts) > 0, rejected
-            yield Tally(*pair, name, seconds, bouts, *verdict)
+            yield PairBehaviour(*pair, name, seconds, bouts, *verdict)
 
 
 def _in_view(motion: Motion, index: int) -> Floats:

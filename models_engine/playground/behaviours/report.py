@@ -32,7 +32,7 @@ class Entry:
             "file": self.file,
             "source": "simulated" if self.simulated else "recorded",
             "group": self.group,
-            "pairs": len(self.measures.tallies) // len(self.measures.behaviours),
+            "pairs": len(self.measures.by_pair) // len(self.measures.behaviours),
         }
 
 

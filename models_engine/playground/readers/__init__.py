@@ -1,4 +1,14 @@
-"""Read what trackers write into a `Trajectory`. docs/tracker-files.md describes each format."""
+"""Read what trackers write into a `Trajectory`. docs/tracker-files.md describes each format.
+
+`pipeline` takes each file through three stages:
+
+1. `detection` asks the `formats` in turn, until one describes the file's table as a `TableSpec`.
+   They read column names with `headers`, and HDF5 and NPZ files with `binary`.
+2. `tracks` follows that description, to each object's positions and times in seconds.
+3. `merging` joins files and sheets, and puts all objects on one timeline.
+
+`options` holds what the user may correct, and what is reported back.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -95,7 +105,7 @@ def _read(
     paths: Sequence[str | Path], options: ReadOptions, names: Sequence[str] | None, layout: Layout
 ) -> Trajectory:
     # This loads polars, which web processes do without and which must not precede a fork.
-    from models_engine.playground.readers.recording import read_recording
+    from models_engine.playground.readers.pipeline import read_recording
 
     files = [Path(path) for path in paths]
     return read_recording(files, list(names or map(str, paths)), options, layout)

@@ -7,7 +7,7 @@ from scipy import stats
 from models_engine.errors import InputError
 from models_engine.playground.behaviours import Measures, compare_groups
 from models_engine.playground.behaviours.differences import differences
-from models_engine.playground.behaviours.measures import Tally
+from models_engine.playground.behaviours.measures import PairBehaviour
 
 
 def recording(starts, duration=60.0, in_view=None):
@@ -16,8 +16,8 @@ def recording(starts, duration=60.0, in_view=None):
         [(start, start + 1) for start in sorted(starts) if start < duration], (-1, 2)
     )
     seen = np.array([[0, duration]]), np.array([[0, in_view or duration]])
-    tallies = (Tally(0, 1, "chase", in_view or duration, bouts),)
-    return Measures(("a", "b"), ("a", "b"), duration, 0, "", ("chase",), seen, tallies)
+    by_pair = (PairBehaviour(0, 1, "chase", in_view or duration, bouts),)
+    return Measures(("a", "b"), ("a", "b"), duration, 0, "", ("chase",), seen, by_pair)
 
 
 def row_of(compared, measure):

@@ -14,7 +14,7 @@ from models_engine.playground.behaviours import (
     match_observations,
     read_boris,
 )
-from models_engine.playground.behaviours.measures import Tally
+from models_engine.playground.behaviours.measures import PairBehaviour
 
 BOUTS = (
     ScoredBout("rex", "chase", 1.5, 4.25),
@@ -143,8 +143,8 @@ def test_unrelated_bouts_have_a_kappa_near_0():
 
 
 def test_a_named_subject_must_be_the_one_who_acts():
-    tally = Tally(0, 1, "chase", 60, np.array([[1.5, 6]]))
-    measures = Measures(("a", "b"), ("a", "b"), 60, 0, "", ("chase",), (), (tally,))
+    entry = PairBehaviour(0, 1, "chase", 60, np.array([[1.5, 6]]))
+    measures = Measures(("a", "b"), ("a", "b"), 60, 0, "", ("chase",), (), (entry,))
     observation = Observation("pair 1", "", BOUTS)
     kappas = [
         agreement(measures.named(names), observation, "Chase").kappa

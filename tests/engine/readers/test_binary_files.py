@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models_engine.errors import InputError
-from models_engine.playground.readers import ReadOptions, hdf5, read_trajectory, try_reading
-from models_engine.playground.readers.arrays import pickled_labels
+from models_engine.playground.readers import ReadOptions, read_trajectory, try_reading
+from models_engine.playground.readers.binary import hdf5
+from models_engine.playground.readers.binary.arrays import pickled_labels
 
 TEN = ReadOptions(fps=10)
 POSITIONS = np.arange(1.0, 13).reshape(3, 2, 2)
@@ -93,7 +94,7 @@ def test_small_files_that_unpack_to_large_arrays_are_refused(tmp_path, monkeypat
     with pytest.raises(InputError, match="larger than it declares"):
         read_trajectory(path, TEN)
 
-    monkeypatch.setattr("models_engine.playground.readers.arrays.MAX_ARRAY_BYTES", 10**5)
+    monkeypatch.setattr("models_engine.playground.readers.binary.arrays.MAX_ARRAY_BYTES", 10**5)
     np.savez_compressed(tmp_path / "upload.npz", X=np.zeros(10**5), Y=np.zeros(10**5))
     with pytest.raises(InputError, match="unpack to more than the limit"):
         read_trajectory(tmp_path / "upload.npz", TEN)

@@ -5,7 +5,7 @@ import xlsxwriter
 from models_engine.errors import InputError
 from models_engine.playground import narrate
 from models_engine.playground.readers import ReadOptions, read_joined, read_trajectory, try_joining
-from models_engine.playground.readers.joining import file_labels
+from models_engine.playground.readers.merging.joining import file_labels
 
 
 def walk(start=0, y=1, header="t,x,y"):

@@ -8,9 +8,9 @@ from models_engine.playground.readers import (
     MAX_PRESENT,
     ReadOptions,
     read_trajectory,
-    timeline,
     try_reading,
 )
+from models_engine.playground.readers.merging import timeline
 
 NAN = np.nan
 # Objects 1 and 2 at 0, 0.5 and 1.5 s; object 2 is lost in the second sample.

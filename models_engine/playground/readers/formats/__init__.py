@@ -1,7 +1,7 @@
 """One module for each format that trackers write.
 
-To add a format, write a module that defines `READER` (see `plan.Reader`), and list it here under
-the module's name. Readers are tried in this order, so the general layouts come last.
+To add a format, write a module that defines `READER` (a `Reader`, from headers/spec.py), and list
+it here under the module's name. Readers are tried in this order, so the general layouts come last.
 """
 
 FORMATS = {

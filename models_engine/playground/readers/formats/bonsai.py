@@ -6,10 +6,11 @@ Names are paths such as Item2.Value.Centroid.X. Images bring rectangles with an 
 import re
 from dataclasses import replace
 
-from models_engine.playground.readers import columns
 from models_engine.playground.readers.formats.wide import as_bodies
+from models_engine.playground.readers.headers import columns
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet
 
 _MEMBER = re.compile(r"(?i)(?:^|\.)(item\d+|value)\.|^(centroid|regionofinterest)\.[xy]$")
 _NOT_ANIMAL = re.compile(
@@ -19,7 +20,7 @@ _WRAPPERS = re.compile(r"(?i)\bvalue\b")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     names = sheet.names
     if options.format != "bonsai" and (
         not any(map(_MEMBER.search, names)) or sheet.id_columns(options)
@@ -46,7 +47,9 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     time = next(iter(dates + times), None)
     unit = None if time is None else columns.time_unit_of(names[time].rpartition(".")[2])
     # Frames that waited in a buffer are stamped with the same time.
-    return Plan(sheet.table, bodies, time, unit, "px", rows_are_frames=True, repeats_expected=True)
+    return TableSpec(
+        sheet.table, bodies, time, unit, "px", rows_are_frames=True, repeats_expected=True
+    )
 
 
-READER = Reader(plan_table)
+READER = Reader(describe_table)

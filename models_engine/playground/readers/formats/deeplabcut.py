@@ -10,11 +10,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from models_engine.errors import InputError
-from models_engine.playground.readers import anatomy
-from models_engine.playground.readers.arrays import Arrays, as_texts, pickled_labels
-from models_engine.playground.readers.columns import Point
+from models_engine.playground.readers.binary.arrays import Arrays, as_texts, pickled_labels
+from models_engine.playground.readers.binary.as_table import table_of
+from models_engine.playground.readers.headers import body_parts
+from models_engine.playground.readers.headers.columns import Point
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, table_of
 from models_engine.tables import Table, is_number, key, quoted
 
 CUTOFF = 0.6  # DeepLabCut's own default
@@ -31,7 +33,7 @@ def cutoff_for(names: Sequence[str], points: list[Point]) -> float:
     return CUTOFF if any("likelihood" in name.lower() for name in scores) else 0
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     rows = [row for row in sheet.table.grid.head if any(row)][: len(sheet.above) + 5]
     width = len(sheet.names)
     levels = {
@@ -57,10 +59,10 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     time = coords.index("coords")
     while coords[time + 1 : time + 2] == [""] and "x" in coords[time:]:
         time += 1
-    return _plan(sheet.table, list(zip(owners, levels["bodyparts"], coords, strict=True)), time)
+    return _describe(sheet.table, list(zip(owners, levels["bodyparts"], coords, strict=True)), time)
 
 
-def plan_arrays(arrays: Arrays) -> Plan | None:
+def describe_arrays(arrays: Arrays) -> TableSpec | None:
     groups = [name for name in arrays.names() if arrays.attribute("pandas_type", of=name)]
     if not groups:
         return None
@@ -73,10 +75,10 @@ def plan_arrays(arrays: Arrays) -> Plan | None:
     table = table_of({"frame": index, **{" ".join(label[1:]): columns[label] for label in columns}})
     if len(table.names) < len(labels):
         raise InputError("The file holds the results of several scorers. Save each on its own.")
-    plan = _plan(table, labels, time=0)
+    spec = _describe(table, labels, time=0)
     if len(groups) > 1:
-        plan.notes.append(f"Of the file's {len(groups)} tables, only {quoted(group)} was read.")
-    return plan
+        spec.notes.append(f"Of the file's {len(groups)} tables, only {quoted(group)} was read.")
+    return spec
 
 
 def _table_layout(arrays: Arrays, group: str) -> tuple[NDArray[Any] | list[str], Columns]:
@@ -113,7 +115,7 @@ def _index(values: NDArray[Any]) -> NDArray[Any] | list[str]:
     return values if values.dtype.kind in "iuf" else as_texts(values)
 
 
-def _plan(table: Table, labels: Sequence[Label], time: int) -> Plan:
+def _describe(table: Table, labels: Sequence[Label], time: int) -> TableSpec:
     """`labels` gives each column's individual, body part and coord."""
     found: dict[tuple[str, str], dict[str, int]] = {}
     for at, (owner, part, coord) in enumerate(labels):
@@ -130,28 +132,30 @@ def _plan(table: Table, labels: Sequence[Label], time: int) -> Plan:
             raise InputError(f"{quoted(part)} of {quoted(owner)} lacks its x or its y column.")
         point = Point(part, axes["x"], axes["y"], axes.get("likelihood"), axes.get("z"))
         bodies.setdefault(owner, []).append(point)
-    scenery = bodies.pop(_UNIQUE, [])
-    if list(bodies) == ["animal"] and not scenery:
-        bodies, scenery = _animals_named_in_parts(bodies["animal"])
+    unassigned = bodies.pop(_UNIQUE, [])
+    if list(bodies) == ["animal"] and not unassigned:
+        bodies, unassigned = _animals_named_in_parts(bodies["animal"])
     images = any(row[time] and not is_number(row[time]) for row in table.sample[:1])
-    plan = Plan(table, bodies, time, "frames", "px", frames_in_names=images, scenery=scenery)
-    plan.cutoff = CUTOFF
-    return plan
+    spec = TableSpec(
+        table, bodies, time, "frames", "px", frames_in_names=images, unassigned=unassigned
+    )
+    spec.cutoff = CUTOFF
+    return spec
 
 
 def _animals_named_in_parts(parts: list[Point]) -> tuple[dict[str, list[Point]], list[Point]]:
     """Single-animal projects track animals that look different as black_nose, white_nose, …"""
     groups: dict[str, list[Point]] = {}
-    for point, owner in zip(parts, anatomy.owners([part.name for part in parts]), strict=True):
+    for point, owner in zip(parts, body_parts.owners([part.name for part in parts]), strict=True):
         groups.setdefault(owner, []).append(point)
     animals = {
         owner: body
         for owner, body in groups.items()
-        if len(body) > 1 and anatomy.has_head([point.name for point in body])
+        if len(body) > 1 and body_parts.has_head([point.name for point in body])
     }
     if len(animals) < 2 or "" in animals:
         return {"animal": parts}, []
     return animals, [p for owner, body in groups.items() if owner not in animals for p in body]
 
 
-READER = Reader(plan_table, plan_arrays)
+READER = Reader(describe_table, describe_arrays)

@@ -1,13 +1,14 @@
 """EthoVision XT raw data: a text file or a sheet for each subject, below rows that describe it."""
 
-from models_engine.playground.readers import columns
-from models_engine.playground.readers.columns import matching
+from models_engine.playground.readers.headers import columns
+from models_engine.playground.readers.headers.columns import matching
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet
 from models_engine.tables import key
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     # Trial time is shared by a trial's subjects; recording time starts anew in each arena.
     times = matching(sheet.names, "trialtime recordingtime")
     if not times or not matching(sheet.names, "xcenter xnose") or sheet.id_columns(options):
@@ -19,7 +20,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     subject = facts.get("subjectname", "animal")
     clip = ", ".join(facts[fact] for fact in ("trialname", "arenaname") if fact in facts)
     unit = columns.time_unit_named(sheet.unit_of(times[0])) or "s"
-    return Plan(sheet.table, {subject: centre or points}, times[0], unit, clip=clip)
+    return TableSpec(sheet.table, {subject: centre or points}, times[0], unit, clip=clip)
 
 
-READER = Reader(plan_table)
+READER = Reader(describe_table)

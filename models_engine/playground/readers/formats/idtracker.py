@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from models_engine.playground.readers.arrays import Arrays, as_texts
-from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.binary.arrays import Arrays, as_texts
+from models_engine.playground.readers.binary.as_table import check_size, table_of
 from models_engine.playground.readers.formats import wide
+from models_engine.playground.readers.headers.columns import Point, matching
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, check_size, table_of
 
 # For a lone animal, the export numbers the coordinates instead of the animals.
 _LONE_ANIMAL = "trajectories1 trajectories2"
@@ -19,19 +21,19 @@ def is_header(row: list[str]) -> bool:
     return len(matching(row, _LONE_ANIMAL)) == 2
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     names = sheet.names
     if is_header(list(names)):
         bodies = {"animal": [Point("", *matching(names, _LONE_ANIMAL))]}
-        return Plan(sheet.table, bodies, sheet.time_column(), rows_are_frames=True)
+        return TableSpec(sheet.table, bodies, sheet.time_column(), rows_are_frames=True)
     numbered = (re.fullmatch(r"[xX]\d+", names[p.x]) for p in sheet.points)
     if options.format != "idtracker" and not all(numbered):
         return None
-    plan = wide.plan_table(sheet, options)
-    return plan and replace(plan, rows_are_frames=True)
+    spec = wide.describe_table(sheet, options)
+    return spec and replace(spec, rows_are_frames=True)
 
 
-def plan_arrays(arrays: Arrays) -> Plan | None:
+def describe_arrays(arrays: Arrays) -> TableSpec | None:
     if not arrays.has("trajectories"):
         return None
     positions = arrays.read("trajectories")
@@ -46,7 +48,7 @@ def plan_arrays(arrays: Arrays) -> Plan | None:
         values |= {f"{name}.x": x, f"{name}.y": y}
     bodies = {name: [Point("", 2 * at + 1, 2 * at + 2)] for at, name in enumerate(names)}
     rate = float(arrays.attribute("frames_per_second") or 0)
-    return Plan(table_of(values), bodies, 0, "frames", "px", rate=rate if rate > 0 else None)
+    return TableSpec(table_of(values), bodies, 0, "frames", "px", rate=rate if rate > 0 else None)
 
 
-READER = Reader(plan_table, plan_arrays, is_header)
+READER = Reader(describe_table, describe_arrays, is_header)

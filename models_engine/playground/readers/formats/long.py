@@ -1,14 +1,15 @@
 """A row for each object and time, whose position is a point, a box or a place on the globe."""
 
-from models_engine.playground.readers import anatomy, columns
-from models_engine.playground.readers.columns import Point, matching
 from models_engine.playground.readers.formats.deeplabcut import cutoff_for
+from models_engine.playground.readers.headers import body_parts, columns
+from models_engine.playground.readers.headers.columns import Point, matching
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ChoiceNeeded, ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet
 from models_engine.tables import listed, quoted
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     names, sample = sheet.names, sheet.table.sample
     ids, time = sheet.id_columns(options), sheet.time_column()
     points, box = sheet.points, columns.find_box(names)
@@ -18,18 +19,18 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     several = bool(ids) and len({row[ids[0]] for row in sample}) > 1
 
     # Outside trackers' files, -1 is an id like any other, and often the ball's.
-    plan = Plan(sheet.table, {}, time, ids=ids, no_id=())
+    spec = TableSpec(sheet.table, {}, time, ids=ids, no_id=())
     if plain and (ids or len(points) == 1):
         if ids and is_repeated(names, plain[0]) and not options.x_column:
             raise ChoiceNeeded(
                 f"Two columns are named {quoted(names[plain[0].x])}. Choose the x and y columns.",
                 "x_column",
             )
-        plan.bodies = {"": plain[:1]}
+        spec.bodies = {"": plain[:1]}
     elif ids and box and (tracked or box[0] == "size" or times_repeat):
-        plan.box, plan.bodies, plan.no_id = box[0], {"": box[1]}, ("-1",)
+        spec.box, spec.bodies, spec.no_id = box[0], {"": box[1]}, ("-1",)
     elif not points and (point := columns.find_degrees(names)):
-        plan.bodies, plan.degrees = {"": [point]}, True
+        spec.bodies, spec.degrees = {"": [point]}, True
     elif ids and points and (tracked or _is_one_body(points) or (times_repeat and several)):
         if not _is_one_body(points) and not _may_be_parts(names, points) and not options.x_column:
             raise ChoiceNeeded(
@@ -37,20 +38,20 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
                 "the x and y columns.",
                 "x_column",
             )
-        plan.bodies = {"": points}
+        spec.bodies = {"": points}
     else:
         return None
-    plan.cutoff = cutoff_for(names, plan.points)
-    return plan
+    spec.cutoff = cutoff_for(names, spec.points)
+    return spec
 
 
 def _is_one_body(points: list[Point]) -> bool:
-    return len(set(anatomy.owners([point.name for point in points]))) == 1
+    return len(set(body_parts.owners([point.name for point in points]))) == 1
 
 
 def _may_be_parts(names: tuple[str, ...], points: list[Point]) -> bool:
     """Pose trackers write head.x, or a score for each point, whatever the parts are called."""
-    return any(anatomy.is_body_part(point.name) for point in points) or all(
+    return any(body_parts.is_body_part(point.name) for point in points) or all(
         names[point.x].endswith(".x") or point.confidence is not None for point in points
     )
 
@@ -59,4 +60,4 @@ def is_repeated(names: tuple[str, ...], point: Point) -> bool:
     return any(name.startswith(f"{names[point.x]} (column ") for name in names)
 
 
-READER = Reader(plan_table)
+READER = Reader(describe_table)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.columns import Point
+from models_engine.playground.readers.headers.columns import Point
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet
 from models_engine.tables import is_number, key
 
 
@@ -13,7 +14,7 @@ def is_header(row: list[str]) -> bool:
     return {"period", "frame", "times"} <= set(map(key, row)) and "" in row
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     header, table = sheet.header, sheet.table
     if not is_header(header) or sheet.points:
         return None
@@ -29,7 +30,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
         if header[at] and not header[at + 1]
     }
     note = "Positions are fractions of the pitch's length and width, as in the file."
-    return Plan(table, bodies, time, "s", notes=[note])
+    return TableSpec(table, bodies, time, "s", notes=[note])
 
 
-READER = Reader(plan_table, is_header=is_header)
+READER = Reader(describe_table, is_header=is_header)

@@ -4,16 +4,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.columns import Point, find_triplets, matching
+from models_engine.playground.readers.headers.columns import Point, find_triplets, matching
+from models_engine.playground.readers.headers.sheet import TrackerSheet, filled_rightwards
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, filled_rightwards
 from models_engine.tables import key, listed
 
 _TYPES = {"rigidbody", "rigidbodymarker", "bone", "bonemarker", "marker"}
 _UNITS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     above = sheet.above
     typed = next((at for at, row in enumerate(above) if _TYPES & set(map(key, row))), None)
     if typed is None or len(above) < typed + 3 or "position" not in map(key, above[-1]):
@@ -52,13 +53,15 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
     cells = [key(cell) for row in above[:typed] for cell in row]
     facts = dict(pairwise(cells))
     times = matching(sheet.names, "time") or matching(sheet.names, "frame")
-    plan = Plan(sheet.table, bodies, times[0] if times else None, up_axis="y", origin_is_lost=True)
-    plan.unit = _UNITS.get(facts.get("lengthunits", ""), "")
+    spec = TableSpec(
+        sheet.table, bodies, times[0] if times else None, up_axis="y", origin_is_lost=True
+    )
+    spec.unit = _UNITS.get(facts.get("lengthunits", ""), "")
     if matching(sheet.names, "time"):
-        plan.time_unit = "s"
+        spec.time_unit = "s"
     if loose:
-        plan.notes.append(f"Markers of no asset were left out: {listed([m.name for m in loose])}.")
-    return plan
+        spec.notes.append(f"Markers of no asset were left out: {listed([m.name for m in loose])}.")
+    return spec
 
 
-READER = Reader(plan_table)
+READER = Reader(describe_table)

@@ -7,43 +7,45 @@ from dataclasses import replace
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.arrays import Arrays, as_texts
-from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.binary.arrays import Arrays, as_texts
+from models_engine.playground.readers.binary.as_table import check_size, table_of
+from models_engine.playground.readers.headers.columns import Point, matching
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, check_size, table_of
 from models_engine.tables import Table, key
 
 CUTOFF = 0.2  # SLEAP's own default
 _AXES = ("track", "xy", "node", "frame")
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     names = sheet.names
     points, ids = sheet.points, sheet.id_columns(options)
     framed, scored = matching(names, "frameidx"), matching(names, "instancescore")
     if not points or not (framed or scored or options.format == "sleap"):
         return None
-    plan = _plan(sheet.table, sheet.time_column())
+    spec = _describe(sheet.table, sheet.time_column())
     dotted = all(names[point.x].lower().endswith(".x") for point in points)
     if dotted and all(names[point.x].count(".") > 1 for point in points) and not ids:
         # A row for each frame: fly.head.x, or inst0.head.x with the fly's name in inst0.track.
         for point in points:
             owner, node = names[point.x].split(".", 1)
-            plan.bodies.setdefault(owner, []).append(replace(point, name=node[:-2]))
+            spec.bodies.setdefault(owner, []).append(replace(point, name=node[:-2]))
         index = {key(name): at for at, name in enumerate(names)}
-        slots = {owner: index.get(key(f"{owner}.track")) for owner in plan.bodies}
-        plan.slots = {owner: at for owner, at in slots.items() if at is not None}
-        nodes = {tuple(point.name for point in body) for body in plan.bodies.values()}
-        if plan.slots and (len(plan.slots) < len(slots) or len(nodes) > 1):
+        slots = {owner: index.get(key(f"{owner}.track")) for owner in spec.bodies}
+        spec.slots = {owner: at for owner, at in slots.items() if at is not None}
+        nodes = {tuple(point.name for point in body) for body in spec.bodies.values()}
+        if spec.slots and (len(spec.slots) < len(slots) or len(nodes) > 1):
             raise InputError("The instances do not all have the same columns. Export them again.")
     elif scored or options.format == "sleap" or (dotted and matching(names, "track")):
-        plan.bodies, plan.ids = {"" if ids else "animal": points}, ids
+        spec.bodies, spec.ids = {"" if ids else "animal": points}, ids
     else:
         return None
-    return plan
+    return spec
 
 
-def plan_arrays(arrays: Arrays) -> Plan | None:
+def describe_arrays(arrays: Arrays) -> TableSpec | None:
     if arrays.has("instances") and arrays.has("frames"):
         raise InputError(
             'This is a SLEAP project (.slp). In SLEAP, choose File, then "Export Analysis HDF5".'
@@ -78,7 +80,7 @@ def plan_arrays(arrays: Arrays) -> Plan | None:
             values |= {} if scores is None else {f"{stem}.score": scores[track, node]}
             point = Point(part, at, at + 1, None if scores is None else at + 2)
             bodies.setdefault(name, []).append(point)
-    return replace(_plan(table_of(values), time=0), bodies=bodies)
+    return replace(_describe(table_of(values), time=0), bodies=bodies)
 
 
 def _axes(arrays: Arrays, shape: tuple[int, ...], nodes: int) -> Sequence[str]:
@@ -91,8 +93,8 @@ def _axes(arrays: Arrays, shape: tuple[int, ...], nodes: int) -> Sequence[str]:
     return _AXES if transposed else ("frame", "node", "xy", "track")
 
 
-def _plan(table: Table, time: int | None) -> Plan:
-    return Plan(
+def _describe(table: Table, time: int | None) -> TableSpec:
+    return TableSpec(
         table,
         {},
         time,
@@ -104,4 +106,4 @@ def _plan(table: Table, time: int | None) -> Plan:
     )
 
 
-READER = Reader(plan_table, plan_arrays)
+READER = Reader(describe_table, describe_arrays)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models_engine.playground.readers.arrays import Arrays
-from models_engine.playground.readers.columns import Point, matching
+from models_engine.playground.readers.binary.arrays import Arrays
+from models_engine.playground.readers.binary.as_table import check_size, table_of
+from models_engine.playground.readers.headers.columns import Point, matching
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, check_size, table_of
 from models_engine.tables import Table
 
 # The centre weighted by pixel values, the plain centre, the midline's centre, then the head.
@@ -15,16 +17,16 @@ _SOURCES = ("wcentroid", "centroid", "pcentroid", "")
 _TIMES = "time timewcentroid timecentroid"
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     names = sheet.names
     sources = any("#" in name and "centroid" in name.lower() for name in names)
     if not (sources or matching(names, "midlineoffset midlinelength") or options.format == "trex"):
         return None
     # A lab that stacks its animals' files adds a column to tell them apart.
-    return _plan(sheet.table, "animal", sheet.id_columns(options))
+    return _describe(sheet.table, "animal", sheet.id_columns(options))
 
 
-def plan_arrays(arrays: Arrays) -> Plan | None:
+def describe_arrays(arrays: Arrays) -> TableSpec | None:
     names = arrays.names()
     body = _body(names)
     if body is None:
@@ -37,11 +39,11 @@ def plan_arrays(arrays: Arrays) -> Plan | None:
         names[at]: values[names[at]].astype(float).round(5) for at in matching(names, _TIMES)
     }
     name = f"id{int(arrays.read('id').ravel()[0])}" if arrays.has("id") else "animal"
-    plan = _plan(table_of(values), name, [])
-    if plan:
+    spec = _describe(table_of(values), name, [])
+    if spec:
         rate = float(np.ravel(arrays.read("frame_rate"))[0]) if arrays.has("frame_rate") else 0
-        plan.unit, plan.rate = "cm", rate if rate > 0 else None
-    return plan
+        spec.unit, spec.rate = "cm", rate if rate > 0 else None
+    return spec
 
 
 def _body(names: Sequence[str]) -> Point | None:
@@ -52,20 +54,20 @@ def _body(names: Sequence[str]) -> Point | None:
     return None
 
 
-def _plan(table: Table, name: str, ids: list[int]) -> Plan | None:
+def _describe(table: Table, name: str, ids: list[int]) -> TableSpec | None:
     body = _body(table.names)
     if body is None:
         return None
-    plan = Plan(table, {"" if ids else name: [body]}, ids=ids)
+    spec = TableSpec(table, {"" if ids else name: [body]}, ids=ids)
     if matching(table.names, "x")[:1] == [body.x]:
-        plan.notes.append("The export has no X#wcentroid, so each position is that of the head.")
+        spec.notes.append("The export has no X#wcentroid, so each position is that of the head.")
     clocks = ((_TIMES, "s"), ("timestamp", "us"), ("frame", "frames"))
     found = [(at, unit) for names, unit in clocks for at in matching(table.names, names)[:1]]
     # CSV has two decimals by default, too few to tell the frames of a fast video apart.
     seen = [row for row in table.sample if row[body.x].lower() not in ("", "inf")]
     found.sort(key=lambda clock: not ids and len({row[clock[0]] for row in seen}) < len(seen))
-    plan.time, plan.time_unit = found[0] if found else (None, None)
-    return plan
+    spec.time, spec.time_unit = found[0] if found else (None, None)
+    return spec
 
 
-READER = Reader(plan_table, plan_arrays)
+READER = Reader(describe_table, describe_arrays)

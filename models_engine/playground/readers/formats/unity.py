@@ -6,10 +6,11 @@ Logs with a column for each coordinate are plain long or wide tables.
 import re
 from dataclasses import replace
 
-from models_engine.playground.readers import columns
 from models_engine.playground.readers.formats import long, wide
+from models_engine.playground.readers.headers import columns
+from models_engine.playground.readers.headers.sheet import TrackerSheet, as_sheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, as_sheet
 from models_engine.tables.grid import text_grid
 
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|NaN)\s*"
@@ -21,7 +22,7 @@ def is_header(row: list[str]) -> bool:
     return named and bool(columns.time_columns(row))
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     table, grid = sheet.table, sheet.table.grid
     lines = grid.text[: 2**20].split(b"\n")[table.skip : table.skip + 20]
     first = next((line for line in lines if line.strip()), b"")
@@ -43,8 +44,8 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
         names = list(sheet.names)
     text = _VECTOR.sub(lambda vector: separator.join(filter(None, vector.groups())), grid.text)
     sheet = as_sheet(replace(table, grid=text_grid(text, grid.separator), names=tuple(names)))
-    plan = long.plan_table(sheet, options) or wide.plan_table(sheet, options)
-    return plan and replace(plan, up_axis="y")
+    spec = long.describe_table(sheet, options) or wide.describe_table(sheet, options)
+    return spec and replace(spec, up_axis="y")
 
 
-READER = Reader(plan_table, is_header=is_header)
+READER = Reader(describe_table, is_header=is_header)

@@ -7,9 +7,10 @@ import re
 from dataclasses import replace
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.columns import Point, find_triplets
+from models_engine.playground.readers.headers.columns import Point, find_triplets
+from models_engine.playground.readers.headers.sheet import TrackerSheet, as_sheet, filled_rightwards
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet, as_sheet, filled_rightwards
 from models_engine.tables import key, listed
 from models_engine.tables.finding import table_under
 from models_engine.tables.grid import count_lines, text_grid
@@ -24,7 +25,7 @@ def is_header(row: list[str]) -> bool:
     return {"frame", "subframe"} <= set(map(key, row))
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     if not is_header(sheet.header) or not sheet.above:
         return None
     sheet, notes = _section_of_positions(sheet)
@@ -54,11 +55,11 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
         raise InputError("No marker belongs to a subject. Label the markers, and export again.")
 
     frame = [key(cell) for cell in header].index("frame")
-    plan = Plan(sheet.table, bodies, frame, "frames", notes=notes, origin_is_lost=True)
-    plan.unit = sheet.unit_of(points[0].x) if points else ""
+    spec = TableSpec(sheet.table, bodies, frame, "frames", notes=notes, origin_is_lost=True)
+    spec.unit = sheet.unit_of(points[0].x) if points else ""
     rates = [text for text in map("".join, sheet.above) if _RATE.fullmatch(text)]
-    plan.rate = float(rates[-1].replace(",", ".")) if rates else None
-    return plan
+    spec.rate = float(rates[-1].replace(",", ".")) if rates else None
+    return spec
 
 
 def _labelled(row: list[str], header: list[str]) -> int:
@@ -66,7 +67,7 @@ def _labelled(row: list[str], header: list[str]) -> int:
     return sum("X" in column.upper() for cell, column in zip(row, header, strict=False) if cell)
 
 
-def _section_of_positions(sheet: Sheet) -> tuple[Sheet, list[str]]:
+def _section_of_positions(sheet: TrackerSheet) -> tuple[TrackerSheet, list[str]]:
     """Force plates or model outputs may come before or after it, with thousands of rows."""
     grid = sheet.table.grid
     titles = [
@@ -90,4 +91,4 @@ def _section_of_positions(sheet: Sheet) -> tuple[Sheet, list[str]]:
     return as_sheet(table_under(grid, header, recognised=True)), [note]
 
 
-READER = Reader(plan_table, is_header=is_header)
+READER = Reader(describe_table, is_header=is_header)

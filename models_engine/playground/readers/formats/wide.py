@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 from models_engine.errors import InputError
-from models_engine.playground.readers import anatomy, columns
-from models_engine.playground.readers.columns import Point
 from models_engine.playground.readers.formats.deeplabcut import cutoff_for
 from models_engine.playground.readers.formats.long import is_repeated
+from models_engine.playground.readers.headers import body_parts, columns
+from models_engine.playground.readers.headers.columns import Point
+from models_engine.playground.readers.headers.sheet import TrackerSheet
+from models_engine.playground.readers.headers.spec import Reader, TableSpec
 from models_engine.playground.readers.options import ReadOptions
-from models_engine.playground.readers.plan import Plan, Reader, Sheet
 from models_engine.tables import quoted
 
 
-def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
+def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | None:
     names = sheet.names
     points = sheet.points
     if not points:
@@ -23,7 +24,7 @@ def plan_table(sheet: Sheet, options: ReadOptions) -> Plan | None:
         raise InputError(f"Two columns are named {quoted(repeated[0])}. Rename or remove one.")
     # Naming this format says that each pair is an object, whatever it is called.
     bodies = as_bodies(names, points, merge_parts=options.format != "wide")
-    return Plan(sheet.table, bodies, sheet.time_column(), cutoff=cutoff_for(names, points))
+    return TableSpec(sheet.table, bodies, sheet.time_column(), cutoff=cutoff_for(names, points))
 
 
 def as_bodies(
@@ -31,7 +32,7 @@ def as_bodies(
 ) -> dict[str, list[Point]]:
     """An object for each point, but one for all that are named as parts of the same body."""
     given = [point.name for point in points]
-    owners = anatomy.owners(given) if merge_parts else given
+    owners = body_parts.owners(given) if merge_parts else given
     merged = {owner for owner, name in zip(owners, given, strict=True) if owner != name}
     bodies: dict[str, list[Point]] = {}
     for point, owner in zip(points, owners, strict=True):
@@ -43,4 +44,4 @@ def as_bodies(
     return bodies
 
 
-READER = Reader(plan_table)
+READER = Reader(describe_table)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_ARRAY_BYTES, MAX_OBJECTS
-from models_engine.playground.readers.arrays import Arrays
+from models_engine.playground.readers.binary.arrays import Arrays
 from models_engine.tables import quoted
 
 _BUILT_IN_FILTERS = {

@@ -9,8 +9,8 @@ from pathlib import PurePath
 import numpy as np
 
 from models_engine.errors import InputError
+from models_engine.playground.readers.merging.timeline import Tracking, Tracks
 from models_engine.playground.readers.options import ChoiceNeeded
-from models_engine.playground.readers.timeline import Tracking, Tracks
 from models_engine.tables import key, listed, quoted
 
 UNNAMED = ("object", "animal")

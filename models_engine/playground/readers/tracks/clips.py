@@ -3,8 +3,8 @@
 import polars as pl
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.identities import natural_order
 from models_engine.playground.readers.options import ChoiceNeeded, Layout
+from models_engine.playground.readers.tracks.identities import natural_order
 from models_engine.tables import listed, quoted
 
 _MOST_OFFERED = 1000

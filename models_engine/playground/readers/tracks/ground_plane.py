@@ -4,39 +4,39 @@ from dataclasses import replace
 
 import polars as pl
 
-from models_engine.playground.readers.columns import Point
+from models_engine.playground.readers.headers.columns import Point
+from models_engine.playground.readers.headers.spec import TableSpec
 from models_engine.playground.readers.options import ChoiceNeeded
-from models_engine.playground.readers.plan import Plan
 
 _SAMPLES = 20_000
 _NEGLIGIBLE = 0.05  # of the extent along x
 _FLAT = 0.2  # of the extent along the other axis that may be up
 
 
-def without_origin(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+def without_origin(spec: TableSpec, rows: pl.DataFrame) -> pl.DataFrame:
     """Motion capture puts a body that it has not found at exactly 0,0,0."""
-    for point in plan.points:
-        if plan.origin_is_lost and str(point.z) in rows.columns:
+    for point in spec.points:
+        if spec.origin_is_lost and str(point.z) in rows.columns:
             axes = pl.col(str(point.x), str(point.y), str(point.z))
             lost = rows.select(pl.all_horizontal(axes == 0)).to_series()
             if lost.any():
                 rows = rows.with_columns(pl.when(lost).then(None).otherwise(axes).name.keep())
-                plan.notes.append("Positions of exactly 0,0,0 were read as missing.")
+                spec.notes.append("Positions of exactly 0,0,0 were read as missing.")
     return rows
 
 
-def project_to_ground(plan: Plan, rows: pl.DataFrame, chosen: str | None) -> str | None:
+def project_to_ground(spec: TableSpec, rows: pl.DataFrame, chosen: str | None) -> str | None:
     """Make each point's y the ground's second axis, and return the axis that is up, if any."""
-    solid = [point for point in plan.points if str(point.z) in rows.columns]
+    solid = [point for point in spec.points if str(point.z) in rows.columns]
     if not solid:
         return None
-    up = chosen or _up_axis(rows, solid, plan.up_axis)
+    up = chosen or _up_axis(rows, solid, spec.up_axis)
     if up == "y":
-        plan.bodies = {name: list(map(_seen_along_y, body)) for name, body in plan.bodies.items()}
-        plan.scenery = list(map(_seen_along_y, plan.scenery))
-        plan.notes.append("y was taken as height, so positions are x and z.")
-    elif plan.up_axis == "y":
-        plan.notes.append("z was taken as height, so positions are x and y.")
+        spec.bodies = {name: list(map(_seen_along_y, body)) for name, body in spec.bodies.items()}
+        spec.unassigned = list(map(_seen_along_y, spec.unassigned))
+        spec.notes.append("y was taken as height, so positions are x and z.")
+    elif spec.up_axis == "y":
+        spec.notes.append("z was taken as height, so positions are x and y.")
     return up
 
 

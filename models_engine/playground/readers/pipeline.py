@@ -1,4 +1,4 @@
-"""From files to a trajectory: plan each table, read its tracks, join them, and align them."""
+"""From files to a trajectory: detect each table's format, extract its tracks, and merge them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.clips import choose_clip
-from models_engine.playground.readers.joining import file_labels, join
+from models_engine.playground.readers.detection import detect_format, record_spec
+from models_engine.playground.readers.merging.joining import file_labels, join
+from models_engine.playground.readers.merging.timeline import Tracking, to_trajectory
 from models_engine.playground.readers.options import Layout, ReadOptions
-from models_engine.playground.readers.planning import make_plans, record_plan
-from models_engine.playground.readers.timeline import Tracking, to_trajectory
-from models_engine.playground.readers.tracks import read_tracks
+from models_engine.playground.readers.tracks.clips import choose_clip
+from models_engine.playground.readers.tracks.extraction import read_tracks
 from models_engine.playground.trajectory import Trajectory
 from models_engine.tables import listed, quoted
 
@@ -43,26 +43,26 @@ def _blaming(source: str) -> Iterator[None]:
 
 
 def _read_file(path: Path, options: ReadOptions, layout: Layout) -> Tracking:
-    plans = make_plans(path, options, layout)
+    specs = detect_format(path, options, layout)
     notes: list[str] = []
-    clips = list(dict.fromkeys(plan.clip for plan in plans))
+    clips = list(dict.fromkeys(spec.clip for spec in specs))
     if len(clips) > 1:
         clip = choose_clip(clips, options.clip, "their sheets", layout)
-        plans = [plan for plan in plans if plan.clip == clip]
+        specs = [spec for spec in specs if spec.clip == clip]
         notes.append(f"Of the workbook's {len(clips)} recordings, only {quoted(clip)} was read.")
 
     sheets = []
-    for plan in plans:
-        record_plan(plan, layout)
+    for spec in specs:
+        record_spec(spec, layout)
         try:
-            sheets.append(read_tracks(plan, options, layout, chosen_clip=len(clips) > 1))
+            sheets.append(read_tracks(spec, options, layout, chosen_clip=len(clips) > 1))
         except InputError as error:
-            if len(plans) > 1:
+            if len(specs) > 1:
                 error.problems = tuple(
-                    f"Sheet {quoted(plan.table.sheet)}: {p}" for p in error.problems
+                    f"Sheet {quoted(spec.table.sheet)}: {p}" for p in error.problems
                 )
             raise
-    labels = [plan.table.sheet for plan in plans]
+    labels = [spec.table.sheet for spec in specs]
     if len(sheets) > 1:
         notes.append(f"The sheets {listed(labels)} were read as one recording.")
     tracking = join(sheets, labels)

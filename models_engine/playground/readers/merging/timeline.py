@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_OBJECTS, MAX_PRESENT
-from models_engine.playground.readers.identities import natural_order
-from models_engine.playground.readers.points import Floats, degrees_to_metres
+from models_engine.playground.motion.arrays import Floats
+from models_engine.playground.readers.tracks.identities import natural_order
 from models_engine.playground.trajectory import Trajectory
 from models_engine.tables import listed
 
 MAX_POINTS = 40_000_000
 _SLOWEST_THINNED_STEP = 0.5
 _SINGLE_PRECISION_FROM = 10_000_000
+_EARTH_RADIUS = 6_371_000.0
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def to_trajectory(tracking: Tracking) -> Trajectory:
         )
     names, times, positions = _align(tracks, instants, notes)
     if tracking.degrees:
-        positions = degrees_to_metres(positions)
+        positions = _degrees_to_metres(positions)
         notes.append("Longitude and latitude were converted to metres.")
     start = 0.0 if tracking.wall_clock else start
     return Trajectory(names, times, positions, tracking.unit, tuple(notes), start)
@@ -205,3 +206,12 @@ def _precision(tracks: list[Tracks], points: int) -> type[np.floating]:
     low = np.min([np.nanmin(track.xy, axis=(0, 1)) for track in tracks], axis=0)
     high = np.max([np.nanmax(track.xy, axis=(0, 1)) for track in tracks], axis=0)
     return np.float32 if np.abs([low, high]).max() < 20 * (high - low).max() else np.float64
+
+
+def _degrees_to_metres(xy: Floats) -> Floats:
+    """Longitude and latitude (..., 2) as metres east and north of the recording's middle."""
+    seen = xy[~np.isnan(xy[..., 0])]
+    middle = np.quantile(seen, 0.5, axis=0, method="lower")
+    offsets = np.radians((xy - middle + 180) % 360 - 180)
+    metres: Floats = offsets * _EARTH_RADIUS * [np.cos(np.radians(middle[1])), 1]
+    return metres

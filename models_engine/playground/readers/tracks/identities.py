@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_OBJECTS
-from models_engine.playground.readers import columns
+from models_engine.playground.readers.headers import columns
+from models_engine.playground.readers.headers.spec import TableSpec
 from models_engine.playground.readers.options import ChoiceNeeded
-from models_engine.playground.readers.plan import Plan
 from models_engine.tables import ROW, listed, quoted
 
 _NO_ID = ("", "nan", "NaN", "NA", "None", "null")
@@ -19,20 +19,20 @@ _NO_ID = ("", "nan", "NaN", "NA", "None", "null")
 _MOST_REPEATS_OF_A_LONE_ANIMAL = 0.02
 
 
-def choose_identity(plan: Plan, rows: pl.DataFrame) -> int:
+def choose_identity(spec: TableSpec, rows: pl.DataFrame) -> int:
     """The first id column that tells objects apart. `rows` has each as `id<index>`."""
-    names = plan.table.names
+    names = spec.table.names
     tracks = columns.matching(names, columns.TRACKS)
-    for at in plan.ids:
+    for at in spec.ids:
         cells = rows[f"id{at}"].drop_nulls()
-        if at in tracks or len(plan.ids) == 1 or 1 < cells.n_unique() < len(cells):
+        if at in tracks or len(spec.ids) == 1 or 1 < cells.n_unique() < len(cells):
             return at
-    return plan.ids[0]
+    return spec.ids[0]
 
 
-def identify(plan: Plan, rows: pl.DataFrame, at: int) -> tuple[list[str], NDArray[np.int16]]:
+def identify(spec: TableSpec, rows: pl.DataFrame, at: int) -> tuple[list[str], NDArray[np.int16]]:
     """The names in id column `at`, in natural order, and each row's index among them, or -1."""
-    cells, column = rows[f"id{at}"], plan.table.names[at]
+    cells, column = rows[f"id{at}"], spec.table.names[at]
     assert isinstance(cells.dtype, pl.Categorical)
     categories = cells.dtype.categories.to_series()
     empty = len(categories)
@@ -48,10 +48,10 @@ def identify(plan: Plan, rows: pl.DataFrame, at: int) -> tuple[list[str], NDArra
             "id_column",
         )
     cleaned = [_clean(cell) for cell in spellings]
-    names = sorted(set(cleaned) - {*_NO_ID, *plan.no_id}, key=natural_order)
+    names = sorted(set(cleaned) - {*_NO_ID, *spec.no_id}, key=natural_order)
     if not names:
         moments = rows.n_unique([name for name in ("time", "part") if name in rows.columns])
-        if plan.untracked_is_one and moments >= (1 - _MOST_REPEATS_OF_A_LONE_ANIMAL) * rows.height:
+        if spec.untracked_is_one and moments >= (1 - _MOST_REPEATS_OF_A_LONE_ANIMAL) * rows.height:
             return ["animal"], np.zeros(rows.height, np.int16)
         raise ChoiceNeeded(
             f"Column {quoted(column)} names no tracks: the detections have not been linked into "
@@ -61,7 +61,7 @@ def identify(plan: Plan, rows: pl.DataFrame, at: int) -> tuple[list[str], NDArra
     index = {name: code for code, name in enumerate(names)}
     codes = np.full(empty + 1, -1, np.int16)
     codes[np.flatnonzero(used[:-1])] = [index.get(name, -1) for name in cleaned]
-    return _merge_spellings(names, codes[numbers], rows, plan.notes)
+    return _merge_spellings(names, codes[numbers], rows, spec.notes)
 
 
 def loosely(name: str) -> str:
@@ -108,18 +108,20 @@ def natural_order(name: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
 
 
-def explain_collision(plan: Plan, rows: pl.DataFrame, pair: list[int], name: str) -> InputError:
+def explain_collision(
+    spec: TableSpec, rows: pl.DataFrame, pair: list[int], name: str
+) -> InputError:
     """Why two rows give one object two positions. `rows` has ROW, `time` and `code`."""
-    names = plan.table.names
+    names = spec.table.names
     first, second = sorted(pair)
-    whose = f" for object {quoted(name)}" if plan.ids else ""
+    whose = f" for object {quoted(name)}" if spec.ids else ""
     clash = f"Rows {first} and {second} give different positions{whose} at the same time"
-    taken = {plan.time or 0, *plan.ids}
-    taken |= {at for point in plan.points for at in (point.x, point.y)}
+    taken = {spec.time or 0, *spec.ids}
+    taken |= {at for point in spec.points for at in (point.x, point.y)}
     others = {f"other{at}": at for at in range(len(names)) if at not in taken}
     others = dict(list(others.items())[:20])
     if others:
-        rows = rows.join(plan.table.read(others | {"when": plan.time or 0}), on=ROW)
+        rows = rows.join(spec.table.read(others | {"when": spec.time or 0}), on=ROW)
     for count, other in sorted((rows[other].n_unique(), other) for other in others):
         if count * 2 <= rows.height and rows.n_unique(["time", "code", other]) > 0.99 * rows.height:
             return ChoiceNeeded(
@@ -128,7 +130,7 @@ def explain_collision(plan: Plan, rows: pl.DataFrame, pair: list[int], name: str
                 "save each as a file of its own.",
                 "id_column",
             )
-    if plan.format == "trackmate":
+    if spec.format == "trackmate":
         return InputError(f"{clash}. Track again without splitting and merging.")
     return InputError(
         f"{clash}. A file holds one recording, with one row for each object and time. Check "

@@ -6,60 +6,61 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from models_engine.playground.readers import anatomy, identities
-from models_engine.playground.readers.columns import Point
-from models_engine.playground.readers.plan import Plan
-from models_engine.playground.readers.points import Floats
-from models_engine.playground.readers.rows import leave_out
+from models_engine.playground.motion.arrays import Floats
+from models_engine.playground.readers.headers import body_parts
+from models_engine.playground.readers.headers.columns import Point
+from models_engine.playground.readers.headers.spec import TableSpec
+from models_engine.playground.readers.tracks import identities
+from models_engine.playground.readers.tracks.loading import leave_out
 from models_engine.tables import ROW, quoted
 from models_engine.tables.table import label_type
 
 _MOST_PARTS = 600  # a whole-body model with face and hands has 543
 
 
-def stack_slots(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+def stack_slots(spec: TableSpec, rows: pl.DataFrame) -> pl.DataFrame:
     """Turn a row for each frame, whose slots hold whichever track came first, into a row a slot."""
-    if not plan.slots:
+    if not spec.slots:
         return rows
-    first_id, first_body = next(iter(plan.slots.values())), next(iter(plan.bodies.values()))
+    first_id, first_body = next(iter(spec.slots.values())), next(iter(spec.bodies.values()))
     stacked = []
-    for name, body in plan.bodies.items():
+    for name, body in spec.bodies.items():
         moved = {
             str(to): str(at)
             for point, first in zip(body, first_body, strict=True)
             for at, to in zip(_indices(point), _indices(first), strict=False)
             if str(at) in rows.columns
         }
-        track = pl.col(f"id{plan.slots[name]}").cast(pl.String).alias(f"id{first_id}")
+        track = pl.col(f"id{spec.slots[name]}").cast(pl.String).alias(f"id{first_id}")
         filled = rows.filter(pl.any_horizontal(pl.col(str(p.x)).is_finite() for p in body))
         stacked.append(filled.select(ROW, "time", track, **moved))
-    plan.bodies, plan.ids, plan.slots = {"": first_body}, [first_id], {}
+    spec.bodies, spec.ids, spec.slots = {"": first_body}, [first_id], {}
     return pl.concat(stacked, how="diagonal").cast({f"id{first_id}": label_type()})
 
 
 def number_objects(
-    plan: Plan, rows: pl.DataFrame, as_given: bool
+    spec: TableSpec, rows: pl.DataFrame, as_given: bool
 ) -> tuple[list[str], pl.DataFrame]:
     """Objects' names, and the rows with `code` as an index into them.
 
     Ids that name body parts count as their owner's, unless they are to be taken `as_given`.
     """
-    if not plan.ids:
+    if not spec.ids:
         return [""], rows.with_columns(code=pl.lit(0, pl.Int16))
-    chosen = identities.choose_identity(plan, rows)
-    names, codes = identities.identify(plan, rows, chosen)
-    rows = rows.drop(f"id{at}" for at in plan.ids).with_columns(code=codes)
-    plan.ids = [chosen]
-    why = f"have no object in column {quoted(plan.table.names[chosen])}"
-    rows = leave_out(rows, codes < 0, why, plan.notes)
-    flags = rows.get_column(str(plan.flag), default=None)
+    chosen = identities.choose_identity(spec, rows)
+    names, codes = identities.identify(spec, rows, chosen)
+    rows = rows.drop(f"id{at}" for at in spec.ids).with_columns(code=codes)
+    spec.ids = [chosen]
+    why = f"have no object in column {quoted(spec.table.names[chosen])}"
+    rows = leave_out(rows, codes < 0, why, spec.notes)
+    flags = rows.get_column(str(spec.flag), default=None)
     if flags is not None and (flags != 0).any():
-        why = f"are marked to be ignored (0 in {plan.table.names[int(flags.name)]})"
-        rows = leave_out(rows, flags.to_numpy() == 0, why, plan.notes)
+        why = f"are marked to be ignored (0 in {spec.table.names[int(flags.name)]})"
+        rows = leave_out(rows, flags.to_numpy() == 0, why, spec.notes)
 
-    if as_given or len(plan.points) > 1 or "part" in rows.columns:
+    if as_given or len(spec.points) > 1 or "part" in rows.columns:
         return names, rows
-    owners = anatomy.owners(names)
+    owners = body_parts.owners(names)
     if owners == names:
         return names, rows
     bodies = sorted(set(owners), key=identities.natural_order)
@@ -73,7 +74,7 @@ def number_objects(
     )
 
 
-def parts_side_by_side(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+def parts_side_by_side(spec: TableSpec, rows: pl.DataFrame) -> pl.DataFrame:
     """Turn a row for each body part, as pose tools' tidy exports have, into columns."""
     if "part" not in rows.columns:
         return rows
@@ -85,7 +86,7 @@ def parts_side_by_side(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
     parts = rows["part"].drop_nulls().unique().sort()
     dense = 0 < wide.height * len(parts) <= 10 * rows.height and len(parts) <= _MOST_PARTS
     distinct = rows.unique([*moment, "part"], keep="first", maintain_order=True)
-    ((name, (point,)),) = plan.bodies.items()
+    ((name, (point,)),) = spec.bodies.items()
     repeated = distinct.height < rows.height
     if not dense or (
         repeated and rows.n_unique([*moment, "part", str(point.x), str(point.y)]) > distinct.height
@@ -95,7 +96,7 @@ def parts_side_by_side(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
     body = []
     for number, part in enumerate(parts, 1):
         # Numbers past the file's last column name the new ones.
-        shift = number * len(plan.table.names)
+        shift = number * len(spec.table.names)
         moved = {str(at + shift): str(at) for at in _indices(point) if str(at) in rows.columns}
         wide = wide.join(
             by_part[part,].select(*moment, **moved), moment, "left", maintain_order="left"
@@ -104,7 +105,7 @@ def parts_side_by_side(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
         body.append(
             replace(point, name=part, x=point.x + shift, y=point.y + shift, confidence=score)
         )
-    plan.bodies = {name: body}
+    spec.bodies = {name: body}
     return wide
 
 
@@ -141,7 +142,7 @@ def in_cells(xy: Floats, cells: NDArray[np.int32], count: int) -> Floats:
     return grid.view(np.float64).reshape(count, -1, 2)
 
 
-def by_object(plan: Plan, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+def by_object(spec: TableSpec, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     """The rows in order of object and then time, with one row for each pair of them."""
     codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
     # Most files are already in time order for each object, and a 16-bit sort is linear.
@@ -156,22 +157,22 @@ def by_object(plan: Plan, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     rows = pl.DataFrame(
         [rows.drop_in_place(name).rechunk().gather(indices) for name in rows.columns]
     )
-    return _without_collisions(plan, rows, names) if ((steps == 0) & same_object).any() else rows
+    return _without_collisions(spec, rows, names) if ((steps == 0) & same_object).any() else rows
 
 
-def _without_collisions(plan: Plan, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    axes = [str(at) for point in plan.points for at in (point.x, point.y)]
+def _without_collisions(spec: TableSpec, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    axes = [str(at) for point in spec.points for at in (point.x, point.y)]
     distinct = rows.unique(["code", "time", *axes], keep="first", maintain_order=True)
     same = pl.all_horizontal(pl.col("code", "time") == pl.col("code", "time").shift())
     again = distinct.select(same.fill_null(False)).to_series().to_numpy()
     if not again.any():
         return distinct
     involved = again | np.roll(again, -1)
-    if plan.repeats_expected and involved.mean() < 0.5:
-        return leave_out(distinct, involved, "give one track several positions at once", plan.notes)
+    if spec.repeats_expected and involved.mean() < 0.5:
+        return leave_out(distinct, involved, "give one track several positions at once", spec.notes)
     at = int(again.argmax())
     pair, name = distinct[ROW][at - 1 : at + 1].to_list(), names[distinct["code"][at]]
-    raise identities.explain_collision(plan, distinct.select(ROW, "time", "code"), pair, name)
+    raise identities.explain_collision(spec, distinct.select(ROW, "time", "code"), pair, name)
 
 
 def _indices(point: Point) -> list[int]:

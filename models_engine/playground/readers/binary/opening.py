@@ -11,8 +11,8 @@ import h5py
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.playground.readers.arrays import Arrays
-from models_engine.playground.readers.hdf5 import Hdf5
+from models_engine.playground.readers.binary.arrays import Arrays
+from models_engine.playground.readers.binary.hdf5 import Hdf5
 
 # What the libraries raise for a damaged file, and readers for arrays of the wrong shape or type.
 _DAMAGE = (

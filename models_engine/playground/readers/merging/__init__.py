@@ -1,0 +1,1 @@
+"""From the tracks of one or more tables to one trajectory."""
