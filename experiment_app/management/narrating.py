@@ -59,21 +59,25 @@ class NarratingCommand(ChaselabCommand):
         self, options: dict[str, Any], recordings: list[Files], keep: Keep[Result]
     ) -> list[Result]:
         """What `keep` makes of each recording. Notes and warnings go to standard error."""
-        tell = partial(_tell, read_options(options), options["method"], keep)
+        analyse = partial(_analyse_one, read_options(options), options["method"], keep)
         with progress_bar("Analysing") as progress:
             alone = len(recordings) == 1
-            told = [tell(recordings[0], progress)] if alone else _each(tell, recordings, progress)
-        for files, (_, remarks) in zip(recordings, told, strict=True):
+            results = (
+                [analyse(recordings[0], progress)]
+                if alone
+                else _in_parallel(analyse, recordings, progress)
+            )
+        for files, (_, remarks) in zip(recordings, results, strict=True):
             for remark in remarks:
                 self.stderr.write(f"{' + '.join(files)}: {remark}", style_func=str)
-        return [result for result, _ in told]
+        return [result for result, _ in results]
 
 
 def read_options(options: dict[str, Any]) -> ReadOptions:
     return ReadOptions(**{field.name: options[field.name] for field in fields(ReadOptions)})
 
 
-def _tell(
+def _analyse_one(
     options: ReadOptions, method: str, keep: Keep[Result], files: Files, progress: Progress = silent
 ) -> tuple[Result, list[str]]:
     reading = try_joining(files, options)
@@ -91,8 +95,8 @@ def _tell(
     return result, [*reading.trajectory.notes, *replace(story, relations=()).to_dict()["warnings"]]
 
 
-def _each(
-    tell: Callable[[Files], Result], recordings: list[Files], progress: Progress
+def _in_parallel(
+    analyse: Callable[[Files], Result], recordings: list[Files], progress: Progress
 ) -> list[Result]:
     from concurrent.futures import ProcessPoolExecutor
 
@@ -100,9 +104,9 @@ def _each(
     may_fork = sys.platform == "linux" and "polars" not in sys.modules
     context = multiprocessing.get_context("fork" if may_fork else "spawn")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    told = []
+    results = []
     with ProcessPoolExecutor(min(len(recordings), cores, MOST_PROCESSES), context) as pool:
-        for one in pool.map(tell, recordings):
-            told.append(one)
-            progress(len(told), len(recordings))
-    return told
+        for one in pool.map(analyse, recordings):
+            results.append(one)
+            progress(len(results), len(recordings))
+    return results

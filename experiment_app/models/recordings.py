@@ -132,7 +132,7 @@ class FileChunk(models.Model):
 
 
 class ResultChunk(models.Model):
-    """A piece of one of an analysis's results, which `storage/chunks.py` lists."""
+    """A piece of one of an analysis's results, which `recordings/chunks.py` lists."""
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="chunks")
     part = models.CharField(max_length=20)

@@ -8,21 +8,23 @@ from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import IntegrityError
 from django.db.models import QuerySet
 
 from experiment_app.accounts.teams import log
 from experiment_app.models import Analysis, Collection, Job, ResultChunk
-from experiment_app.recordings.analyses import current_job, read_tracks
+from experiment_app.recordings.analyses import CHANGED, current_job
+from experiment_app.recordings.chunks import read_part, write_part
 from experiment_app.recordings.collections import analyses_of, values_in
-from experiment_app.storage.chunks import delete_chunks, read_part, write_part
+from experiment_app.recordings.exports.behaviours import recording_rows
+from experiment_app.recordings.stories import read_tracks, story_of
+from experiment_app.storage.chunks import delete_chunks
 from models_engine.errors import InputError
 from models_engine.playground import Story
 from models_engine.playground.behaviours import ChaseDefinition, Measures, measure
 from models_engine.playground.behaviours.measures import measure_start
 from models_engine.playground.readers import Reading
 from models_engine.progress import Progress
-
-CHANGED = "A recording changed meanwhile. Load the table again."
 
 Definition = dict[str, Any] | None
 """The fields of a `ChaseDefinition`, as a collection stores them."""
@@ -68,8 +70,17 @@ def store_measures(
     _replace_part(analysis, _part("measures", chase), stored)
 
 
-def start_of(analysis: Analysis, chase: Definition, seconds: float) -> Measures:
-    """`Measures.cut`. It is slow the first time, so only jobs call it."""
+def measure_again(analysis: Analysis, chase: Definition, progress: Progress) -> None:
+    """Store a finished analysis's measures for another definition of a chase."""
+    reading = read_tracks(analysis.recording)
+    try:
+        store_measures(analysis, reading, story_of(analysis), chase, progress)
+    except IntegrityError:  # the recording was deleted or corrected
+        raise InputError(CHANGED) from None
+
+
+def measure_first_seconds(analysis: Analysis, chase: Definition, seconds: float) -> Measures:
+    """The measures of the first `seconds`. They are stored, but slow the first time."""
     part = _part("start", [chase, seconds])
     with suppress(ValueError):  # not written yet
         return Measures.from_stored(json.loads(read_part(analysis, part)))
@@ -126,9 +137,8 @@ def table_rows(job: Job, entries: list[dict[str, Any]] | None = None) -> Iterato
     for entry in entries:
         if entry["analysis"] not in analyses:
             raise InputError(CHANGED)
-        about = {"recording": entry["id"], **{k: entry[k] for k in ("file", "source", "group")}}
-        for row in measures_of(analyses[entry["analysis"]], job.inputs["chase"]).rows():
-            yield about | row
+        measures = measures_of(analyses[entry["analysis"]], job.inputs["chase"])
+        yield from recording_rows(entry["id"], entry, measures)
 
 
 def _part(kind: str, settings: object) -> str:

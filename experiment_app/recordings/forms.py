@@ -52,7 +52,7 @@ class LabelForm(EditForm):
         self.fields["group"].widget.attrs |= {"list": "groups", "placeholder": "Such as Control"}
 
 
-class TextsForm(EditForm):
+class NamingForm(EditForm):
     """A short text for each of many things, in fields named `PREFIX-N`.
 
     `stored` gives each number's title and present text. One that a request leaves out stays.
@@ -73,7 +73,7 @@ class TextsForm(EditForm):
     @classmethod
     def of(
         cls, field: str, recordings: Iterable[Recording], data: QueryDict | None = None
-    ) -> "TextsForm":
+    ) -> "NamingForm":
         """For the recordings' labels or groups."""
         return cls(field, {r.pk: (r.name, getattr(r, field)) for r in recordings}, data)
 

@@ -102,14 +102,14 @@ class Playback:
         relations = [
             (r.agent, r.target, r.sign, r.start, r.end, r.confidence) for r in story.relations
         ]
-        told: dict[str, Sequence[Any]] = {"relations": relations, "pursuits": _pursuits(story)}
-        spans = {key: np.array([row[3:5] for row in told[key]]).reshape(-1, 2).T for key in told}
+        bouts: dict[str, Sequence[Any]] = {"relations": relations, "pursuits": _pursuits(story)}
+        spans = {key: np.array([row[3:5] for row in bouts[key]]).reshape(-1, 2).T for key in bouts}
         for first in self._starts:
             samples = slice(first, first + self._starts.step + 1)
             times = self.times[samples]
             during = {
                 key: [
-                    told[key][at]
+                    bouts[key][at]
                     for at in np.flatnonzero((starts <= times[-1]) & (ends >= times[0]))
                 ]
                 for key, (starts, ends) in spans.items()
@@ -157,10 +157,10 @@ def _timeline(story: Story) -> list[dict[str, Any]]:
     """
     spans = [(r.agent, RELATION_NAMES[r.sign], r.start, r.end) for r in story.relations]
     spans += [(agent, kind, start, end) for agent, _, kind, start, end in _pursuits(story)]
-    busy = np.zeros(len(story.objects))
+    active = np.zeros(len(story.objects))
     for agent, _, start, end in spans:
-        busy[agent] += end - start
-    shown = sorted(np.argsort(-busy, kind="stable")[:TIMELINE_ROWS].tolist())
+        active[agent] += end - start
+    shown = sorted(np.argsort(-active, kind="stable")[:TIMELINE_ROWS].tolist())
     spans += [(state.index, state.state, state.start, state.end) for state in story.states]
 
     width, kinds, letters = (story.duration or 1) / TIMELINE_BINS, list(MARKS), [*MARKS.values()]

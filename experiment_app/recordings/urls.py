@@ -4,8 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from experiment_app.accounts.views.teams import renaming
 from experiment_app.models import Collection
-from experiment_app.recordings.api import recordings as api
-from experiment_app.recordings.api import tables as tables_api
+from experiment_app.recordings.api import recordings, tables
 from experiment_app.recordings.views import (
     behaviours,
     collections,
@@ -56,15 +55,17 @@ urlpatterns = [
     path("recordings/", collections.home, name="recordings"),
     path("recordings/samples/", collections.samples, name="sample-games"),
     path("recordings/collections/<slug:slug>/", include(one_collection)),
-    path("api/v1/collections", api.CollectionsView.as_view(), name="api-collections"),
-    path(API, api.CollectionView.as_view(), name="api-collection"),
-    path(f"{API}/recordings", api.UploadView.as_view(), name="api-upload"),
-    path(f"{API}/recordings/<int:number>", api.RecordingView.as_view(), name="api-recording"),
-    path(f"{API}/recordings/<int:number>/story", api.StoryView.as_view(), name="api-story"),
-    path(f"{API}/comparison", api.ComparisonView.as_view(), name="api-comparison"),
-    path(f"{API}/join", api.JoinView.as_view(), name="api-join"),
-    path(f"{API}/table", tables_api.TableView.as_view(), name="api-behaviours"),
-    path(f"{API}/table/<str:name>.csv", tables_api.CsvView.as_view(), name="api-behaviours-csv"),
-    path(f"{API}/scorings", tables_api.ScoringsView.as_view(), name="api-scorings"),
-    path(f"{API}/scorings/<int:key>", tables_api.ScoringView.as_view(), name="api-scoring"),
+    path("api/v1/collections", recordings.CollectionsView.as_view(), name="api-collections"),
+    path(API, recordings.CollectionView.as_view(), name="api-collection"),
+    path(f"{API}/recordings", recordings.UploadView.as_view(), name="api-upload"),
+    path(
+        f"{API}/recordings/<int:number>", recordings.RecordingView.as_view(), name="api-recording"
+    ),
+    path(f"{API}/recordings/<int:number>/story", recordings.StoryView.as_view(), name="api-story"),
+    path(f"{API}/comparison", recordings.ComparisonView.as_view(), name="api-comparison"),
+    path(f"{API}/join", recordings.JoinView.as_view(), name="api-join"),
+    path(f"{API}/table", tables.BehavioursView.as_view(), name="api-behaviours"),
+    path(f"{API}/table/<str:name>.csv", tables.CsvView.as_view(), name="api-behaviours-csv"),
+    path(f"{API}/scorings", tables.ScoringsView.as_view(), name="api-scorings"),
+    path(f"{API}/scorings/<int:key>", tables.ScoringView.as_view(), name="api-scoring"),
 ]

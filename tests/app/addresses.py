@@ -12,9 +12,9 @@ from experiment_app.jobs.queue import start_job
 from experiment_app.lab.jobs import design
 from experiment_app.lab.sets import create_set
 from experiment_app.models import Membership, Role
-from experiment_app.recordings.analyses import upload
 from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.scoring import import_boris
+from experiment_app.recordings.uploads import upload
 from tests.app.lab.addresses import LAB_NEEDS
 from tests.app.roles import Who
 from tests.people import Visitor, open_study

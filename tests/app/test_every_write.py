@@ -27,8 +27,9 @@ from experiment_app.models import (
     Study,
     Team,
 )
-from experiment_app.recordings.analyses import cancel_all, upload
+from experiment_app.recordings.analyses import cancel_all
 from experiment_app.recordings.collections import create_collection
+from experiment_app.recordings.uploads import upload
 from models_engine.planning.stimuli import MAX_STIMULI
 from tests.app.addresses import KINDS, LEAST, Who, build_world, chase
 from tests.pages import PageForm, forms_on

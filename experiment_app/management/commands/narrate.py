@@ -19,8 +19,8 @@ class Command(NarratingCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         files = options["files"]
         recordings = [files] if options["join"] else [[file] for file in files]
-        told = zip(recordings, self.analyse(options, recordings, _described), strict=True)
-        entries = [{"file": " + ".join(files), **story} for files, story in told]
+        stories = zip(recordings, self.analyse(options, recordings, _described), strict=True)
+        entries = [{"file": " + ".join(files), **story} for files, story in stories]
         if options["json"]:
             self.stdout.write(json.dumps(entries))
         else:

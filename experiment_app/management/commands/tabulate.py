@@ -8,7 +8,7 @@ from typing import Any
 
 from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.management.narrating import Files, NarratingCommand, read_options
-from experiment_app.recordings.exports.behaviours import TABLES, behaviour_table
+from experiment_app.recordings.exports.behaviours import TABLES, behaviour_table, recording_rows
 from experiment_app.recordings.file_names import trial_of
 from models_engine.errors import InputError
 from models_engine.playground import Story, Trajectory
@@ -86,9 +86,9 @@ class Command(NarratingCommand):
             raise InputError(f"{result['groups_problem']} Use --group NAME FILE... for each.")
         self._remark_on(result)
         rows = (
-            {key: about[key] for key in ("recording", "file", "source", "group")} | row
+            row
             for about, measures in zip(listed, measured, strict=True)
-            for row in measures.rows()
+            for row in recording_rows(about["recording"], about, measures)
         )
         if options["json"]:
             self.stdout.write(json.dumps(result | {"rows": list(rows)}))

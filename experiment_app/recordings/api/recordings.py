@@ -18,10 +18,19 @@ from experiment_app.accounts.access import needs, require_role
 from experiment_app.accounts.authentication import TOKEN_OR_SESSION
 from experiment_app.accounts.teams import log, rename, visible_to
 from experiment_app.models import Analysis, Collection, Job, Role
-from experiment_app.recordings import analyses, behaviours
-from experiment_app.recordings import collections as recordings
-from experiment_app.recordings.api import serializers as shapes
+from experiment_app.recordings import analyses, behaviours, uploads
+from experiment_app.recordings.analyses import read_options
+from experiment_app.recordings.api import serializers
+from experiment_app.recordings.collections import (
+    CATEGORIES,
+    analyses_of,
+    categorise,
+    create_collection,
+    rename_objects,
+)
+from experiment_app.recordings.deletion import delete_collection, delete_recording
 from experiment_app.recordings.lookups import find_analysis
+from experiment_app.recordings.stories import story_entry
 from models_engine.errors import InputError
 
 for_the_team = method_decorator(needs(Role.VIEWER, model=Collection))
@@ -53,7 +62,7 @@ class RecordingsView(APIView):
 
     def finished(self, job_for: Callable[[Collection, User], Job], collection: Collection) -> Job:
         """A job over the whole collection, once it and every analysis have ended."""
-        if recordings.analyses_of(collection).filter(job__status="running").exists():
+        if analyses_of(collection).filter(job__status="running").exists():
             raise NotReady
         job = job_for(collection, self.user)
         if job.error:
@@ -64,36 +73,40 @@ class RecordingsView(APIView):
 
 
 class CollectionsView(RecordingsView):
-    @described("collections", shapes.CollectionSerializer(many=True))
+    @described("collections", serializers.CollectionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The collections whose team you are on."""
         found = visible_to(self.user, Collection).order_by("slug")
-        return Response(shapes.CollectionSerializer(found, many=True).data)
+        return Response(serializers.CollectionSerializer(found, many=True).data)
 
-    @described("create_collection", shapes.CollectionSerializer, shapes.CollectionSerializer, 201)
+    @described(
+        "create_collection", serializers.CollectionSerializer, serializers.CollectionSerializer, 201
+    )
     def post(self, request: Request) -> Response:
         """Start an empty collection, of which you are the owner."""
-        values = shapes.CollectionSerializer().run_validation(request.data)
-        collection = recordings.create_collection(owner=self.user, **values)
-        return Response(shapes.CollectionSerializer(collection).data, status=201)
+        values = serializers.CollectionSerializer().run_validation(request.data)
+        collection = create_collection(owner=self.user, **values)
+        return Response(serializers.CollectionSerializer(collection).data, status=201)
 
 
 class CollectionView(RecordingsView):
-    @described("collection", shapes.CollectionStatusSerializer)
+    @described("collection", serializers.CollectionStatusSerializer)
     @for_the_team
     def get(self, request: Request, collection: Collection) -> Response:
         """A collection, with the state of each recording."""
-        listed = shapes.RecordingSerializer(recordings.analyses_of(collection), many=True)
-        settings = shapes.CollectionChangesSerializer(collection).data
+        listed = serializers.RecordingSerializer(analyses_of(collection), many=True)
+        settings = serializers.CollectionChangesSerializer(collection).data
         return Response({**settings, "recordings": listed.data})
 
     @described(
-        "change_collection", shapes.CollectionChangesSerializer, shapes.CollectionChangesSerializer
+        "change_collection",
+        serializers.CollectionChangesSerializer,
+        serializers.CollectionChangesSerializer,
     )
     @for_the_team
     def patch(self, request: Request, collection: Collection) -> Response:
         """Change the title, the method, the definition of a chase or the reference group."""
-        values = shapes.CollectionChangesSerializer().run_validation(request.data)
+        values = serializers.CollectionChangesSerializer().run_validation(request.data)
         with transaction.atomic():
             if "chase" in values:
                 behaviours.define_chase(collection, values["chase"], self.user)
@@ -104,80 +117,84 @@ class CollectionView(RecordingsView):
         if "method" in values:
             analyses.choose_method(collection, values["method"], self.user)
         collection.refresh_from_db()
-        return Response(shapes.CollectionChangesSerializer(collection).data)
+        return Response(serializers.CollectionChangesSerializer(collection).data)
 
     @described("delete_collection", None, status=204)
     @for_the_team
     def delete(self, request: Request, collection: Collection) -> Response:
         """Delete a collection with its files and results. This needs the owner role."""
         require_role(self.user, collection.team_id, Role.OWNER)
-        recordings.delete_collection(collection)
+        delete_collection(collection)
         return Response(status=204)
 
 
 class UploadView(RecordingsView):
     parser_classes = [MultiPartParser]
 
-    @described("upload_recordings", shapes.UploadedSerializer, shapes.UploadSerializer, 201)
+    @described(
+        "upload_recordings", serializers.UploadedSerializer, serializers.UploadSerializer, 201
+    )
     @for_the_team
     def post(self, request: Request, collection: Collection) -> Response:
         """Store files and queue their analysis. The answer is 400 only if none was stored."""
-        values = shapes.UploadSerializer().run_validation(request.data)
-        options, stored, refused = recordings.read_options(values), [], []
+        values = serializers.UploadSerializer().run_validation(request.data)
+        options, stored, refused = read_options(values), [], []
         sent = values["file"]
         for files in [sent] if values["join"] and sent else [[file] for file in sent]:
             try:
                 stored.append(
-                    analyses.upload(collection, files, options, self.user, values["group"])
+                    uploads.upload(collection, files, options, self.user, values["group"])
                 )
             except InputError as error:
                 refused.append(str(error))
         if not stored:
             raise InputError(*refused or ["Send at least one file, in the field “file”."])
         collection.refresh_from_db(fields=["method"])
-        queued = recordings.analyses_of(collection).filter(recording__in=stored)
-        uploaded = shapes.UploadedSerializer({"recordings": queued, "refused": refused})
+        queued = analyses_of(collection).filter(recording__in=stored)
+        uploaded = serializers.UploadedSerializer({"recordings": queued, "refused": refused})
         return Response(uploaded.data, status=201)
 
 
 class JoinView(RecordingsView):
-    @described("join_recordings", shapes.RecordingSerializer, shapes.JoinSerializer)
+    @described("join_recordings", serializers.RecordingSerializer, serializers.JoinSerializer)
     @for_the_team
     def post(self, request: Request, collection: Collection) -> Response:
         """Make one recording of several that were uploaded apart, an animal each."""
-        values = shapes.JoinSerializer().run_validation(request.data)
-        joined = analyses.join(collection, values["recordings"], self.user)
-        return Response(shapes.RecordingSerializer(find_analysis(collection, joined.pk)).data)
+        values = serializers.JoinSerializer().run_validation(request.data)
+        joined = uploads.join(collection, values["recordings"], self.user)
+        return Response(serializers.RecordingSerializer(find_analysis(collection, joined.pk)).data)
 
 
 class RecordingView(RecordingsView):
-    @described("recording", shapes.RecordingSerializer)
+    @described("recording", serializers.RecordingSerializer)
     @for_the_team
     def get(self, request: Request, collection: Collection, number: int) -> Response:
         """How a file was read, and how far its analysis is."""
-        return Response(shapes.RecordingSerializer(find_analysis(collection, number)).data)
+        return Response(serializers.RecordingSerializer(find_analysis(collection, number)).data)
 
-    @described("change_recording", shapes.RecordingSerializer, shapes.RecordingChangesSerializer)
+    @described(
+        "change_recording", serializers.RecordingSerializer, serializers.RecordingChangesSerializer
+    )
     @for_the_team
     def patch(self, request: Request, collection: Collection, number: int) -> Response:
         """Label or group a recording, name its objects, or correct how its file is read."""
         analysis = find_analysis(collection, number)
-        values = shapes.RecordingChangesSerializer().run_validation(request.data)
-        options = recordings.read_options(values.get("options", {}))
+        values = serializers.RecordingChangesSerializer().run_validation(request.data)
+        options = read_options(values.get("options", {}))
         if "names" in values:
-            recordings.rename_objects(analysis, values["names"], self.user)
+            rename_objects(analysis, values["names"], self.user)
         if "options" in values:
             analyses.correct(analysis.recording, options, self.user)
-        for field in recordings.CATEGORIES:
+        for field in CATEGORIES:
             if field in values:
-                recordings.categorise(collection, field, {number: values[field]}, self.user)
-        return Response(shapes.RecordingSerializer(find_analysis(collection, number)).data)
+                categorise(collection, field, {number: values[field]}, self.user)
+        return Response(serializers.RecordingSerializer(find_analysis(collection, number)).data)
 
     @described("delete_recording", None, status=204)
     @for_the_team
     def delete(self, request: Request, collection: Collection, number: int) -> Response:
         """Delete a file and every result that rests on it."""
-        recordings.delete_recording(find_analysis(collection, number).recording, self.user)
+        delete_recording(find_analysis(collection, number).recording, self.user)
         return Response(status=204)
 
 
@@ -189,7 +206,7 @@ class StoryView(RecordingsView):
         analysis = find_analysis(collection, number)
         if analysis.state == Analysis.State.RUNNING:
             raise NotReady
-        entry = recordings.story_entry(analysis)
+        entry = story_entry(analysis)
         log(collection.team_id, self.user, f"exported the story of recording {number} (API)")
         return Response(entry)
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from experiment_app.accounts.teams import log
 from experiment_app.models import Collection
 from experiment_app.recordings import behaviours, scoring
-from experiment_app.recordings.api import serializers as shapes
+from experiment_app.recordings.api import serializers
 from experiment_app.recordings.api.recordings import RecordingsView, described, for_the_team
 from experiment_app.recordings.exports.behaviours import TABLES, csv_download
 from experiment_app.recordings.lookups import find_scoring
@@ -19,7 +19,7 @@ from models_engine.errors import InputError
 MAX_JSON_ROWS = 100_000
 
 
-class TableView(RecordingsView):
+class BehavioursView(RecordingsView):
     @described("behaviours", dict)
     @for_the_team
     def get(self, request: Request, collection: Collection) -> Response:
@@ -49,32 +49,37 @@ class CsvView(RecordingsView):
 class ScoringsView(RecordingsView):
     parser_classes = [MultiPartParser]
 
-    @described("scorings", shapes.ScoringSerializer(many=True))
+    @described("scorings", serializers.ScoringSerializer(many=True))
     @for_the_team
     def get(self, request: Request, collection: Collection) -> Response:
         """The observations that were imported from BORIS."""
         found = collection.scorings.defer("bouts").order_by("name")
-        return Response(shapes.ScoringSerializer(found, many=True).data)
+        return Response(serializers.ScoringSerializer(found, many=True).data)
 
-    @described("import_scorings", shapes.ScoringSerializer(many=True), shapes.FilesSerializer, 201)
+    @described(
+        "import_scorings",
+        serializers.ScoringSerializer(many=True),
+        serializers.FilesSerializer,
+        201,
+    )
     @for_the_team
     def post(self, request: Request, collection: Collection) -> Response:
         """Import BORIS exports. An observation replaces an earlier one with its id."""
-        files = shapes.FilesSerializer().run_validation(request.data)["file"]
+        files = serializers.FilesSerializer().run_validation(request.data)["file"]
         stored = scoring.import_boris(collection, files, self.user)
-        return Response(shapes.ScoringSerializer(stored, many=True).data, status=201)
+        return Response(serializers.ScoringSerializer(stored, many=True).data, status=201)
 
 
 class ScoringView(RecordingsView):
-    @described("change_scoring", shapes.ScoringSerializer, shapes.ScoringSerializer)
+    @described("change_scoring", serializers.ScoringSerializer, serializers.ScoringSerializer)
     @for_the_team
     def patch(self, request: Request, collection: Collection, key: int) -> Response:
         """Say which recording an observation is of, or when in its video the tracks start."""
         found = find_scoring(collection, key)
-        values = shapes.ScoringSerializer().run_validation(request.data)
+        values = serializers.ScoringSerializer().run_validation(request.data)
         changes = {name.removesuffix("_id"): value for name, value in values.items()}
         scoring.change_scoring(found, changes, self.user)
-        return Response(shapes.ScoringSerializer(find_scoring(collection, key)).data)
+        return Response(serializers.ScoringSerializer(find_scoring(collection, key)).data)
 
     @described("delete_scoring", None, status=204)
     @for_the_team

@@ -9,8 +9,9 @@ from django.http import FileResponse
 from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.responses import whole_attachment
 from experiment_app.downloads.tables import Column, Row, Table
+from models_engine.playground.behaviours import Measures
 
-ROWS_A_BATCH = 5000
+BATCH_SIZE = 5000
 SOURCE = Column("source", "text", "recorded or simulated.")
 BEHAVIOUR = Column(
     "behaviour", "text", "pursuit, chase, follow, approach, avoid or the lab's defined_chase."
@@ -72,6 +73,14 @@ AGREEMENT = [
 TABLES = ("behaviours", "groups", "agreement")
 
 
+def recording_rows(
+    number: int, about: Mapping[str, Any], measures: Measures
+) -> Iterator[dict[str, Any]]:
+    """One recording's rows of the table. `about` is from its `Entry`."""
+    shared = {"recording": number, **{key: about[key] for key in ("file", "source", "group")}}
+    return (shared | row for row in measures.rows())
+
+
 def behaviour_table(name: str, result: Mapping[str, Any], rows: Iterable[dict[str, Any]]) -> Table:
     """One of `TABLES`. `result` is a tabulate job's, and `rows` are read only for the first."""
     if name == "behaviours":
@@ -111,7 +120,7 @@ def _agreement_rows(result: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 def _table(name: str, columns: Sequence[Column], rows: Iterable[dict[str, Any]]) -> Table:
     def batches() -> Iterator[list[Row]]:
         cells = ([_cell(row[column.name]) for column in columns] for row in rows)
-        while batch := list(islice(cells, ROWS_A_BATCH)):
+        while batch := list(islice(cells, BATCH_SIZE)):
             yield [*batch]
 
     return Table(name, columns, batches)

@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from experiment_app.models import Analysis, Job
-from experiment_app.recordings.collections import story_of
+from experiment_app.models import Job
+from experiment_app.recordings.analyses import current_analyses
+from experiment_app.recordings.stories import story_of
 from models_engine import playground
-from models_engine.errors import InputError
 from models_engine.progress import Progress
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
     """Positions in `similarity`, `groups`, `most_similar` and `pool` are those of `recordings`."""
     keys, labels = zip(*job.inputs["analyses"], strict=True)
-    analyses = Analysis.objects.filter(current=True).select_related("recording").in_bulk(keys)
-    if len(analyses) < len(keys):
-        raise InputError("A recording changed meanwhile. Load the comparison again.")
+    analyses = current_analyses(keys)
     stories: list[playground.Story] = []
     for key in keys:
         progress(len(stories), 2 * len(keys))

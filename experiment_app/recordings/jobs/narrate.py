@@ -1,6 +1,5 @@
-"""Read one recording, tell its story, and store what its pages need."""
+"""Analyse one recording. The results are stored with its analysis, not with the job."""
 
-from dataclasses import asdict, replace
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -8,61 +7,12 @@ from django.db import IntegrityError
 
 from experiment_app.jobs.queue import Cancelled
 from experiment_app.models import Analysis, Job
-from experiment_app.recordings.analyses import read_tracks, record_progress
-from experiment_app.recordings.behaviours import store_measures
-from experiment_app.recordings.playback import Playback
-from experiment_app.storage.chunks import write_part
-from models_engine.playground import Trajectory, narrate
+from experiment_app.recordings.narration import analyse
 from models_engine.progress import Progress
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> None:
     try:
-        _analyse(Analysis.objects.select_related("recording__collection").get(job=job), progress)
+        analyse(Analysis.objects.select_related("recording__collection").get(job=job), progress)
     except (ObjectDoesNotExist, IntegrityError):  # the recording was deleted or corrected
         raise Cancelled from None
-
-
-def _analyse(analysis: Analysis, progress: Progress) -> None:
-    def between(low: int, high: int) -> Progress:
-        return lambda done, total: progress(low + (high - low) * done // total, 100)
-
-    progress(2, 100)
-    recording, reading = analysis.recording, read_tracks(analysis.recording)
-    layout, trajectory = asdict(reading.layout), reading.trajectory
-    if trajectory is None:
-        assert reading.error
-        problem = str(reading.error) if recording.joined else "\n".join(reading.error.shown)
-        record_progress(analysis, layout=layout, needs=reading.needs or "", error=problem)
-        return
-    progress(20, 100)
-    playback = Playback(trajectory, reading.layout.format)
-    coverage = [asdict(seen) for seen in trajectory.coverage()]
-    write_part(analysis, "picture", playback.picture())
-    write_part(analysis, "coverage", coverage)
-    record_progress(analysis, layout=layout, facts=_facts(trajectory, coverage))
-
-    story = narrate(trajectory, analysis.method, between(25, 75))
-    write_part(analysis, "story", story.to_stored())
-    write_part(analysis, "outline", replace(story, relations=()).to_stored())
-    store_measures(analysis, reading, story, recording.collection.chase, between(75, 85))
-    player = playback.player(story)
-    write_part(analysis, "player", player)
-    for number, window in enumerate(playback.windows(story)):
-        between(85, 100)(number, len(player["starts"]))
-        write_part(analysis, f"window {number}", window)
-    record_progress(analysis, told=True, outdated=False)
-
-
-def _facts(trajectory: Trajectory, coverage: list[dict[str, Any]]) -> dict[str, Any]:
-    return {
-        "objects": len(trajectory.objects),
-        "most_present": trajectory.most_present,
-        "duration": trajectory.duration,
-        "start": trajectory.start,
-        "rate": trajectory.rate,
-        "gaps": sum(seen["gaps"] for seen in coverage),
-        "longest_gap": max(seen["longest_gap"] for seen in coverage),
-        "unit": trajectory.unit,
-        "notes": trajectory.notes,
-    }

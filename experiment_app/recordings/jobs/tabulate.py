@@ -12,9 +12,12 @@ from django.db import IntegrityError
 
 from experiment_app.jobs.queue import Cancelled
 from experiment_app.models import Analysis, Job, Scoring
-from experiment_app.recordings.analyses import read_tracks
-from experiment_app.recordings.behaviours import CHANGED, measures_of, start_of, store_measures
-from experiment_app.recordings.collections import story_of
+from experiment_app.recordings.analyses import current_analyses
+from experiment_app.recordings.behaviours import (
+    measure_again,
+    measure_first_seconds,
+    measures_of,
+)
 from experiment_app.recordings.scoring import observation_of
 from models_engine.errors import InputError
 from models_engine.playground.behaviours import Measures
@@ -23,22 +26,13 @@ from models_engine.progress import Progress
 
 
 def work(job: Job, key: int, progress: Progress) -> None:
-    analysis = Analysis.objects.filter(pk=key, current=True).select_related("recording").first()
-    if analysis is None:
-        raise InputError(CHANGED)
-    reading = read_tracks(analysis.recording)
-    try:
-        store_measures(analysis, reading, story_of(analysis), job.inputs["chase"], progress)
-    except IntegrityError:
-        raise InputError(CHANGED) from None
+    measure_again(current_analyses([key])[key], job.inputs["chase"], progress)
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
     inputs = job.inputs
     keys = [key for key, *_ in inputs["analyses"]]
-    analyses = Analysis.objects.filter(current=True).select_related("recording").in_bulk(keys)
-    if len(analyses) < len(keys):
-        raise InputError(CHANGED)
+    analyses = current_analyses(keys)
     scorings = Scoring.objects.filter(pk__in=[key for key, *_ in inputs["scorings"]])
     scored = {scoring.recording_id: scoring for scoring in scorings}
     entries, listed, left_out, steps = [], [], [], count()
@@ -46,7 +40,7 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
     def cut(analysis: Analysis, seconds: float) -> Measures:
         progress(next(steps), 2 * len(keys))
         try:
-            return start_of(analysis, inputs["chase"], seconds)
+            return measure_first_seconds(analysis, inputs["chase"], seconds)
         except IntegrityError:  # the recording was deleted, and this job with it
             raise Cancelled from None
 
@@ -59,10 +53,8 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
         except InputError as error:
             left_out.append(about | {"problem": str(error)})
             continue
-        measures, scoring = (
-            replace(measures, cut=partial(cut, analyses[key])),
-            scored.get(recording.pk),
-        )
+        measures = replace(measures, cut=partial(cut, analyses[key]))
+        scoring = scored.get(recording.pk)
         if scoring and scoring.start is not None:
             measures = replace(measures, start=scoring.start)
         observation = observation_of(scoring) if scoring else None

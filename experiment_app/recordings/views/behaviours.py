@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
@@ -16,8 +16,8 @@ from experiment_app.recordings import behaviours
 from experiment_app.recordings.collections import categorise, values_in
 from experiment_app.recordings.exports.behaviours import TABLES, csv_download
 from experiment_app.recordings.figures import groups_figure
-from experiment_app.recordings.forms import ChaseForm, GroupingForm, ReferenceForm, TextsForm
-from experiment_app.recordings.views.notices import with_table
+from experiment_app.recordings.forms import ChaseForm, GroupingForm, NamingForm, ReferenceForm
+from experiment_app.recordings.views.notices import render_tab, with_table
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to_page
 from models_engine.errors import InputError
@@ -41,11 +41,7 @@ def table(request: SignedInRequest, collection: Collection) -> HttpResponse:
             context |= _page_of_rows(context["job"], shown, request.GET.get("page"))
         except InputError as error:
             context["problem"] = str(error)
-    return render(request, "recordings/table.html", context, status=_status(context))
-
-
-def _status(context: dict[str, Any]) -> int:
-    return 202 if context.get("waiting") else 200
+    return render_tab(request, "recordings/table.html", context)
 
 
 def _page_of_rows(job: Job, behaviour: str, number: str | None) -> dict[str, Any]:
@@ -98,7 +94,7 @@ def groups(request: SignedInRequest, collection: Collection) -> HttpResponse:
         "recordings": recordings,
         "ungrouped": sum(not recording.group for recording in recordings),
         "groups": values_in(collection, "group"),
-        "form": TextsForm.of("group", recordings),
+        "form": NamingForm.of("group", recordings),
         "grouping": GroupingForm(),
     }
     if context["result"] and (compared := context["result"]["groups"]):
@@ -110,7 +106,7 @@ def groups(request: SignedInRequest, collection: Collection) -> HttpResponse:
         ]
         context["too_few"] = any(row["reliable"] is None for row in compared["rows"])
         context["tested"] = any(row["reliable"] is not None for row in compared["rows"])
-    return render(request, "recordings/groups.html", context, status=_status(context))
+    return render_tab(request, "recordings/groups.html", context)
 
 
 @needs(Role.EDITOR, model=Collection)
@@ -128,7 +124,7 @@ def assign(request: SignedInRequest, collection: Collection) -> HttpResponse:
             categorise(collection, "group", typed, request.user)
             messages.success(request, f"Put {len(typed)} of {len(recordings)} in “{group}”.")
         else:
-            typed = TextsForm.of("group", recordings, request.POST).texts()
+            typed = NamingForm.of("group", recordings, request.POST).texts()
             categorise(collection, "group", typed, request.user)
     return redirect("groups", collection.slug)
 

@@ -11,9 +11,11 @@ from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.accounts.teams import visible_to
 from experiment_app.accounts.views.teams import team_page
 from experiment_app.models import Analysis, Collection, Role
-from experiment_app.recordings import analyses
-from experiment_app.recordings import collections as recordings
+from experiment_app.recordings import analyses, uploads
+from experiment_app.recordings.collections import analyses_of
+from experiment_app.recordings.deletion import delete_collection
 from experiment_app.recordings.forms import MethodForm
+from experiment_app.recordings.uploads import MAX_RECORDINGS
 from experiment_app.recordings.views.questions import questions_in
 from experiment_app.web.forms import reporting_to_page
 from models_engine.file_limits import MAX_BYTES, MAX_PRESENT
@@ -23,7 +25,7 @@ PAGE_SIZE = 50
 LIMITS = {
     "bytes": MAX_BYTES,
     "present": MAX_PRESENT,
-    "files": recordings.MAX_RECORDINGS,
+    "files": MAX_RECORDINGS,
     "suffixes": SUFFIXES,
 }
 
@@ -40,14 +42,14 @@ def home(request: SignedInRequest) -> HttpResponse:
 
 @require_POST
 def samples(request: SignedInRequest) -> HttpResponse:
-    return redirect(analyses.sample_collection(request.user))
+    return redirect(uploads.sample_collection(request.user))
 
 
 @needs(Role.VIEWER, model=Collection)
 def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
-    listed = list(recordings.analyses_of(collection))
+    listed = list(analyses_of(collection))
     states = [analysis.state for analysis in listed]
-    lone = analyses.lone_animals(listed)
+    lone = uploads.lone_animals(listed)
     context = {
         "collection": collection,
         "page": Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")),
@@ -58,10 +60,10 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
         "simulated": any(analysis.recording.simulated for analysis in listed),
         "outdated": sum(analysis.told and analysis.outdated for analysis in listed),
         "lone": lone if len(lone) > 1 else [],
-        "trials": analyses.likely_trials(lone),
+        "trials": uploads.likely_trials(lone),
         "groups": sorted({analysis.recording.group for analysis in listed} - {""}),
         "limits": LIMITS,
-        "room": recordings.MAX_RECORDINGS - len(listed),
+        "room": MAX_RECORDINGS - len(listed),
     }
     return render(request, "recordings/collection.html", context)
 
@@ -99,14 +101,14 @@ def join(request: SignedInRequest, collection: Collection) -> HttpResponse:
     with reporting_to_page(request):
         for numbers in trials or [request.POST.getlist("recording")]:
             chosen = [int(number[:20]) for number in numbers if number.isdecimal()]
-            analyses.join(collection, chosen, request.user)
+            uploads.join(collection, chosen, request.user)
     return redirect(collection)
 
 
 @needs(Role.OWNER, model=Collection)
 @require_POST
 def delete(request: SignedInRequest, collection: Collection) -> HttpResponse:
-    recordings.delete_collection(collection)
+    delete_collection(collection)
     messages.success(request, f"“{collection.title}” is deleted, with its files and results.")
     return redirect("recordings")
 

@@ -15,7 +15,7 @@ from experiment_app.models import Collection, Role
 from experiment_app.recordings.analyses import comparison
 from experiment_app.recordings.collections import categorise, values_in
 from experiment_app.recordings.figures import similarity_figure
-from experiment_app.recordings.forms import TextsForm
+from experiment_app.recordings.forms import NamingForm
 from experiment_app.recordings.views.notices import notices_about
 from experiment_app.web.forms import reporting_to_page
 from models_engine.errors import InputError
@@ -49,7 +49,7 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
         "groups": [group for group in groups if len(group) > 1],
         "alone": [group[0] for group in groups if len(group) == 1],
         "labels": values_in(collection, "label"),
-        "form": TextsForm("label", {e["id"]: (e["name"], e["label"]) for e in entries}),
+        "form": NamingForm("label", {e["id"]: (e["name"], e["label"]) for e in entries}),
         "table_one": list(
             zip(result["table_one"]["labels"], result["table_one"]["similarity"], strict=True)
         ),
@@ -75,7 +75,7 @@ def _marked(table: dict[str, Any]) -> list[dict[str, Any]]:
 @locked_for_editing
 def labels(request: SignedInRequest, collection: Collection) -> HttpResponse:
     """A field `label-N` for each recording. A button of that name comes later, and wins."""
-    form = TextsForm.of("label", collection.recordings.order_by("pk"), request.POST)
+    form = NamingForm.of("label", collection.recordings.order_by("pk"), request.POST)
     with reporting_to_page(request):
         categorise(collection, "label", form.texts(), request.user)
     return redirect("comparison", collection.slug)

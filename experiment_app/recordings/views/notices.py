@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.http import HttpResponse
+from django.shortcuts import render
+
 from experiment_app.accounts.access import SignedInRequest
 from experiment_app.models import Collection
 from experiment_app.recordings import behaviours
@@ -30,3 +33,8 @@ def with_table(request: SignedInRequest, collection: Collection) -> dict[str, An
     if job.error:
         return context | {"problem": job.error}
     return context | {"job": job, "result": job.result, "waiting": not job.result}
+
+
+def render_tab(request: SignedInRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    """The status is 202 while the table is being made."""
+    return render(request, template, context, status=202 if context.get("waiting") else 200)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Analysis, Collection, Role
 from experiment_app.recordings import analyses
-from experiment_app.recordings.collections import analyses_of, read_options
+from experiment_app.recordings.analyses import answer_question, read_options
 from experiment_app.recordings.forms import AnswerForm, ReadingForm
 from experiment_app.recordings.lookups import find_analysis
 from experiment_app.web.forms import reporting_to_page
@@ -18,7 +18,7 @@ from models_engine.errors import InputError
 
 
 @dataclass(frozen=True)
-class Question:
+class ReaderQuestion:
     """`others` wait for the same answer. Each comes with whether its file looks like this one."""
 
     analysis: Analysis
@@ -26,16 +26,16 @@ class Question:
     others: list[tuple[Analysis, bool]]
 
 
-def question_about(analysis: Analysis, among: Iterable[Analysis]) -> Question:
+def question_about(analysis: Analysis, among: Iterable[Analysis]) -> ReaderQuestion:
     others = [
         (other, other.layout == analysis.layout)
         for other in among
         if other.needs == analysis.needs and other != analysis
     ]
-    return Question(analysis, AnswerForm(analysis), others)
+    return ReaderQuestion(analysis, AnswerForm(analysis), others)
 
 
-def questions_in(listed: list[Analysis]) -> list[Question]:
+def questions_in(listed: list[Analysis]) -> list[ReaderQuestion]:
     """One for each kind of answer that is needed, about the first file that needs it."""
     first = {analysis.needs: analysis for analysis in reversed(listed) if analysis.needs}
     return [question_about(first[needed], listed) for needed in sorted(first)]
@@ -49,10 +49,7 @@ def answer(request: SignedInRequest, collection: Collection, number: int) -> Htt
         if not analysis.needs:
             raise InputError("That question has been answered already.")
         given = read_options(AnswerForm(analysis, request.POST).values())
-        chosen = {str(number), *request.POST.getlist("also")}
-        for waiting in analyses_of(collection).filter(needs=analysis.needs):
-            if str(waiting.recording_id) in chosen:
-                analyses.correct(waiting.recording, waiting.recording.options | given, request.user)
+        answer_question(analysis, given, request.POST.getlist("also"), request.user)
     return redirect(analysis.recording if "stay" in request.POST else collection)
 
 

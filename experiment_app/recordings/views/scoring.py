@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.models import Collection, Role
-from experiment_app.recordings import scoring as operations
 from experiment_app.recordings.forms import ScoringForm
 from experiment_app.recordings.lookups import find_scoring
-from experiment_app.recordings.views.notices import notices_about, with_table
+from experiment_app.recordings.scoring import change_scoring, delete_scoring, import_boris
+from experiment_app.recordings.views.notices import notices_about, render_tab, with_table
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.playground.behaviours import BEHAVIOURS
 from models_engine.playground.behaviours.agreement import TOLERANCE
@@ -40,8 +40,7 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
         "unmatched": unmatched,
         "tolerance": TOLERANCE,
     }
-    status = 202 if context.get("waiting") else 200
-    return render(request, "recordings/scorings.html", context, status=status)
+    return render_tab(request, "recordings/scorings.html", context)
 
 
 def _chosen(agreement: list[dict[str, Any]], query: QueryDict) -> dict[str, Any]:
@@ -57,7 +56,7 @@ def _chosen(agreement: list[dict[str, Any]], query: QueryDict) -> dict[str, Any]
 @require_POST
 def upload(request: SignedInRequest, collection: Collection) -> HttpResponse:
     with reporting_to_page(request):
-        stored = operations.import_boris(collection, request.FILES.getlist("file"), request.user)
+        stored = import_boris(collection, request.FILES.getlist("file"), request.user)
         bouts = sum(scoring.bout_count for scoring in stored)
         messages.success(
             request,
@@ -74,7 +73,7 @@ def change(request: SignedInRequest, collection: Collection, key: int) -> HttpRe
     form = ScoringForm(scoring, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with reporting_to(form):
-            operations.change_scoring(scoring, form.cleaned_data, request.user)
+            change_scoring(scoring, form.cleaned_data, request.user)
             return redirect("scorings", collection.slug)
     context = {"collection": collection, "scoring": scoring, "form": form}
     return render(request, "recordings/scoring.html", context)
@@ -83,5 +82,5 @@ def change(request: SignedInRequest, collection: Collection, key: int) -> HttpRe
 @needs(Role.EDITOR, model=Collection)
 @require_POST
 def delete(request: SignedInRequest, collection: Collection, key: int) -> HttpResponse:
-    operations.delete_scoring(find_scoring(collection, key), request.user)
+    delete_scoring(find_scoring(collection, key), request.user)
     return redirect("scorings", collection.slug)

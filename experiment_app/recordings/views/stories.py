@@ -17,7 +17,15 @@ from experiment_app.accounts.teams import log
 from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.responses import attachment
 from experiment_app.models import Analysis, Collection, Role
-from experiment_app.recordings import collections as recordings
+from experiment_app.recordings.chunks import read_part
+from experiment_app.recordings.collections import (
+    CATEGORIES,
+    analyses_of,
+    categorise,
+    rename_objects,
+    values_in,
+)
+from experiment_app.recordings.deletion import delete_recording
 from experiment_app.recordings.exports.stories import (
     bouts,
     intervals,
@@ -26,12 +34,12 @@ from experiment_app.recordings.exports.stories import (
     pursuit_verb,
 )
 from experiment_app.recordings.figures import belief_figure
-from experiment_app.recordings.forms import TIME_UNITS, LabelForm, ReadingForm, TextsForm
+from experiment_app.recordings.forms import TIME_UNITS, LabelForm, NamingForm, ReadingForm
 from experiment_app.recordings.lookups import find_analysis
 from experiment_app.recordings.playback import COLOURS, MARKS
+from experiment_app.recordings.stories import coverage_of, story_entry, story_of
 from experiment_app.recordings.views.lanes import lanes_of
 from experiment_app.recordings.views.questions import question_about
-from experiment_app.storage.chunks import read_part
 from experiment_app.web.forms import reporting_to_page
 from models_engine.errors import InputError
 from models_engine.playground.readers import FORMATS
@@ -48,7 +56,7 @@ DOWNLOADS = {
 @needs(Role.VIEWER, model=Collection)
 def show(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
     analysis = find_analysis(collection, number)
-    recording, coverage = analysis.recording, recordings.coverage_of(analysis)
+    recording, coverage = analysis.recording, coverage_of(analysis)
     objects: list[dict[str, Any]] = [
         seen | {"index": index, "colour": COLOURS[index % len(COLOURS)]}
         for index, seen in enumerate(coverage)
@@ -68,11 +76,11 @@ def show(request: SignedInRequest, collection: Collection, number: int) -> HttpR
         "names_form": _names_form(analysis, listed),
         "ids_digest": _digest_of_ids(coverage),
         "label_form": LabelForm(recording),
-        "labels": recordings.values_in(collection, "label"),
-        "groups": recordings.values_in(collection, "group"),
+        "labels": values_in(collection, "label"),
+        "groups": values_in(collection, "group"),
     }
     if analysis.needs:
-        context["question"] = question_about(analysis, recordings.analyses_of(collection))
+        context["question"] = question_about(analysis, analyses_of(collection))
     if analysis.told:
         context |= _story_context(analysis)
     return render(request, "recordings/recording.html", context)
@@ -80,10 +88,10 @@ def show(request: SignedInRequest, collection: Collection, number: int) -> HttpR
 
 def _names_form(
     analysis: Analysis, objects: list[dict[str, Any]], data: QueryDict | None = None
-) -> TextsForm:
+) -> NamingForm:
     names = analysis.recording.names
     stored = {seen["index"]: (seen["name"], names.get(seen["name"], "")) for seen in objects}
-    return TextsForm("name", stored, data)
+    return NamingForm("name", stored, data)
 
 
 def _digest_of_ids(objects: list[dict[str, Any]]) -> str:
@@ -92,7 +100,7 @@ def _digest_of_ids(objects: list[dict[str, Any]]) -> str:
 
 
 def _story_context(analysis: Analysis) -> dict[str, Any]:
-    recording, outline = analysis.recording, recordings.story_of(analysis, "outline")
+    recording, outline = analysis.recording, story_of(analysis, "outline")
     story, beliefs = outline.to_dict(recording.names), outline.belief_curves(recording.names)
     player = json.loads(read_part(analysis, "player"))
     names = [story["names"][key] for key in story["objects"]]
@@ -143,7 +151,7 @@ def download(
         raise Http404
     log(collection.team_id, request.user, f"exported {file} of recording {number}")
     stem = slugify(PurePath(analysis.recording.name).stem)[:80] or "recording"
-    return attachment(f"{stem}-{file}", DOWNLOADS[file](recordings.story_entry(analysis)))
+    return attachment(f"{stem}-{file}", DOWNLOADS[file](story_entry(analysis)))
 
 
 @needs(Role.EDITOR, model=Collection)
@@ -153,9 +161,9 @@ def label(request: SignedInRequest, collection: Collection, number: int) -> Http
     recording = find_analysis(collection, number).recording
     with reporting_to_page(request):
         typed = LabelForm(recording, request.POST).values()
-        for field in recordings.CATEGORIES:
+        for field in CATEGORIES:
             if field in request.POST:
-                recordings.categorise(collection, field, {number: typed[field]}, request.user)
+                categorise(collection, field, {number: typed[field]}, request.user)
     return redirect(recording)
 
 
@@ -164,13 +172,13 @@ def label(request: SignedInRequest, collection: Collection, number: int) -> Http
 @locked_for_editing
 def names(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
     analysis = find_analysis(collection, number)
-    objects = [seen | {"index": at} for at, seen in enumerate(recordings.coverage_of(analysis))]
+    objects = [seen | {"index": at} for at, seen in enumerate(coverage_of(analysis))]
     with reporting_to_page(request):
         if request.POST.get("ids") not in (None, _digest_of_ids(objects)):
             raise InputError("The file was read again since you opened that page. No name changed.")
         typed = _names_form(analysis, objects, request.POST).texts()
         given = {objects[at]["name"]: name for at, name in typed.items()}
-        recordings.rename_objects(analysis, given, request.user)
+        rename_objects(analysis, given, request.user)
     return redirect(analysis.recording)
 
 
@@ -178,6 +186,6 @@ def names(request: SignedInRequest, collection: Collection, number: int) -> Http
 @require_POST
 def delete(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
     recording = find_analysis(collection, number).recording
-    recordings.delete_recording(recording, request.user)
+    delete_recording(recording, request.user)
     messages.success(request, f"“{recording.name}” is deleted, with its results.")
     return redirect(collection)

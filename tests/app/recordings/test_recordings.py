@@ -16,8 +16,8 @@ from django.utils import timezone
 
 from experiment_app import models
 from experiment_app.jobs.queue import Cancelled
-from experiment_app.recordings import collections as recordings
 from experiment_app.recordings.jobs import narrate as narrate_job
+from experiment_app.recordings.uploads import MAX_RECORDINGS, store_upload
 from experiment_app.storage.chunks import CHUNK_BYTES, read_chunks
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES
@@ -72,8 +72,8 @@ def test_limits(client):
     file = SimpleUploadedFile("a.csv", b"x")
     file.size = MAX_BYTES + 1
     with pytest.raises(InputError, match="limit of 256 MB"):
-        recordings.store_upload(collection, [file], {})
-    many = [models.Recording(collection=collection) for _ in range(recordings.MAX_RECORDINGS)]
+        store_upload(collection, [file], {})
+    many = [models.Recording(collection=collection) for _ in range(MAX_RECORDINGS)]
     models.Recording.objects.bulk_create(many)
     response = client.post(f"{API}/recordings", {"file": SimpleUploadedFile("a.csv", b"x")})
     assert "at most 500 recordings" in response.json()["detail"]
@@ -82,7 +82,7 @@ def test_limits(client):
 def test_a_file_is_kept_in_chunks_and_abandoned_ones_are_swept(client, upload):
     content = random.Random(0).randbytes(2 * CHUNK_BYTES + 5)
     collection = models.Collection.objects.get()
-    stopped = recordings.store_upload(collection, [SimpleUploadedFile("a", content)], {})
+    stopped = store_upload(collection, [SimpleUploadedFile("a", content)], {})
     chunks = list(read_chunks(stopped.chunks.all()))
     assert (len(chunks), b"".join(chunks), states(client)) == (3, content, [])
     models.Recording.objects.update(created_at=timezone.now() - timedelta(hours=2))

@@ -28,7 +28,7 @@ def test_a_labelled_game_is_never_said_to_be_unlike_its_twin(client, upload, set
 
 
 def test_files_are_joined_as_they_are_uploaded_or_later(client, upload, run_jobs, monkeypatch):
-    monkeypatch.setattr("experiment_app.storage.chunks.CHUNK_BYTES", 4000)
+    monkeypatch.setattr("experiment_app.recordings.chunks.CHUNK_BYTES", 4000)
     trajectory, _ = mice(0, chases=5)
     animals = [as_csv(trajectory, only=name) for name in trajectory.objects]
     upload({f"a_id{at}.csv": content for at, content in enumerate(animals)}, join=True)
