@@ -24,7 +24,7 @@ def create_team(owner: User | None) -> Team:
 
 def free_slug(model: type[TeamOwned], title: str) -> str:
     """Reserve an address that nothing of this kind has ever had."""
-    kind = model.__name__.lower()
+    kind = model._meta.db_table.removeprefix("experiment_app_")  # stored; outlives a rename
     stem = slugify(title)[:50].strip("-") or kind
     similar = UsedSlug.objects.filter(model=kind, slug__startswith=stem)
     taken = set(similar.values_list("slug", flat=True))

@@ -12,9 +12,9 @@ from experiment_app.models.participants import (
 )
 from experiment_app.models.recordings import (
     Analysis,
-    Collection,
     FileChunk,
     Recording,
+    RecordingCollection,
     ResultChunk,
     Scoring,
 )
@@ -27,7 +27,6 @@ __all__ = [
     "Analysis",
     "ApiToken",
     "Check",
-    "Collection",
     "FileChunk",
     "Job",
     "JobChunk",
@@ -39,6 +38,7 @@ __all__ = [
     "Participant",
     "Prediction",
     "Recording",
+    "RecordingCollection",
     "RecruiterId",
     "ResultChunk",
     "Role",

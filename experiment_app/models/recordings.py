@@ -10,7 +10,7 @@ from experiment_app.models.teams import TeamOwned
 MAX_LABEL_LENGTH = 60
 
 
-class Collection(TeamOwned):
+class RecordingCollection(TeamOwned):
     """Recordings that are shared and compared together, so all are shown by one method."""
 
     class Method(models.TextChoices):
@@ -22,6 +22,9 @@ class Collection(TeamOwned):
     # The group that the others are compared with. If empty, the engine picks it.
     reference_group = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
 
+    class Meta:
+        db_table = "experiment_app_collection"
+
     def get_absolute_url(self) -> str:
         return reverse("collection", args=[self.slug])
 
@@ -29,12 +32,12 @@ class Collection(TeamOwned):
 class Recording(models.Model):
     """One file, several that are joined, or a game that the simulator plays from `sample`."""
 
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="recordings")
+    collection = models.ForeignKey(RecordingCollection, models.CASCADE, related_name="recordings")
     name = models.CharField(max_length=255)
     size = models.PositiveIntegerField(default=0)
     joined = models.JSONField(default=list)  # the [name, size] of each file, if there are several
     # False while its chunks are being written or deleted. Nothing shows it then.
-    whole = models.BooleanField(default=False)
+    complete = models.BooleanField(default=False)
     sample = models.JSONField(null=True)  # {"game", "seed"}
     options = models.JSONField(default=dict)  # fields of ReadOptions
     names = models.JSONField(default=dict)  # an object's id → what the researcher calls it
@@ -66,15 +69,15 @@ class Analysis(models.Model):
         CANCELLED = "cancelled", "Cancelled"
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="analyses")
-    method = models.CharField(max_length=10, choices=Collection.Method.choices)
+    method = models.CharField(max_length=10, choices=RecordingCollection.Method.choices)
     job = models.OneToOneField(Job, models.SET_NULL, null=True)
     current = models.BooleanField(default=True)  # False while it is being deleted
     layout = models.JSONField(default=dict)  # the reader's Layout
     facts = models.JSONField(null=True)  # once the file is read: objects, duration, rate, ...
     needs = models.CharField(max_length=20, blank=True)  # the option that the reader asks for
     error = models.TextField(blank=True)
-    told = models.BooleanField(default=False)
-    outdated = models.BooleanField(default=False)  # told by release 0.1, with no test of chance
+    finished = models.BooleanField(default=False)
+    outdated = models.BooleanField(default=False)  # from release 0.1, with no test of chance
 
     class Meta:
         verbose_name_plural = "analyses"
@@ -88,7 +91,7 @@ class Analysis(models.Model):
 
     @property
     def state(self) -> "Analysis.State":
-        if self.told:
+        if self.finished:
             return self.State.DONE
         if self.needs:
             return self.State.QUESTION
@@ -105,7 +108,7 @@ class Analysis(models.Model):
 class Scoring(models.Model):
     """The bouts that a person scored on one video: an observation imported from BORIS."""
 
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="scorings")
+    collection = models.ForeignKey(RecordingCollection, models.CASCADE, related_name="scorings")
     recording = models.OneToOneField(Recording, models.CASCADE, null=True, related_name="scoring")
     name = models.CharField(max_length=200)
     media = models.CharField(max_length=200, blank=True)

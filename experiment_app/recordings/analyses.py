@@ -9,7 +9,7 @@ from django.db import transaction
 
 from experiment_app.accounts.teams import lock_team, log
 from experiment_app.jobs.queue import cancel_job, start_job
-from experiment_app.models import Analysis, Collection, Job, Recording
+from experiment_app.models import Analysis, Job, Recording, RecordingCollection
 from experiment_app.recordings.collections import analyses_of
 from experiment_app.recordings.deletion import delete_analyses
 from models_engine.errors import InputError
@@ -30,31 +30,31 @@ def correct(recording: Recording, options: dict[str, Any], user: User) -> None:
     delete_analyses(recording.analyses.filter(current=False))
 
 
-def resume(collection: Collection, user: User) -> None:
+def resume(collection: RecordingCollection, user: User) -> None:
     """Analyse again whatever was cancelled or is outdated."""
     for analysis in analyses_of(collection):
-        if analysis.state == Analysis.State.CANCELLED or (analysis.told and analysis.outdated):
+        if analysis.state == Analysis.State.CANCELLED or (analysis.finished and analysis.outdated):
             correct(analysis.recording, analysis.recording.options, user)
 
 
-def choose_method(collection: Collection, method: str, user: User) -> None:
+def choose_method(collection: RecordingCollection, method: str, user: User) -> None:
     """Stories by the other method are kept, so going back to it takes no time."""
-    Collection.objects.filter(pk=collection.pk).update(method=method)
+    RecordingCollection.objects.filter(pk=collection.pk).update(method=method)
     log(collection.team_id, user, f"chose the {method} method")
     own = Analysis.objects.filter(recording__collection=collection)
     delete_analyses(own.exclude(method=method).filter(job__status=Job.Status.RUNNING))
-    for recording in collection.recordings.filter(whole=True).order_by("pk"):
+    for recording in collection.recordings.filter(complete=True).order_by("pk"):
         start_analysis(recording, method, user)
 
 
-def cancel_all(collection: Collection) -> None:
+def cancel_all(collection: RecordingCollection) -> None:
     running = Job.objects.filter(team=collection.team_id, status=Job.Status.RUNNING)
     for job in running.order_by("-created_at"):
         cancel_job(job)
 
 
 def current_job(
-    collection: Collection,
+    collection: RecordingCollection,
     kind: str,
     user: User,
     inputs: dict[str, Any],
@@ -76,10 +76,10 @@ def current_job(
         return start_job(kind, user, inputs, list(pieces), collection.team_id)
 
 
-def comparison(collection: Collection, user: User) -> Job:
+def comparison(collection: RecordingCollection, user: User) -> Job:
     """The job that compares today's stories and labels."""
-    told = analyses_of(collection).filter(told=True)
-    inputs = {"analyses": [list(row) for row in told.values_list("pk", "recording__label")]}
+    finished = analyses_of(collection).filter(finished=True)
+    inputs = {"analyses": [list(row) for row in finished.values_list("pk", "recording__label")]}
     if len(inputs["analyses"]) < 2:
         raise InputError("A comparison needs at least two recordings whose stories are ready.")
     return current_job(collection, "compare", user, inputs)
@@ -93,7 +93,7 @@ def restart_analysis(recording: Recording, user: User) -> None:
 @transaction.atomic
 def start_analysis(recording: Recording, method: str, user: User) -> None:
     lock_team(recording.collection.team_id)
-    if not Recording.objects.select_for_update().filter(pk=recording.pk, whole=True).first():
+    if not Recording.objects.select_for_update().filter(pk=recording.pk, complete=True).first():
         raise InputError("The recording has been deleted.", source=recording.name)
     analysis, new = recording.analyses.get_or_create(method=method, current=True)
     if new:

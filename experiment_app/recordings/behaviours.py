@@ -12,7 +12,7 @@ from django.db import IntegrityError
 from django.db.models import QuerySet
 
 from experiment_app.accounts.teams import log
-from experiment_app.models import Analysis, Collection, Job, ResultChunk
+from experiment_app.models import Analysis, Job, RecordingCollection, ResultChunk
 from experiment_app.recordings.analyses import CHANGED, current_job
 from experiment_app.recordings.chunks import read_part, write_part
 from experiment_app.recordings.collections import analyses_of, values_in
@@ -30,7 +30,7 @@ Definition = dict[str, Any] | None
 """The fields of a `ChaseDefinition`, as a collection stores them."""
 
 
-def define_chase(collection: Collection, values: Definition, actor: User) -> None:
+def define_chase(collection: RecordingCollection, values: Definition, actor: User) -> None:
     """With None, the collection has no definition of its own."""
     chase = ChaseDefinition(**values) if values else None
     if chase:
@@ -41,7 +41,7 @@ def define_chase(collection: Collection, values: Definition, actor: User) -> Non
     log(collection.team_id, actor, action)
 
 
-def choose_reference(collection: Collection, group: str, actor: User) -> None:
+def choose_reference(collection: RecordingCollection, group: str, actor: User) -> None:
     """With "", the engine chooses."""
     if group and group not in values_in(collection, "group"):
         raise InputError(f"No recording is in the group “{group}”.")
@@ -50,9 +50,9 @@ def choose_reference(collection: Collection, group: str, actor: User) -> None:
     log(collection.team_id, actor, "chose the reference group")
 
 
-def units_in(collection: Collection) -> list[str]:
+def units_in(collection: RecordingCollection) -> list[str]:
     """The units that the recordings' positions are in, where they say."""
-    read = analyses_of(collection).filter(told=True).values_list("facts", flat=True)
+    read = analyses_of(collection).filter(finished=True).values_list("facts", flat=True)
     return sorted({facts["unit"] for facts in read} - {""})
 
 
@@ -104,11 +104,11 @@ def measures_of(analysis: Analysis, chase: Definition) -> Measures:
     return Measures.from_stored(stored).named(analysis.recording.names)
 
 
-def tabulated(collection: Collection) -> QuerySet[Analysis]:
-    return analyses_of(collection).filter(told=True, outdated=False)
+def tabulated(collection: RecordingCollection) -> QuerySet[Analysis]:
+    return analyses_of(collection).filter(finished=True, outdated=False)
 
 
-def table(collection: Collection, user: User) -> Job:
+def table(collection: RecordingCollection, user: User) -> Job:
     """The job for today's recordings, groups, definition and scorings. See jobs/tabulate.py."""
     analyses = tabulated(collection)
     about = analyses.values_list("pk", "recording__group", "recording__names")

@@ -21,14 +21,15 @@ from pathlib import Path
 from typing import IO, Any
 
 from experiment_app.models import Analysis, FileChunk, Recording, ResultChunk
-from experiment_app.storage.chunks import CHUNK_BYTES, pausing_afterwards, read_chunks
+from experiment_app.storage.chunks import CHUNK_BYTES, read_chunks
+from experiment_app.storage.transactions import short_transaction
 
 
 def write_files(recording: Recording, files: Iterable[IO[bytes]]) -> None:
     """Each file begins a new chunk."""
     chunks = (data for file in files for data in iter(partial(file.read, CHUNK_BYTES), b""))
     for number, data in enumerate(chunks):
-        with pausing_afterwards():
+        with short_transaction():
             FileChunk.objects.create(recording=recording, number=number, data=data)
 
 
@@ -52,7 +53,7 @@ def write_part(analysis: Analysis, part: str, content: Any) -> None:
     for number, start in reversed(list(enumerate(range(0, len(content), CHUNK_BYTES)))):
         data = content[start : start + CHUNK_BYTES]
         chunk = ResultChunk(analysis=analysis, part=part, number=number, data=data)
-        with pausing_afterwards():
+        with short_transaction():
             ResultChunk.objects.bulk_create([chunk], ignore_conflicts=True)
 
 

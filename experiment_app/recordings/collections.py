@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from experiment_app.accounts.teams import create_team, free_slug, lock_team, log
-from experiment_app.models import Analysis, Collection, Recording
+from experiment_app.models import Analysis, Recording, RecordingCollection
 from experiment_app.recordings.stories import coverage_of
 from models_engine.errors import InputError
 from models_engine.playground.behaviours.groups import MAX_GROUPS
@@ -24,18 +24,18 @@ CATEGORIES: tuple[Category, ...] = ("label", "group")
 
 
 @transaction.atomic
-def create_collection(title: str, owner: User, method: str = "default") -> Collection:
+def create_collection(title: str, owner: User, method: str = "default") -> RecordingCollection:
     team = create_team(owner)
     log(team.pk, owner, "created the collection")
-    slug = free_slug(Collection, title)
-    return Collection.objects.create(team=team, slug=slug, title=title, method=method)
+    slug = free_slug(RecordingCollection, title)
+    return RecordingCollection.objects.create(team=team, slug=slug, title=title, method=method)
 
 
-def analyses_of(collection: Collection) -> QuerySet[Analysis]:
+def analyses_of(collection: RecordingCollection) -> QuerySet[Analysis]:
     """Each recording's analysis by the collection's method, in the order of upload."""
     found = Analysis.objects.filter(
         recording__collection=collection,
-        recording__whole=True,
+        recording__complete=True,
         method=collection.method,
         current=True,
     )
@@ -43,13 +43,13 @@ def analyses_of(collection: Collection) -> QuerySet[Analysis]:
     return found.annotate(progress=Max("job__pieces__progress"))
 
 
-def values_in(collection: Collection, field: Category) -> list[str]:
+def values_in(collection: RecordingCollection, field: Category) -> list[str]:
     """The labels or the groups that are in use."""
-    used = collection.recordings.filter(whole=True).values_list(field, flat=True)
+    used = collection.recordings.filter(complete=True).values_list(field, flat=True)
     return sorted(set(used) - {""})
 
 
-def check_group(collection: Collection, group: str) -> None:
+def check_group(collection: RecordingCollection, group: str) -> None:
     """Refuse a group that would be one too many, before anything is stored."""
     if group:
         _check_groups([group, *values_in(collection, "group")])
@@ -62,7 +62,7 @@ def _check_groups(groups: Iterable[str]) -> None:
 
 @transaction.atomic
 def categorise(
-    collection: Collection, field: Category, typed: Mapping[int, str], actor: User
+    collection: RecordingCollection, field: Category, typed: Mapping[int, str], actor: User
 ) -> None:
     """Set the label or the group of the recordings with these numbers.
 
@@ -70,7 +70,7 @@ def categorise(
     Changing only the case of a recording's own text corrects the spelling everywhere.
     """
     lock_team(collection.team_id)
-    old = dict(collection.recordings.filter(whole=True).values_list("pk", field))
+    old = dict(collection.recordings.filter(complete=True).values_list("pk", field))
     new = {pk: " ".join(text.split()) for pk, text in typed.items() if pk in old}
     new = {pk: text for pk, text in new.items() if text != old[pk]}
     kept = [text for pk, text in old.items() if pk not in new]

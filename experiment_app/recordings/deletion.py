@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from experiment_app.accounts.teams import log
-from experiment_app.models import Analysis, Collection, Job, Recording
+from experiment_app.models import Analysis, Job, Recording, RecordingCollection
 from experiment_app.storage.chunks import delete_chunks
 from experiment_app.storage.write_ahead_log import empty_write_ahead_log
 
@@ -22,8 +22,8 @@ def delete_recording(recording: Recording, actor: User) -> None:
     empty_write_ahead_log()
 
 
-def delete_collection(collection: Collection) -> None:
-    collection.recordings.update(whole=False)
+def delete_collection(collection: RecordingCollection) -> None:
+    collection.recordings.update(complete=False)
     for recording in collection.recordings.all():
         purge_recording(recording)
     collection.team.delete()
@@ -32,7 +32,9 @@ def delete_collection(collection: Collection) -> None:
 
 def delete_abandoned() -> None:
     """Finish with the uploads and deletions that a stopped server left half done."""
-    stale = Recording.objects.filter(whole=False, created_at__lt=timezone.now() - ABANDONED_AFTER)
+    stale = Recording.objects.filter(
+        complete=False, created_at__lt=timezone.now() - ABANDONED_AFTER
+    )
     for recording in stale:
         purge_recording(recording)
 
@@ -40,7 +42,7 @@ def delete_abandoned() -> None:
 def purge_recording(recording: Recording) -> None:
     """Delete a recording and all that rests on it, a little at a time."""
     row = Recording.objects.filter(pk=recording.pk)
-    row.update(whole=False)
+    row.update(complete=False)
     delete_analyses(recording.analyses.all())
     delete_chunks(recording.chunks.all())
     row.delete()

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from experiment_app.models import Analysis, Collection, Recording, Scoring
+from experiment_app.models import Analysis, Recording, RecordingCollection, Scoring
 from experiment_app.models.recordings import MAX_LABEL_LENGTH
 from experiment_app.web.editing import EditForm
 from experiment_app.web.forms import Form
@@ -39,7 +39,7 @@ QUESTIONS = {
 
 
 class MethodForm(Form):
-    method = forms.ChoiceField(choices=Collection.Method.choices)
+    method = forms.ChoiceField(choices=RecordingCollection.Method.choices)
 
 
 class LabelForm(EditForm):
@@ -103,7 +103,7 @@ class ChaseForm(EditForm):
     unit = forms.ChoiceField()
 
     def __init__(
-        self, collection: Collection, units: list[str], data: QueryDict | None = None
+        self, collection: RecordingCollection, units: list[str], data: QueryDict | None = None
     ) -> None:
         """`units` are those of the recordings. With none, the limits are in the files' numbers."""
         stored = collection.chase or {}
@@ -130,7 +130,7 @@ class ScoringForm(EditForm):
 
     def __init__(self, scoring: Scoring, data: QueryDict | None = None) -> None:
         super().__init__(data, initial={"recording": scoring.recording_id, "start": scoring.start})
-        recordings = scoring.collection.recordings.filter(whole=True).order_by("name", "pk")
+        recordings = scoring.collection.recordings.filter(complete=True).order_by("name", "pk")
         field = self.fields["recording"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [("", "None"), *recordings.values_list("pk", "name")]

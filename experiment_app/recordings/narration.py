@@ -42,7 +42,7 @@ def analyse(analysis: Analysis, progress: Progress) -> None:
     for number, window in enumerate(playback.windows(story)):
         between(85, 100)(number, len(player["starts"]))
         write_part(analysis, f"window {number}", window)
-    _save(analysis, told=True, outdated=False)
+    _save(analysis, finished=True, outdated=False)
 
 
 def _save(analysis: Analysis, **fields: Any) -> None:

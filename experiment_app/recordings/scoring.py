@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from experiment_app.accounts.teams import lock_team, log
-from experiment_app.models import Collection, Job, Recording, Scoring
+from experiment_app.models import Job, Recording, RecordingCollection, Scoring
 from experiment_app.storage.write_ahead_log import empty_write_ahead_log
 from models_engine.errors import InputError
 from models_engine.playground.behaviours import (
@@ -26,7 +26,7 @@ LATEST_START = 1e12
 
 
 def import_boris(
-    collection: Collection, files: Sequence["UploadedFile[bytes]"], actor: User
+    collection: RecordingCollection, files: Sequence["UploadedFile[bytes]"], actor: User
 ) -> list[Scoring]:
     """Store every observation in the files, or none. One whose id is known replaces the old one."""
     if not files:
@@ -44,14 +44,14 @@ def import_boris(
         for seen in observations:
             values = {"media": seen.media, "bouts": seen.bouts, "bout_count": len(seen.bouts)}
             collection.scorings.update_or_create(name=seen.name, defaults=values)
-        match_scorings(collection, list(collection.recordings.filter(whole=True)), names)
+        match_scorings(collection, list(collection.recordings.filter(complete=True)), names)
         _forget_agreement(collection)
         log(collection.team_id, actor, f"imported {len(names)} scored observations")
     return list(collection.scorings.filter(name__in=names).defer("bouts").order_by("name"))
 
 
 def match_scorings(
-    collection: Collection, among: Sequence[Recording], names: Sequence[str] | None = None
+    collection: RecordingCollection, among: Sequence[Recording], names: Sequence[str] | None = None
 ) -> None:
     """Give observations that have no recording one of `among`, where the names leave no doubt."""
     scorings = list(collection.scorings.defer("bouts"))
@@ -72,7 +72,7 @@ def change_scoring(scoring: Scoring, changes: Mapping[str, float | None], actor:
         raise InputError("The start must be a number of seconds into the video.")
     lock_team(collection.team_id)
     if number := changes.get("recording"):
-        if not collection.recordings.filter(whole=True, pk=number).exists():
+        if not collection.recordings.filter(complete=True, pk=number).exists():
             raise InputError(f"The collection has no recording {number}.")
         collection.scorings.filter(recording=number).update(recording=None)
     row.update(**changes)
@@ -100,5 +100,5 @@ def _read(file: "UploadedFile[bytes]") -> list[Observation]:
         return read_boris(path, file.name or "export")
 
 
-def _forget_agreement(collection: Collection) -> None:
+def _forget_agreement(collection: RecordingCollection) -> None:
     Job.objects.filter(team=collection.team_id, kind="tabulate").delete()

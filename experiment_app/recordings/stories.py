@@ -30,7 +30,7 @@ def coverage_of(analysis: Analysis) -> list[dict[str, Any]]:
 
 
 def story_of(analysis: Analysis, part: str = "story") -> Story:
-    if not analysis.told:
+    if not analysis.finished:
         raise InputError(analysis.problem or "This recording's analysis has not finished.")
     return Story.from_stored(json.loads(read_part(analysis, part)))
 

@@ -13,8 +13,8 @@ from django.db.models import F
 from experiment_app.accounts.teams import lock_team, log
 from experiment_app.models import (
     Analysis,
-    Collection,
     Recording,
+    RecordingCollection,
     Scoring,
 )
 from experiment_app.recordings.analyses import restart_analysis, start_analysis
@@ -33,7 +33,7 @@ UNLABELLED_SAMPLES = ("smear", "walkers")
 
 
 def upload(
-    collection: Collection,
+    collection: RecordingCollection,
     files: Sequence["UploadedFile[bytes]"],
     options: dict[str, Any],
     user: User,
@@ -44,9 +44,13 @@ def upload(
     recording = store_upload(collection, files, options)
     with transaction.atomic():
         # The method may have changed while the file was being stored.
-        current = Collection.objects.select_for_update(no_key=True).filter(pk=collection.pk).first()
+        current = (
+            RecordingCollection.objects.select_for_update(no_key=True)
+            .filter(pk=collection.pk)
+            .first()
+        )
         lock_team(collection.team_id)
-        Recording.objects.filter(pk=recording.pk).update(whole=True)
+        Recording.objects.filter(pk=recording.pk).update(complete=True)
         start_analysis(recording, (current or collection).method, user)
         log(collection.team_id, user, f"uploaded recording {recording.pk}")
         if group:
@@ -56,7 +60,7 @@ def upload(
 
 
 def store_upload(
-    collection: Collection, files: Sequence["UploadedFile[bytes]"], options: dict[str, Any]
+    collection: RecordingCollection, files: Sequence["UploadedFile[bytes]"], options: dict[str, Any]
 ) -> Recording:
     """Store files as one recording, which stays hidden until its analysis is queued."""
     sizes = [(file.name or "recording", file.size or 0) for file in files]
@@ -90,12 +94,12 @@ def _describe_files(files: Sequence[tuple[str, int]]) -> dict[str, Any]:
     return {"name": name[:255], "size": size, "joined": files if len(files) > 1 else []}
 
 
-def join(collection: Collection, numbers: Iterable[int], user: User) -> Recording:
+def join(collection: RecordingCollection, numbers: Iterable[int], user: User) -> Recording:
     """Make one recording of several. It keeps the first one's number, options, label and group."""
     numbers = set(numbers)
     with transaction.atomic():
         lock_team(collection.team_id)
-        present = collection.recordings.filter(whole=True).order_by("name", "pk")
+        present = collection.recordings.filter(complete=True).order_by("name", "pk")
         chosen = [recording for recording in present if recording.pk in numbers]
         if len(chosen) < len(numbers):
             raise InputError("One of these recordings has been joined or deleted meanwhile.")
@@ -107,7 +111,7 @@ def join(collection: Collection, numbers: Iterable[int], user: User) -> Recordin
             other.chunks.update(recording=first, number=F("number") + first.chunks.count())
         emptied = [other.pk for other in others]
         Scoring.objects.filter(recording__in=emptied).update(recording=None)
-        Recording.objects.filter(pk__in=emptied).update(whole=False)
+        Recording.objects.filter(pk__in=emptied).update(complete=False)
         Recording.objects.filter(pk=first.pk).update(names={}, **described)
         first.refresh_from_db()
         restart_analysis(first, user)
@@ -134,7 +138,7 @@ def likely_trials(lone: Iterable[Recording]) -> list[list[Recording]]:
     return [same for same in trials.values() if len({r.name for r in same}) == len(same) > 1]
 
 
-def sample_collection(user: User) -> Collection:
+def sample_collection(user: User) -> RecordingCollection:
     """Labelled games, as in the paper, and two without a label for which one can be suggested."""
     collection = create_collection("Sample games (simulated)", user)
     numbers = range(1, SAMPLES_PER_GAME + 1)
@@ -144,7 +148,7 @@ def sample_collection(user: User) -> Collection:
         sample = {"game": game, "seed": secrets.randbits(32)}
         with transaction.atomic():
             recording = collection.recordings.create(
-                name=f"Simulated {name}", label=label, group=label, sample=sample, whole=True
+                name=f"Simulated {name}", label=label, group=label, sample=sample, complete=True
             )
             start_analysis(recording, collection.method, user)
     return collection

@@ -3,7 +3,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from experiment_app.accounts.views.teams import renaming
-from experiment_app.models import Collection
+from experiment_app.models import RecordingCollection
 from experiment_app.recordings.api import recordings, tables
 from experiment_app.recordings.views import (
     behaviours,
@@ -45,7 +45,7 @@ one_collection: list[URLPattern | URLResolver] = [
     path("method/", collections.method, name="collection-method"),
     path("cancel/", collections.cancel, name="collection-cancel"),
     path("resume/", collections.resume, name="collection-resume"),
-    path("rename/", renaming(Collection), name="collection-rename"),
+    path("rename/", renaming(RecordingCollection), name="collection-rename"),
     path("delete/", collections.delete, name="collection-delete"),
     path("team/", collections.team, name="collection-team"),
 ]

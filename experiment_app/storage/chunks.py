@@ -1,12 +1,11 @@
 """Large things in the database, a megabyte a transaction, so that saves get their turn."""
 
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
+
+from experiment_app.storage.transactions import short_transaction
 
 CHUNK_BYTES = 2**20
 
@@ -21,14 +20,5 @@ def read_chunks(chunks: Chunks) -> Iterator[bytes]:
 
 def delete_chunks(chunks: Chunks) -> None:
     for pk in list(chunks.order_by("number").values_list("pk", flat=True)):
-        with pausing_afterwards():
+        with short_transaction():
             chunks.filter(pk=pk).delete()
-
-
-@contextmanager
-def pausing_afterwards() -> Iterator[None]:
-    """SQLite's writers poll for its one lock, so they get it only if it is often left free."""
-    started = time.monotonic()
-    yield
-    if connection.vendor == "sqlite":
-        time.sleep(min(time.monotonic() - started, 0.02))

@@ -18,12 +18,12 @@ from experiment_app.jobs.queue import start_job
 from experiment_app.lab.sets import create_set
 from experiment_app.models import (
     Analysis,
-    Collection,
     Job,
     LabSet,
     LabStimulus,
     Participant,
     Recording,
+    RecordingCollection,
     Study,
     Team,
 )
@@ -65,7 +65,7 @@ def joinable():
 def upload_two_mice():
     for name in ("mouse1.csv", "mouse2.csv"):
         track = SimpleUploadedFile(name, b"time,x,y\n0,1,1\n0.5,2,2\n1,3,3")
-        upload(Collection.objects.get(), [track], {}, User.objects.get(username="owner"))
+        upload(RecordingCollection.objects.get(), [track], {}, User.objects.get(username="owner"))
 
 
 def overfill_set():
@@ -79,8 +79,8 @@ def overfill_set():
 # Some writes act only in a particular state.
 PREPARE = {
     **dict.fromkeys(["collection-join", "api-join", "collection-cancel"], upload_two_mice),
-    "collection-resume": lambda: (upload_two_mice(), cancel_all(Collection.objects.get())),
-    "recording-answer": lambda: Analysis.objects.update(needs="fps", told=False),
+    "collection-resume": lambda: (upload_two_mice(), cancel_all(RecordingCollection.objects.get())),
+    "recording-answer": lambda: Analysis.objects.update(needs="fps", finished=False),
     "collection-reference": lambda: Recording.objects.update(group="mine"),
     "lab-split": overfill_set,
     "lab-found": lambda: Job.objects.filter(kind="design").update(
@@ -230,11 +230,13 @@ def test_a_stale_page_does_not_undo_a_colleagues_edits(site, text):
 def test_a_stale_page_cannot_reach_what_took_the_place_of_its_subject(site, owner, study):
     clients, url_of = site
     send = open_pages(clients[Who.OWNER], url_of)
-    titles = {model: model.objects.earliest("pk").title for model in (Study, LabSet, Collection)}
+    titles = {
+        model: model.objects.earliest("pk").title for model in (Study, LabSet, RecordingCollection)
+    }
     Team.objects.all().delete()
     open_study(owner, title=titles[Study])
     create_set(titles[LabSet], owner, study.protocol.stimulus_set.stimuli)
-    create_collection(titles[Collection], owner)
+    create_collection(titles[RecordingCollection], owner)
     before = stored()
     for name, method in WRITES:
         if KINDS[name] in ("study", "set", "collection"):

@@ -17,7 +17,7 @@ from rest_framework.views import APIView
 from experiment_app.accounts.access import needs, require_role
 from experiment_app.accounts.authentication import TOKEN_OR_SESSION
 from experiment_app.accounts.teams import log, rename, visible_to
-from experiment_app.models import Analysis, Collection, Job, Role
+from experiment_app.models import Analysis, Job, RecordingCollection, Role
 from experiment_app.recordings import analyses, behaviours, uploads
 from experiment_app.recordings.analyses import read_options
 from experiment_app.recordings.api import serializers
@@ -33,7 +33,7 @@ from experiment_app.recordings.lookups import find_analysis
 from experiment_app.recordings.stories import story_entry
 from models_engine.errors import InputError
 
-for_the_team = method_decorator(needs(Role.VIEWER, model=Collection))
+for_the_team = method_decorator(needs(Role.VIEWER, model=RecordingCollection))
 
 
 class NotReady(APIException):
@@ -60,7 +60,9 @@ class RecordingsView(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def finished(self, job_for: Callable[[Collection, User], Job], collection: Collection) -> Job:
+    def finished(
+        self, job_for: Callable[[RecordingCollection, User], Job], collection: RecordingCollection
+    ) -> Job:
         """A job over the whole collection, once it and every analysis have ended."""
         if analyses_of(collection).filter(job__status="running").exists():
             raise NotReady
@@ -76,7 +78,7 @@ class CollectionsView(RecordingsView):
     @described("collections", serializers.CollectionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The collections whose team you are on."""
-        found = visible_to(self.user, Collection).order_by("slug")
+        found = visible_to(self.user, RecordingCollection).order_by("slug")
         return Response(serializers.CollectionSerializer(found, many=True).data)
 
     @described(
@@ -92,7 +94,7 @@ class CollectionsView(RecordingsView):
 class CollectionView(RecordingsView):
     @described("collection", serializers.CollectionStatusSerializer)
     @for_the_team
-    def get(self, request: Request, collection: Collection) -> Response:
+    def get(self, request: Request, collection: RecordingCollection) -> Response:
         """A collection, with the state of each recording."""
         listed = serializers.RecordingSerializer(analyses_of(collection), many=True)
         settings = serializers.CollectionChangesSerializer(collection).data
@@ -104,7 +106,7 @@ class CollectionView(RecordingsView):
         serializers.CollectionChangesSerializer,
     )
     @for_the_team
-    def patch(self, request: Request, collection: Collection) -> Response:
+    def patch(self, request: Request, collection: RecordingCollection) -> Response:
         """Change the title, the method, the definition of a chase or the reference group."""
         values = serializers.CollectionChangesSerializer().run_validation(request.data)
         with transaction.atomic():
@@ -121,7 +123,7 @@ class CollectionView(RecordingsView):
 
     @described("delete_collection", None, status=204)
     @for_the_team
-    def delete(self, request: Request, collection: Collection) -> Response:
+    def delete(self, request: Request, collection: RecordingCollection) -> Response:
         """Delete a collection with its files and results. This needs the owner role."""
         require_role(self.user, collection.team_id, Role.OWNER)
         delete_collection(collection)
@@ -135,7 +137,7 @@ class UploadView(RecordingsView):
         "upload_recordings", serializers.UploadedSerializer, serializers.UploadSerializer, 201
     )
     @for_the_team
-    def post(self, request: Request, collection: Collection) -> Response:
+    def post(self, request: Request, collection: RecordingCollection) -> Response:
         """Store files and queue their analysis. The answer is 400 only if none was stored."""
         values = serializers.UploadSerializer().run_validation(request.data)
         options, stored, refused = read_options(values), [], []
@@ -158,7 +160,7 @@ class UploadView(RecordingsView):
 class JoinView(RecordingsView):
     @described("join_recordings", serializers.RecordingSerializer, serializers.JoinSerializer)
     @for_the_team
-    def post(self, request: Request, collection: Collection) -> Response:
+    def post(self, request: Request, collection: RecordingCollection) -> Response:
         """Make one recording of several that were uploaded apart, an animal each."""
         values = serializers.JoinSerializer().run_validation(request.data)
         joined = uploads.join(collection, values["recordings"], self.user)
@@ -168,7 +170,7 @@ class JoinView(RecordingsView):
 class RecordingView(RecordingsView):
     @described("recording", serializers.RecordingSerializer)
     @for_the_team
-    def get(self, request: Request, collection: Collection, number: int) -> Response:
+    def get(self, request: Request, collection: RecordingCollection, number: int) -> Response:
         """How a file was read, and how far its analysis is."""
         return Response(serializers.RecordingSerializer(find_analysis(collection, number)).data)
 
@@ -176,7 +178,7 @@ class RecordingView(RecordingsView):
         "change_recording", serializers.RecordingSerializer, serializers.RecordingChangesSerializer
     )
     @for_the_team
-    def patch(self, request: Request, collection: Collection, number: int) -> Response:
+    def patch(self, request: Request, collection: RecordingCollection, number: int) -> Response:
         """Label or group a recording, name its objects, or correct how its file is read."""
         analysis = find_analysis(collection, number)
         values = serializers.RecordingChangesSerializer().run_validation(request.data)
@@ -192,7 +194,7 @@ class RecordingView(RecordingsView):
 
     @described("delete_recording", None, status=204)
     @for_the_team
-    def delete(self, request: Request, collection: Collection, number: int) -> Response:
+    def delete(self, request: Request, collection: RecordingCollection, number: int) -> Response:
         """Delete a file and every result that rests on it."""
         delete_recording(find_analysis(collection, number).recording, self.user)
         return Response(status=204)
@@ -201,7 +203,7 @@ class RecordingView(RecordingsView):
 class StoryView(RecordingsView):
     @described("story", dict)
     @for_the_team
-    def get(self, request: Request, collection: Collection, number: int) -> Response:
+    def get(self, request: Request, collection: RecordingCollection, number: int) -> Response:
         """An entry of `narrate --json`, with `simulated` and `label`."""
         analysis = find_analysis(collection, number)
         if analysis.state == Analysis.State.RUNNING:
@@ -214,7 +216,7 @@ class StoryView(RecordingsView):
 class ComparisonView(RecordingsView):
     @described("comparison", dict)
     @for_the_team
-    def get(self, request: Request, collection: Collection) -> Response:
+    def get(self, request: Request, collection: RecordingCollection) -> Response:
         """Similarity, groups, suggested labels and the paper's tables, once nothing is running."""
         job = self.finished(analyses.comparison, collection)
         log(collection.team_id, self.user, "exported the comparison (API)")

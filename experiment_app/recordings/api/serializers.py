@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from experiment_app.models import Analysis, Collection, Scoring
+from experiment_app.models import Analysis, RecordingCollection, Scoring
 from experiment_app.models.recordings import MAX_LABEL_LENGTH
 from models_engine.playground.readers import FORMATS, TIME_UNITS, UP_AXES
 
@@ -112,11 +112,11 @@ class ScoringSerializer(serializers.ModelSerializer[Scoring]):
         read_only_fields = ["name", "media"]
 
 
-class CollectionSerializer(serializers.ModelSerializer[Collection]):
+class CollectionSerializer(serializers.ModelSerializer[RecordingCollection]):
     page = serializers.CharField(source="get_absolute_url", read_only=True)
 
     class Meta:
-        model = Collection
+        model = RecordingCollection
         fields = ["slug", "title", "method", "page", "created_at"]
         read_only_fields = ["slug", "created_at"]
 

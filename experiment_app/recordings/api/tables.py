@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from experiment_app.accounts.teams import log
-from experiment_app.models import Collection
+from experiment_app.models import RecordingCollection
 from experiment_app.recordings import behaviours, scoring
 from experiment_app.recordings.api import serializers
 from experiment_app.recordings.api.recordings import RecordingsView, described, for_the_team
@@ -22,7 +22,7 @@ MAX_JSON_ROWS = 100_000
 class BehavioursView(RecordingsView):
     @described("behaviours", dict)
     @for_the_team
-    def get(self, request: Request, collection: Collection) -> Response:
+    def get(self, request: Request, collection: RecordingCollection) -> Response:
         """A row for each recording, pair and behaviour; the groups; agreement with scorers."""
         job = self.finished(behaviours.table, collection)
         assert job.result
@@ -36,7 +36,7 @@ class BehavioursView(RecordingsView):
 class CsvView(RecordingsView):
     @described("behaviours_csv", OpenApiTypes.STR)
     @for_the_team
-    def get(self, request: Request, collection: Collection, name: str) -> HttpResponseBase:
+    def get(self, request: Request, collection: RecordingCollection, name: str) -> HttpResponseBase:
         """`name` is behaviours, groups or agreement."""
         if name not in TABLES:
             raise Http404
@@ -51,7 +51,7 @@ class ScoringsView(RecordingsView):
 
     @described("scorings", serializers.ScoringSerializer(many=True))
     @for_the_team
-    def get(self, request: Request, collection: Collection) -> Response:
+    def get(self, request: Request, collection: RecordingCollection) -> Response:
         """The observations that were imported from BORIS."""
         found = collection.scorings.defer("bouts").order_by("name")
         return Response(serializers.ScoringSerializer(found, many=True).data)
@@ -63,7 +63,7 @@ class ScoringsView(RecordingsView):
         201,
     )
     @for_the_team
-    def post(self, request: Request, collection: Collection) -> Response:
+    def post(self, request: Request, collection: RecordingCollection) -> Response:
         """Import BORIS exports. An observation replaces an earlier one with its id."""
         files = serializers.FilesSerializer().run_validation(request.data)["file"]
         stored = scoring.import_boris(collection, files, self.user)
@@ -73,7 +73,7 @@ class ScoringsView(RecordingsView):
 class ScoringView(RecordingsView):
     @described("change_scoring", serializers.ScoringSerializer, serializers.ScoringSerializer)
     @for_the_team
-    def patch(self, request: Request, collection: Collection, key: int) -> Response:
+    def patch(self, request: Request, collection: RecordingCollection, key: int) -> Response:
         """Say which recording an observation is of, or when in its video the tracks start."""
         found = find_scoring(collection, key)
         values = serializers.ScoringSerializer().run_validation(request.data)
@@ -83,7 +83,7 @@ class ScoringView(RecordingsView):
 
     @described("delete_scoring", None, status=204)
     @for_the_team
-    def delete(self, request: Request, collection: Collection, key: int) -> Response:
+    def delete(self, request: Request, collection: RecordingCollection, key: int) -> Response:
         """Delete an observation with its bouts."""
         scoring.delete_scoring(find_scoring(collection, key), self.user)
         return Response(status=204)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.teams import log
-from experiment_app.models import Collection, Job, Role
+from experiment_app.models import Job, RecordingCollection, Role
 from experiment_app.recordings import behaviours
 from experiment_app.recordings.collections import categorise, values_in
 from experiment_app.recordings.exports.behaviours import TABLES, csv_download
@@ -27,8 +27,8 @@ from models_engine.playground.behaviours.groups import MEASURES
 PAGE_SIZE = 200
 
 
-@needs(Role.VIEWER, model=Collection)
-def table(request: SignedInRequest, collection: Collection) -> HttpResponse:
+@needs(Role.VIEWER, model=RecordingCollection)
+def table(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     context = with_table(request, collection)
     context["form"] = ChaseForm(collection, behaviours.units_in(collection))
     context["chase"] = collection.chase and ChaseDefinition(**collection.chase)
@@ -59,10 +59,10 @@ def _page_of_rows(job: Job, behaviour: str, number: str | None) -> dict[str, Any
     return {"page": page, "rows": rows, "alone": [e for e in recordings if not e["pairs"]]}
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
 @locked_for_editing
-def define(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def define(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     """With `remove`, the collection has no definition of its own."""
     form = ChaseForm(collection, behaviours.units_in(collection), request.POST)
     with reporting_to_page(request):
@@ -73,8 +73,10 @@ def define(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return redirect("behaviours", collection.slug)
 
 
-@needs(Role.VIEWER, model=Collection)
-def download(request: SignedInRequest, collection: Collection, name: str) -> HttpResponseBase:
+@needs(Role.VIEWER, model=RecordingCollection)
+def download(
+    request: SignedInRequest, collection: RecordingCollection, name: str
+) -> HttpResponseBase:
     if name not in TABLES:
         raise Http404
     context = with_table(request, collection)
@@ -87,9 +89,9 @@ def download(request: SignedInRequest, collection: Collection, name: str) -> Htt
     return redirect("behaviours", collection.slug)
 
 
-@needs(Role.VIEWER, model=Collection)
-def groups(request: SignedInRequest, collection: Collection) -> HttpResponse:
-    recordings = collection.recordings.filter(whole=True).order_by("name", "pk")
+@needs(Role.VIEWER, model=RecordingCollection)
+def groups(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
+    recordings = collection.recordings.filter(complete=True).order_by("name", "pk")
     context = with_table(request, collection) | {
         "recordings": recordings,
         "ungrouped": sum(not recording.group for recording in recordings),
@@ -109,12 +111,12 @@ def groups(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return render_tab(request, "recordings/groups.html", context)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
 @locked_for_editing
-def assign(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def assign(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     """Either a field `group-N` for each recording, or one `group` for the names `containing`."""
-    recordings = collection.recordings.filter(whole=True).order_by("pk")
+    recordings = collection.recordings.filter(complete=True).order_by("pk")
     with reporting_to_page(request):
         if "containing" in request.POST:
             part, group = GroupingForm(request.POST).values().values()
@@ -129,10 +131,10 @@ def assign(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return redirect("groups", collection.slug)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
 @locked_for_editing
-def reference(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def reference(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     form = ReferenceForm(request.POST, initial={"reference": collection.reference_group})
     with reporting_to_page(request):
         behaviours.choose_reference(collection, form.values()["reference"], request.user)

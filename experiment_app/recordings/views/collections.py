@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.accounts.teams import visible_to
 from experiment_app.accounts.views.teams import team_page
-from experiment_app.models import Analysis, Collection, Role
+from experiment_app.models import Analysis, RecordingCollection, Role
 from experiment_app.recordings import analyses, uploads
 from experiment_app.recordings.collections import analyses_of
 from experiment_app.recordings.deletion import delete_collection
@@ -31,13 +31,15 @@ LIMITS = {
 
 
 def home(request: SignedInRequest) -> HttpResponse:
-    whole = Q(recordings__whole=True)
-    collections = visible_to(request.user, Collection).annotate(
-        size=Count("recordings", filter=whole),
-        simulated=Count("recordings", filter=whole & Q(recordings__sample__isnull=False)),
+    complete = Q(recordings__complete=True)
+    collections = visible_to(request.user, RecordingCollection).annotate(
+        size=Count("recordings", filter=complete),
+        simulated=Count("recordings", filter=complete & Q(recordings__sample__isnull=False)),
     )
     context = {"collections": collections.order_by("-created_at"), "limits": LIMITS}
-    return render(request, "recordings/home.html", context | {"methods": Collection.Method.choices})
+    return render(
+        request, "recordings/home.html", context | {"methods": RecordingCollection.Method.choices}
+    )
 
 
 @require_POST
@@ -45,8 +47,8 @@ def samples(request: SignedInRequest) -> HttpResponse:
     return redirect(uploads.sample_collection(request.user))
 
 
-@needs(Role.VIEWER, model=Collection)
-def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
+@needs(Role.VIEWER, model=RecordingCollection)
+def show(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     listed = list(analyses_of(collection))
     states = [analysis.state for analysis in listed]
     lone = uploads.lone_animals(listed)
@@ -58,7 +60,7 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
         "ready": states.count(Analysis.State.DONE),
         "questions": questions_in(listed),
         "simulated": any(analysis.recording.simulated for analysis in listed),
-        "outdated": sum(analysis.told and analysis.outdated for analysis in listed),
+        "outdated": sum(analysis.finished and analysis.outdated for analysis in listed),
         "lone": lone if len(lone) > 1 else [],
         "trials": uploads.likely_trials(lone),
         "groups": sorted({analysis.recording.group for analysis in listed} - {""}),
@@ -68,9 +70,9 @@ def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return render(request, "recordings/collection.html", context)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def method(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def method(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     with reporting_to_page(request):
         analyses.choose_method(
             collection, MethodForm(request.POST).values()["method"], request.user
@@ -78,24 +80,24 @@ def method(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return redirect(collection)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def cancel(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def cancel(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     analyses.cancel_all(collection)
     return redirect(collection)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def resume(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def resume(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     with reporting_to_page(request):
         analyses.resume(collection, request.user)
     return redirect(collection)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def join(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def join(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     """Each `trial` holds the numbers of one set; otherwise the ticked recordings are the set."""
     trials = [trial.split() for trial in request.POST.getlist("trial")]
     with reporting_to_page(request):
@@ -105,14 +107,14 @@ def join(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return redirect(collection)
 
 
-@needs(Role.OWNER, model=Collection)
+@needs(Role.OWNER, model=RecordingCollection)
 @require_POST
-def delete(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def delete(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     delete_collection(collection)
     messages.success(request, f"“{collection.title}” is deleted, with its files and results.")
     return redirect("recordings")
 
 
-@needs(Role.VIEWER, write=Role.OWNER, model=Collection)
-def team(request: SignedInRequest, collection: Collection) -> HttpResponse:
+@needs(Role.VIEWER, write=Role.OWNER, model=RecordingCollection)
+def team(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     return team_page(request, collection, "recordings/team.html", collection=collection)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.teams import log
 from experiment_app.downloads.responses import attachment
-from experiment_app.models import Collection, Role
+from experiment_app.models import RecordingCollection, Role
 from experiment_app.recordings.analyses import comparison
 from experiment_app.recordings.collections import categorise, values_in
 from experiment_app.recordings.figures import similarity_figure
@@ -21,8 +21,8 @@ from experiment_app.web.forms import reporting_to_page
 from models_engine.errors import InputError
 
 
-@needs(Role.VIEWER, model=Collection)
-def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
+@needs(Role.VIEWER, model=RecordingCollection)
+def show(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     context = notices_about(collection)
     try:
         job = comparison(collection, request.user)
@@ -70,10 +70,10 @@ def _marked(table: dict[str, Any]) -> list[dict[str, Any]]:
     return rows
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
 @locked_for_editing
-def labels(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def labels(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     """A field `label-N` for each recording. A button of that name comes later, and wins."""
     form = NamingForm.of("label", collection.recordings.order_by("pk"), request.POST)
     with reporting_to_page(request):
@@ -81,8 +81,8 @@ def labels(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return redirect("comparison", collection.slug)
 
 
-@needs(Role.VIEWER, model=Collection)
-def download(request: SignedInRequest, collection: Collection) -> HttpResponseBase:
+@needs(Role.VIEWER, model=RecordingCollection)
+def download(request: SignedInRequest, collection: RecordingCollection) -> HttpResponseBase:
     try:
         job = comparison(collection, request.user)
     except InputError:

@@ -6,24 +6,24 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from experiment_app.accounts.access import SignedInRequest
-from experiment_app.models import Collection
+from experiment_app.models import RecordingCollection
 from experiment_app.recordings import behaviours
 from experiment_app.recordings.collections import analyses_of
 from models_engine.errors import InputError
 
 
-def notices_about(collection: Collection) -> dict[str, Any]:
+def notices_about(collection: RecordingCollection) -> dict[str, Any]:
     """The context of templates/recordings/tabs.html."""
     analyses = analyses_of(collection)
     return {
         "collection": collection,
-        "unready": analyses.filter(told=False).count(),
-        "outdated": analyses.filter(told=True, outdated=True).count(),
+        "unready": analyses.filter(finished=False).count(),
+        "outdated": analyses.filter(finished=True, outdated=True).count(),
         "simulated": analyses.filter(recording__sample__isnull=False).exists(),
     }
 
 
-def with_table(request: SignedInRequest, collection: Collection) -> dict[str, Any]:
+def with_table(request: SignedInRequest, collection: RecordingCollection) -> dict[str, Any]:
     """The same, with the table's `job` and its `result` once it has one, or else a `problem`."""
     context = notices_about(collection) | {"result": None}
     try:

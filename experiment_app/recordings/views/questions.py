@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, needs
-from experiment_app.models import Analysis, Collection, Role
+from experiment_app.models import Analysis, RecordingCollection, Role
 from experiment_app.recordings import analyses
 from experiment_app.recordings.analyses import answer_question, read_options
 from experiment_app.recordings.forms import AnswerForm, ReadingForm
@@ -41,9 +41,9 @@ def questions_in(listed: list[Analysis]) -> list[ReaderQuestion]:
     return [question_about(first[needed], listed) for needed in sorted(first)]
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def answer(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+def answer(request: SignedInRequest, collection: RecordingCollection, number: int) -> HttpResponse:
     analysis = find_analysis(collection, number)
     with reporting_to_page(request):
         if not analysis.needs:
@@ -53,9 +53,9 @@ def answer(request: SignedInRequest, collection: Collection, number: int) -> Htt
     return redirect(analysis.recording if "stay" in request.POST else collection)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def correct(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+def correct(request: SignedInRequest, collection: RecordingCollection, number: int) -> HttpResponse:
     """With `again`, the options stay as they are."""
     analysis = find_analysis(collection, number)
     with reporting_to_page(request):

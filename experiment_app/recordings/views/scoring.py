@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
-from experiment_app.models import Collection, Role
+from experiment_app.models import RecordingCollection, Role
 from experiment_app.recordings.forms import ScoringForm
 from experiment_app.recordings.lookups import find_scoring
 from experiment_app.recordings.scoring import change_scoring, delete_scoring, import_boris
@@ -19,8 +19,8 @@ from models_engine.playground.behaviours import BEHAVIOURS
 from models_engine.playground.behaviours.agreement import TOLERANCE
 
 
-@needs(Role.VIEWER, model=Collection)
-def show(request: SignedInRequest, collection: Collection) -> HttpResponse:
+@needs(Role.VIEWER, model=RecordingCollection)
+def show(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     scorings = list(collection.scorings.defer("bouts").select_related("recording").order_by("name"))
     unmatched = sum(scoring.recording is None for scoring in scorings)
     any_matched = unmatched < len(scorings)
@@ -52,9 +52,9 @@ def _chosen(agreement: list[dict[str, Any]], query: QueryDict) -> dict[str, Any]
     return {"scored_names": names, "rows": rows, "chosen": chosen}
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def upload(request: SignedInRequest, collection: Collection) -> HttpResponse:
+def upload(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     with reporting_to_page(request):
         stored = import_boris(collection, request.FILES.getlist("file"), request.user)
         bouts = sum(scoring.bout_count for scoring in stored)
@@ -66,9 +66,9 @@ def upload(request: SignedInRequest, collection: Collection) -> HttpResponse:
     return redirect("scorings", collection.slug)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @locked_for_editing
-def change(request: SignedInRequest, collection: Collection, key: int) -> HttpResponse:
+def change(request: SignedInRequest, collection: RecordingCollection, key: int) -> HttpResponse:
     scoring = find_scoring(collection, key)
     form = ScoringForm(scoring, request.POST if request.method == "POST" else None)
     if form.is_valid():
@@ -79,8 +79,8 @@ def change(request: SignedInRequest, collection: Collection, key: int) -> HttpRe
     return render(request, "recordings/scoring.html", context)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def delete(request: SignedInRequest, collection: Collection, key: int) -> HttpResponse:
+def delete(request: SignedInRequest, collection: RecordingCollection, key: int) -> HttpResponse:
     delete_scoring(find_scoring(collection, key), request.user)
     return redirect("scorings", collection.slug)

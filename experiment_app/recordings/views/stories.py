@@ -16,7 +16,7 @@ from experiment_app.accounts.access import SignedInRequest, locked_for_editing, 
 from experiment_app.accounts.teams import log
 from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.responses import attachment
-from experiment_app.models import Analysis, Collection, Role
+from experiment_app.models import Analysis, RecordingCollection, Role
 from experiment_app.recordings.chunks import read_part
 from experiment_app.recordings.collections import (
     CATEGORIES,
@@ -53,8 +53,8 @@ DOWNLOADS = {
 }
 
 
-@needs(Role.VIEWER, model=Collection)
-def show(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+@needs(Role.VIEWER, model=RecordingCollection)
+def show(request: SignedInRequest, collection: RecordingCollection, number: int) -> HttpResponse:
     analysis = find_analysis(collection, number)
     recording, coverage = analysis.recording, coverage_of(analysis)
     objects: list[dict[str, Any]] = [
@@ -81,7 +81,7 @@ def show(request: SignedInRequest, collection: Collection, number: int) -> HttpR
     }
     if analysis.needs:
         context["question"] = question_about(analysis, analyses_of(collection))
-    if analysis.told:
+    if analysis.finished:
         context |= _story_context(analysis)
     return render(request, "recordings/recording.html", context)
 
@@ -122,13 +122,15 @@ def _story_context(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-@needs(Role.VIEWER, model=Collection)
-def picture(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+@needs(Role.VIEWER, model=RecordingCollection)
+def picture(request: SignedInRequest, collection: RecordingCollection, number: int) -> HttpResponse:
     return _stored(find_analysis(collection, number), "picture", "image/svg+xml")
 
 
-@needs(Role.VIEWER, model=Collection)
-def window(request: SignedInRequest, collection: Collection, number: int, at: int) -> HttpResponse:
+@needs(Role.VIEWER, model=RecordingCollection)
+def window(
+    request: SignedInRequest, collection: RecordingCollection, number: int, at: int
+) -> HttpResponse:
     """`analysis` keeps a page that is still open from mixing two analyses."""
     analysis = find_analysis(collection, number)
     if request.GET.get("analysis", str(analysis.pk)) != str(analysis.pk):
@@ -142,22 +144,22 @@ def _stored(analysis: Analysis, part: str, content_type: str) -> HttpResponse:
     raise Http404
 
 
-@needs(Role.VIEWER, model=Collection)
+@needs(Role.VIEWER, model=RecordingCollection)
 def download(
-    request: SignedInRequest, collection: Collection, number: int, file: str
+    request: SignedInRequest, collection: RecordingCollection, number: int, file: str
 ) -> HttpResponseBase:
     analysis = find_analysis(collection, number)
-    if file not in DOWNLOADS or not analysis.told:
+    if file not in DOWNLOADS or not analysis.finished:
         raise Http404
     log(collection.team_id, request.user, f"exported {file} of recording {number}")
     stem = slugify(PurePath(analysis.recording.name).stem)[:80] or "recording"
     return attachment(f"{stem}-{file}", DOWNLOADS[file](story_entry(analysis)))
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
 @locked_for_editing
-def label(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+def label(request: SignedInRequest, collection: RecordingCollection, number: int) -> HttpResponse:
     recording = find_analysis(collection, number).recording
     with reporting_to_page(request):
         typed = LabelForm(recording, request.POST).values()
@@ -167,10 +169,10 @@ def label(request: SignedInRequest, collection: Collection, number: int) -> Http
     return redirect(recording)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
 @locked_for_editing
-def names(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+def names(request: SignedInRequest, collection: RecordingCollection, number: int) -> HttpResponse:
     analysis = find_analysis(collection, number)
     objects = [seen | {"index": at} for at, seen in enumerate(coverage_of(analysis))]
     with reporting_to_page(request):
@@ -182,9 +184,9 @@ def names(request: SignedInRequest, collection: Collection, number: int) -> Http
     return redirect(analysis.recording)
 
 
-@needs(Role.EDITOR, model=Collection)
+@needs(Role.EDITOR, model=RecordingCollection)
 @require_POST
-def delete(request: SignedInRequest, collection: Collection, number: int) -> HttpResponse:
+def delete(request: SignedInRequest, collection: RecordingCollection, number: int) -> HttpResponse:
     recording = find_analysis(collection, number).recording
     delete_recording(recording, request.user)
     messages.success(request, f"“{recording.name}” is deleted, with its results.")

@@ -11,7 +11,7 @@ from django.db.models import JSONField, Value
 
 from experiment_app.hosting.backups.manifest import open_backup, verify
 from experiment_app.hosting.backups.writing import back_up
-from experiment_app.models import Collection, FileChunk, Job, Recording, Team
+from experiment_app.models import FileChunk, Job, Recording, RecordingCollection, Team
 from experiment_app.results.jobs import simulate
 from models_engine.errors import InputError
 from tests.installations import IN_USE, new_installation
@@ -34,7 +34,9 @@ def backup(transactional_db, study, owner, tmp_path):
     moment = datetime(2026, 3, 1, 2, 3, 4, 567891, UTC)
     for result in (None, Value(None, JSONField()), [0.1, 2**53 + 1, "\\N\t\n“é”"]):
         Job.objects.create(kind="", inputs={}, status="done", result=result, created_at=moment)
-    collection = Collection.objects.create(team=Team.objects.create(), slug="c", title="\\.\r\n")
+    collection = RecordingCollection.objects.create(
+        team=Team.objects.create(), slug="c", title="\\.\r\n"
+    )
     recording = Recording.objects.create(collection=collection, name="")
     for number, data in enumerate([b"", bytes(range(256)) * 1000]):
         FileChunk.objects.create(recording=recording, number=number, data=data)

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from experiment_app import models
 from experiment_app.jobs.queue import Cancelled
+from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.jobs import narrate as narrate_job
 from experiment_app.recordings.uploads import MAX_RECORDINGS, store_upload
 from experiment_app.storage.chunks import CHUNK_BYTES, read_chunks
@@ -68,7 +69,7 @@ def test_bad_options_store_nothing(client, given):
 
 
 def test_limits(client):
-    collection = models.Collection.objects.get()
+    collection = models.RecordingCollection.objects.get()
     file = SimpleUploadedFile("a.csv", b"x")
     file.size = MAX_BYTES + 1
     with pytest.raises(InputError, match="limit of 256 MB"):
@@ -81,7 +82,7 @@ def test_limits(client):
 
 def test_a_file_is_kept_in_chunks_and_abandoned_ones_are_swept(client, upload):
     content = random.Random(0).randbytes(2 * CHUNK_BYTES + 5)
-    collection = models.Collection.objects.get()
+    collection = models.RecordingCollection.objects.get()
     stopped = store_upload(collection, [SimpleUploadedFile("a", content)], {})
     chunks = list(read_chunks(stopped.chunks.all()))
     assert (len(chunks), b"".join(chunks), states(client)) == (3, content, [])
@@ -237,3 +238,9 @@ def test_a_session_needs_the_csrf_token_to_upload(client):
     strict.cookies = client.cookies
     response = strict.post(f"{API}/recordings", {"file": SimpleUploadedFile("a", chase_csv())})
     assert response.status_code == 403
+
+
+def test_an_address_reserved_under_the_stored_key_is_not_given_out_again(django_user_model):
+    models.UsedSlug.objects.create(model="collection", slug="mice")
+    owner = django_user_model.objects.create(username="maker")
+    assert create_collection("Mice", owner).slug == "mice-2"

@@ -150,7 +150,7 @@ def test_simulated_games_are_marked_and_never_pooled_with_real_ones(owner_client
     assert all("Simulated data" in settled(tab).text for tab in ("table/", "groups/", "scoring/"))
     for name in ("behaviours", "groups"):
         assert {row["source"] for row in rows_of(settled(f"table/{name}.csv"))} == {"simulated"}
-    address = f"/api/v1/collections/{models.Collection.objects.get().slug}/recordings"
+    address = f"/api/v1/collections/{models.RecordingCollection.objects.get().slug}/recordings"
     owner_client.post(address, {"file": SimpleUploadedFile("a.csv", game_csv()), "group": "Real"})
     assert "at least two groups" in settled("groups/").text
     assert "2 simulated" in owner_client.get("/recordings/").text
