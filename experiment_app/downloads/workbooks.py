@@ -1,19 +1,45 @@
 """Tables as an XLSX workbook."""
 
+import io
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
 from experiment_app.downloads.tables import Row, Table
 
 MAX_ROWS = 1_048_576  # Excel's, for one sheet
 MIN_COLUMN_WIDTH = 13
+CACHED_CELLS = 4096
+
+
+class _CachingSheet(Worksheet):  # type: ignore[misc]
+    """Most columns repeat a few values, so XlsxWriter is asked for each one's XML only once.
+
+    This halves the time. It overrides a private method, and only loses its gain if that goes.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._xml_around_row_number = lru_cache(CACHED_CELLS)(self._render)
+
+    def _render(self, column: int, cell: Any) -> list[str]:
+        file: IO[str] = self.fh  # type: ignore[has-type]
+        self.fh = rendered = io.StringIO()
+        super()._write_cell(0, column, cell)
+        self.fh = file
+        return rendered.getvalue().split("1", 1)  # it starts like <c r="B1"
+
+    def _write_cell(self, row: int, column: int, cell: Any) -> None:
+        before, after = self._xml_around_row_number(column, cell)
+        self.fh.write(f"{before}{row + 1}{after}")
 
 
 def write_workbook(tables: Sequence[Table], file: IO[bytes], max_rows: int = MAX_ROWS) -> None:
@@ -23,7 +49,7 @@ def write_workbook(tables: Sequence[Table], file: IO[bytes], max_rows: int = MAX
         book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         for table in tables:
             for name, rows in _sheets(table, max_rows):
-                _fill(book.add_worksheet(name), table, rows)
+                _fill(book.add_worksheet(name, _CachingSheet), table, rows)
         try:
             book.close()
         except FileCreateError as error:
