@@ -79,6 +79,7 @@ def identify(study: Study, file: JudgmentFile, at_upload: Collection[str] = ()) 
 
 def states_in_file(rows: pl.DataFrame, places: Places) -> dict[str, State]:
     """By label. People count as finished unless the file says otherwise."""
+    refuse(_left_unmarked(rows, places), "participant")
     status = pl.col("status").replace("excluded", FINISHED).fill_null(FINISHED)
     stopped = pl.col("finished").eq_missing(False) & (status == FINISHED)
     rows = rows.select(
@@ -105,6 +106,28 @@ def states_in_file(rows: pl.DataFrame, places: Places) -> dict[str, State]:
         ]
     refuse(problems, "participant")
     return states
+
+
+def _left_unmarked(rows: pl.DataFrame, places: Places) -> list[str]:
+    """Where only those who count are ticked, an empty cell means no, which is not our default."""
+    ticks = {
+        "included": pl.col("included"),
+        "finished": pl.col("finished"),
+        "status": pl.col("status") == FINISHED,
+    }
+    problems = []
+    for column, is_ticked in ticks.items():
+        if rows.select(is_ticked.any()).item():
+            people = rows.group_by("participant").agg(pl.col(ROW).min(), pl.col(column).count())
+            problems += [
+                places.problem(
+                    row,
+                    f"{column} is empty for participant {quoted(given)}, but filled in for "
+                    "others. Fill it in for everyone, so that it is clear who counts.",
+                )
+                for given, row, _ in people.filter(pl.col(column) == 0).sort(ROW).iter_rows()
+            ]
+    return problems
 
 
 def stored_states(study: Study, labels: Container[str]) -> dict[str, State]:

@@ -109,6 +109,22 @@ def test_a_person_s_state_is_understood_or_refused(study, bring, column, value, 
             bring(*lines)
 
 
+@pytest.mark.parametrize(
+    ("column", "yes"), [("include", "yes"), ("finished", "1"), ("status", "complete")]
+)
+def test_someone_left_unticked_beside_ticked_people_is_not_assumed_in(study, bring, column, yes):
+    ticked = f"{BARE},{column}", f"ann,meet,a,avoiding,{yes}", "ann,meet,b,avoiding,"
+    with pytest.raises(CommandError, match=r'Row 4: \w+ is empty for participant "bob"'):
+        bring(*ticked, "bob,meet,a,avoiding,")
+    bring(*ticked)
+    assert states(study) == {"ann": ("finished", False)}
+
+
+def test_marking_only_those_who_do_not_count_leaves_the_others_in(study, bring):
+    bring(f"{BARE},include,late", "ann,meet,a,avoiding,no,yes", "bob,meet,a,avoiding,,")
+    assert states(study) == {"ann": ("finished", True), "bob": ("finished", False)}
+
+
 def test_ignored_columns_are_named(bring):
     said = bring(f"{BARE},Dropped out,rt_ms,source", "ann,meet,a,avoiding,yes,900,MTurk")
     assert 'Ignored the columns "Dropped out", "rt_ms".' in said
