@@ -13,13 +13,10 @@ from functools import partial
 from statistics import median
 from typing import Any
 
-from benchmarks.exports import download, saves_during
 from benchmarks.servers import Installation, Postgres, Program, postgres, run_benchmark
 from benchmarks.visitors import (
-    STUDY,
     TRIALS,
     Connection,
-    Researcher,
     Visitor,
     audit,
     expect,
@@ -29,7 +26,6 @@ from benchmarks.visitors import (
 )
 
 SAVERS = 30
-SIMULATED_PEOPLE = 1_500
 PEOPLE_IN_OUTAGE = 100
 OUTAGE_SECONDS = 10
 Figures = dict[str, float]
@@ -84,8 +80,7 @@ async def save_flat_out(server: Program, everyone: list[Visitor]) -> Figures:
     }
 
 
-def on_sqlite(rounds: int) -> dict[str, Any]:
-    figures: dict[str, Any] = {}
+def saving(rounds: int) -> dict[str, Any]:
     everyone: list[Visitor] = []
     with Installation() as site:
         tuned = site.serve("--no-worker")
@@ -94,20 +89,8 @@ def on_sqlite(rounds: int) -> dict[str, Any]:
             server_without("shortcut", site) as layered,
         ):
             servers = {"saving": tuned, "  no group commit": ungrouped, "  no shortcut": layered}
-            figures |= in_turn(servers, lambda s: asyncio.run(save_flat_out(s, everyone)), rounds)
-
-        site.run("simulate", STUDY, f"--participants={SIMULATED_PEOPLE}")
-        researcher = Researcher(tuned)
-
-        def save_beside_download(server: Program) -> Figures:
-            researcher.site = f"http://127.0.0.1:{server.port}"
-            fetch = partial(download, researcher, "judgments.csv", site.folder / "sent")
-            return saves_during(server.port, fetch, everyone)
-
-        with server_without("precedence", site) as equal:
-            servers = {"beside a download": tuned, "  no precedence": equal}
-            figures |= in_turn(servers, save_beside_download, rounds)
-        return figures | {"sound on SQLite": is_sound(audit(site, everyone))}
+            figures = in_turn(servers, lambda s: asyncio.run(save_flat_out(s, everyone)), rounds)
+        return {**figures, "sound on SQLite": is_sound(audit(site, everyone))}
 
 
 async def ride_out(
@@ -135,7 +118,7 @@ async def ride_out(
     return {
         "refusal_p50_ms": milliseconds(saves)["p50_ms"],
         "refusal_max_ms": milliseconds(saves)["max_ms"],
-        "health_refusals": len(checks),
+        "health_p50_ms": milliseconds(checks)["p50_ms"],
         "all_saved_after_restart_s": recovered - await restarted,
     }
 
@@ -169,7 +152,7 @@ def main() -> int:
     parser.add_argument("--outages", type=int, default=3)
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
-    figures = on_sqlite(options.rounds)
+    figures = saving(options.rounds)
     with postgres() as cluster, Installation(cluster.url) as site:
         figures |= asyncio.run(outages(cluster, site, options.outages))
     passed = figures["sound on SQLite"] and figures["sound on PostgreSQL"]

@@ -69,7 +69,6 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "experiment_app.hosting.limits.limit_rates",
     "experiment_app.hosting.health.fail_fast",
-    "experiment_app.downloads.precedence.downloads_give_way",
     "experiment_app.hosting.shortcut.shortcut",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -180,7 +179,7 @@ Q_CLUSTER = {
     "retry": 10,
     "timeout": 10,
     "save_limit": -1,  # results are kept with their jobs
-    "scheduler": False,
+    "catch_up": False,  # a clean-up that was missed is made up for once
     "log_level": "CRITICAL",  # jobs log their own failures
 }
 

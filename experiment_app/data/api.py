@@ -22,7 +22,6 @@ from experiment_app.accounts.access import needs
 from experiment_app.accounts.authentication import TOKEN_OR_SESSION
 from experiment_app.accounts.teams import visible_to
 from experiment_app.data.exports.downloads import TABLES, Download
-from experiment_app.downloads.precedence import give_way
 from experiment_app.downloads.responses import whole_attachment
 from experiment_app.models import Role, Source, Study, Version
 from experiment_app.predictions.cache import has_paper_predictions
@@ -139,7 +138,7 @@ class TableView(ReadOnlyView):
         if download.lacks_predictions:
             self.start_solving(download.selection)
         actor = f"{self.user} (API)"[:150]
-        return whole_attachment(partial(download.write, actor=actor, progress=give_way))
+        return whole_attachment(partial(download.write, actor=actor))
 
 
 class ResultsView(ReadOnlyView):

@@ -16,7 +16,6 @@ from experiment_app.data.exports.downloads import EXTENSIONS, Download, write_pa
 from experiment_app.data.forms import ImportForm
 from experiment_app.data.imports.reports import import_jobs
 from experiment_app.data.jobs import importing, workbook
-from experiment_app.downloads.precedence import give_way
 from experiment_app.downloads.responses import whole_attachment
 from experiment_app.models import Job, Role, Source, Study
 from experiment_app.results.reports import Filters, people_by_source
@@ -99,7 +98,7 @@ def download(request: SignedInRequest, study: Study, file: str) -> HttpResponseB
         # A script that asks for the file gets the file, however long that takes.
         if "text/html" in request.headers.get("Accept", "") and workbook.is_slow(wanted):
             return redirect("workbook", study.slug, workbook.start(wanted, request.user).pk)
-        return whole_attachment(partial(wanted.write, actor=request.user, progress=give_way))
+        return whole_attachment(partial(wanted.write, actor=request.user))
     except InputError as error:
         return _no_download(request, study, str(error), 400)
 

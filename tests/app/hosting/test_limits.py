@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-import threading
 
 import pytest
 from django.db import OperationalError
@@ -14,7 +13,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from experiment_app import urls
-from experiment_app.downloads import precedence
 from experiment_app.hosting import limits
 from experiment_app.hosting.logs import PrivateFormatter, WithoutRepeats
 from experiment_app.models import Trial
@@ -165,26 +163,3 @@ def test_a_repeated_line_is_logged_once():
     once = WithoutRepeats()
     records = [logging.makeLogRecord({"msg": line}) for line in "aab"]
     assert list(map(once.filter, records)) == [True, False, True]
-
-
-def test_a_download_pauses_for_other_requests(monkeypatch):
-    monkeypatch.setattr(precedence, "LONGEST_PAUSE_SECONDS", 60)
-    saving, may_end, order = threading.Event(), threading.Event(), []
-
-    def view(request):
-        if request == "download":
-            order.append("first")
-            may_end.set()
-            precedence.give_way(1, 2)
-            order.append("second")
-            return HttpResponse()
-        saving.set()
-        may_end.wait()
-        order.append("saved")
-        return HttpResponse()
-
-    middleware = precedence.downloads_give_way(view)
-    threading.Thread(target=middleware, args=["save"]).start()
-    saving.wait()
-    middleware("download")
-    assert order == ["first", "saved", "second"]
