@@ -1,4 +1,4 @@
-"""Kill the server, kill the worker, stop the database and fill the disk, all under load.
+"""Kill the server, stop the database and fill the disk, under load and in the middle of a job.
 
 Participants answer as fast as they can and, like the browser, send an answer again until it is
 acknowledged. Afterwards the database is compared with what they were told.
@@ -18,9 +18,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from benchmarks.servers import (
     DATABASES,
     Installation,
+    Program,
     installation_on,
     postgres,
     run_benchmark,
@@ -29,7 +32,6 @@ from benchmarks.servers import (
 from benchmarks.visitors import (
     STUDY,
     TRIALS,
-    Researcher,
     Visitor,
     audit,
     is_sound,
@@ -40,6 +42,12 @@ from benchmarks.visitors import (
 PEOPLE = 24
 OUTAGE_SECONDS = 12
 SMALL_DISK_BYTES = 2**28
+SIMULATED_PEOPLE = 1000
+SIMULATE = f"""
+from experiment_app.results.jobs import simulate
+study = Study.objects.get(slug="{STUDY}")
+simulate.start(study, User.objects.create_user("researcher"), {SIMULATED_PEOPLE}, "H1")
+"""
 Figures = dict[str, Any]
 
 
@@ -98,28 +106,55 @@ async def kill_server(database: str, kills: int) -> Figures:
         return figures | {"restart": milliseconds(restarts), "passed": intact and is_sound(figures)}
 
 
-def kill_worker(database: str) -> Figures:
-    with installation_on(database) as installation:
-        server = installation.serve()
-        installation.run("simulate", STUDY, "--participants", 20, "--seed", 1)
-        Researcher(server).start_fit("simulated")
+def interrupt_job(installation: Installation, fault: Callable[[Program], object]) -> Figures:
+    """Cause the fault while a worker simulates people. Each must then be stored exactly once."""
+    server = installation.serve("--processes=1")
+    server.wait_until_idle()
+    installation.python(SIMULATE)
+    attempts = "SELECT attempts FROM experiment_app_jobpiece"
+    wait_until(lambda: installation.query(f"{attempts} WHERE progress > 0"), "the job to start")
+    family = server.family()
+    fault(server)
+    interrupted = installation.jobs("simulate") == ["running"]
+    resumed = wait_until(lambda: installation.query(attempts) != [(1,)], "the job to resume")
+    wait_until(lambda: installation.jobs("simulate") != ["running"], "the job to end", 900)
+    [(people,)] = installation.query("SELECT count(*) FROM experiment_app_participant")
+    server = installation.programs[-1]
+    family += server.family()
+    server.process.terminate()
+    server.process.wait()
+    _, alive = psutil.wait_procs(family, timeout=5)
+    left = [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    done = installation.jobs("simulate") == ["done"] and people == SIMULATED_PEOPLE
+    return {
+        "resumed_after_s": round(resumed, 1),
+        "people_stored": people,
+        "processes_left": len(left),
+        "passed": interrupted and done and not left,
+    }
 
-        def in_hand(attempt: int) -> list[Any]:
-            pieces = "SELECT id FROM experiment_app_jobpiece WHERE NOT done"
-            return installation.query(f"{pieces} AND attempts = {attempt}")
 
+def kill_during_job(database: str, victim: str) -> Figures:
+    def kill(server: Program) -> None:
         worker = max(server.family(), key=lambda process: process.nice())
-        wait_until(lambda: in_hand(1), "the fit to start")
-        worker.kill()
-        killed, interrupted = time.monotonic(), in_hand(1)
-        resumed = wait_until(lambda: not set(interrupted) & set(in_hand(1)), "the task to resume")
-        wait_until(lambda: installation.jobs("fit") != ["running"], "the fit to end", 900)
-        return {
-            "tasks_interrupted": len(interrupted),
-            "resumed_after_s": round(resumed, 1),
-            "finished_after_s": round(time.monotonic() - killed, 1),
-            "passed": bool(interrupted) and installation.jobs("fit") == ["done"],
-        }
+        if victim == "server":
+            server.kill()
+            installation.serve("--processes=1")
+        else:
+            (worker if victim == "worker" else psutil.Process(worker.ppid())).kill()
+
+    with installation_on(database) as installation:
+        return interrupt_job(installation, kill)
+
+
+def database_down_during_job() -> Figures:
+    def stop_for_a_while(server: Program) -> None:
+        cluster.crash()
+        time.sleep(OUTAGE_SECONDS)
+        cluster.start()
+
+    with postgres() as cluster, Installation(cluster.url) as installation:
+        return interrupt_job(installation, stop_for_a_while)
 
 
 async def outage(
@@ -191,7 +226,10 @@ def main() -> int:
     faults: dict[str, Callable[[], Coroutine[Any, Any, Figures]]] = {}
     for database in DATABASES:
         faults[f"server_killed_{database}"] = partial(kill_server, database, options.kills)
-        faults[f"worker_killed_{database}"] = partial(asyncio.to_thread, kill_worker, database)
+        for victim in ("worker", "cluster", "server"):
+            killing = partial(asyncio.to_thread, kill_during_job, database, victim)
+            faults[f"job_{victim}_killed_{database}"] = killing
+    faults["job_database_down"] = partial(asyncio.to_thread, database_down_during_job)
     faults |= {"database_down": database_down, "disk_refuses_writes": writes_fail}
     if options.small_disk:
         faults["disk_full"] = partial(disk_full, options.small_disk)

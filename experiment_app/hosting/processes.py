@@ -1,5 +1,6 @@
 """What child processes run first, so that they never outlive their parent."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -12,15 +13,21 @@ import psutil
 from django.utils.module_loading import import_string
 
 
-def exit_with_parent() -> None:
-    parent = psutil.Process(os.getppid())
+def exit_with_parent(parent_pid: int) -> None:
+    """The pid comes from the parent, which may have died before this process could ask for it."""
 
     def watch() -> None:
-        while parent.is_running() and os.getppid() == parent.pid:
+        # Windows does not give an orphan a new parent.
+        while os.getppid() == parent_pid and psutil.pid_exists(parent_pid):
             time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _spawner_pid() -> int:
+    parent = multiprocessing.parent_process()
+    return parent.pid if parent and parent.pid else os.getppid()
 
 
 def keep_main_thread_alert() -> None:
@@ -41,7 +48,7 @@ def keep_main_thread_alert() -> None:
 
 def load_site() -> Any:
     """What each web process runs first."""
-    exit_with_parent()
+    exit_with_parent(_spawner_pid())
     from experiment_app.wsgi import application
 
     if sys.platform != "win32":
@@ -51,7 +58,7 @@ def load_site() -> Any:
 
 def run_in_django(function: str) -> None:
     """What a child runs first, if the module of that dotted name needs the models."""
-    exit_with_parent()
+    exit_with_parent(_spawner_pid())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     django.setup()
     import_string(function)()

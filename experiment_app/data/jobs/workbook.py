@@ -51,9 +51,6 @@ def available(study: Study) -> QuerySet[Job]:
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> dict[str, Any]:
-    for expired in _expired():
-        _delete_chunks(expired)
-        expired.delete()
     study = Study.objects.get(team=job.team_id)
     download = Download(study, WORKBOOK, Filters(**job.inputs["filters"]))
     with tempfile.TemporaryFile() as file:
@@ -75,6 +72,12 @@ def fetch(job: Job, file: IO[bytes], actor: User) -> str:
         raise InputError("This workbook is no longer stored. Ask for a new one.")
     log(job.team_id, actor, f"exported {job.result['file_name']}")
     return str(job.result["file_name"])
+
+
+def delete_expired() -> None:
+    for job in _expired():
+        _delete_chunks(job)
+        job.delete()
 
 
 def _expired() -> QuerySet[Job]:

@@ -1,8 +1,7 @@
 import signal
+import time
 from contextlib import suppress
 from typing import Any
-
-from django.core.management import CommandError
 
 from experiment_app.hosting.startup import prepare_to_run
 from experiment_app.hosting.worker import background_worker
@@ -15,8 +14,8 @@ class Command(ChaselabCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_to_run()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), background_worker() as cluster:
+        with suppress(KeyboardInterrupt), background_worker():
             self.stdout.write("The worker is running. Press Ctrl-C to stop it.")
             self.stdout.flush()
-            cluster.join()
-            raise CommandError(f"The worker ended with code {cluster.exitcode}.")
+            while True:
+                time.sleep(1)

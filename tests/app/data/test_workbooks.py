@@ -14,6 +14,7 @@ from openpyxl.utils.escape import unescape
 from experiment_app.data.exports.downloads import Sheets
 from experiment_app.data.jobs import workbook as workbook_job
 from experiment_app.downloads.workbooks import write_workbook
+from experiment_app.hosting.worker import clean_up
 from experiment_app.models import Job, JobChunk
 from experiment_app.participation.erasure import erase
 from experiment_app.predictions.cache import paper_predictions
@@ -146,11 +147,13 @@ def test_an_erasure_while_it_is_written_leaves_no_workbook(
     assert not JobChunk.objects.exists()
 
 
-def test_an_old_workbook_is_refused_and_goes_with_the_next(large, owner_client, run_jobs):
+def test_an_old_workbook_is_refused_and_then_deleted(large, owner_client, run_jobs):
     page = owner_client.get(ADDRESS, headers=BROWSER)["Location"]
     run_jobs()
     Job.objects.update(created_at=timezone.now() - timedelta(hours=2))
     assert owner_client.get(page).status_code == 404
-    owner_client.get(ADDRESS, headers=BROWSER)
+    newer = owner_client.get(ADDRESS, headers=BROWSER)["Location"]
     run_jobs()
+    clean_up()
     assert JobChunk.objects.values("job").distinct().count() == Job.objects.count() == 1
+    assert owner_client.get(f"{newer}?download=1").status_code == 200

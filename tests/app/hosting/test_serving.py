@@ -16,7 +16,7 @@ from experiment_app.studies.built_in import BUILT_IN
 from tests.installations import new_database, new_installation
 
 SIMULATE = """
-from experiment_app.jobs import simulate
+from experiment_app.results.jobs import simulate
 simulate.start(Study.objects.first(), User.objects.create_user("someone"), 2, "H1")
 """
 
@@ -86,7 +86,7 @@ def test_a_dead_worker_is_replaced_and_nothing_outlives_a_killed_server():
         (worker,) = workers()
         server.wait_until_idle()
         worker.kill()
-        server.wait_for("reincarnated worker")
+        server.wait_for("Starting another")
         installation.python(SIMULATE)
         wait_until(lambda: installation.jobs("simulate") == ["done"], "another worker's work", 60)
 
