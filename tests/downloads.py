@@ -5,7 +5,7 @@ import io
 
 from django.core.management import call_command
 
-from experiment_app.downloads.tables import Column, Table
+from experiment_app.downloads.tables import Column, OutputTable
 
 # What a spreadsheet would take for a formula, a number, a date, a link or markup.
 TRICKY_TEXTS = [
@@ -16,7 +16,7 @@ TRICKY_TEXTS = [
 
 def one_column(rows):
     """A table of a text and a number."""
-    return Table("t", [Column("x", "text", ""), Column("n", "integer", "")], lambda: [rows])
+    return OutputTable("t", [Column("x", "text", ""), Column("n", "integer", "")], lambda: [rows])
 
 
 def command(*arguments):

@@ -22,7 +22,7 @@ from experiment_app.accounts.access import needs
 from experiment_app.accounts.authentication import TOKEN_OR_SESSION
 from experiment_app.accounts.teams import visible_to
 from experiment_app.data.exports.downloads import TABLES, Download
-from experiment_app.downloads.responses import whole_attachment
+from experiment_app.downloads.responses import spooled_attachment
 from experiment_app.models import Role, Source, Study, Version
 from experiment_app.predictions.cache import has_paper_predictions
 from experiment_app.predictions.jobs import predict
@@ -138,7 +138,7 @@ class TableView(ReadOnlyView):
         if download.lacks_predictions:
             self.start_solving(download.selection)
         actor = f"{self.user} (API)"[:150]
-        return whole_attachment(partial(download.write, actor=actor))
+        return spooled_attachment(partial(download.write, actor=actor))
 
 
 class ResultsView(ReadOnlyView):

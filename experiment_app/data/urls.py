@@ -2,16 +2,17 @@
 
 from django.urls import path
 
-from experiment_app.data import api
-from experiment_app.data import views as data
+from experiment_app.data import api, views
 
 urlpatterns = [
-    path("studies/<slug:slug>/data/", data.data, name="data"),
-    path("studies/<slug:slug>/data/import/", data.import_file, name="import"),
-    path("studies/<slug:slug>/data/import/dismiss/", data.dismiss_imports, name="dismiss-imports"),
-    path("studies/<slug:slug>/data/payments.csv", data.payments, name="payments-csv"),
-    path("studies/<slug:slug>/data/workbook/<uuid:job_id>/", data.stored_workbook, name="workbook"),
-    path("studies/<slug:slug>/data/<str:file>", data.download, name="download"),
+    path("studies/<slug:slug>/data/", views.data, name="data"),
+    path("studies/<slug:slug>/data/import/", views.import_file, name="import"),
+    path("studies/<slug:slug>/data/import/dismiss/", views.dismiss_imports, name="dismiss-imports"),
+    path("studies/<slug:slug>/data/payments.csv", views.payments, name="payments-csv"),
+    path(
+        "studies/<slug:slug>/data/workbook/<uuid:job_id>/", views.stored_workbook, name="workbook"
+    ),
+    path("studies/<slug:slug>/data/<str:file>", views.download, name="download"),
     path("api/v1/studies", api.StudiesView.as_view(), name="api-studies"),
     path("api/v1/studies/<slug:slug>", api.StudyView.as_view(), name="api-study"),
     path("api/v1/studies/<slug:slug>/results", api.ResultsView.as_view(), name="api-results"),

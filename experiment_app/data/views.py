@@ -4,7 +4,7 @@ from functools import partial
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -14,9 +14,9 @@ from django.views.decorators.http import require_POST, require_safe
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.data.exports.downloads import EXTENSIONS, Download, write_payments
 from experiment_app.data.forms import ImportForm
-from experiment_app.data.imports.reports import import_jobs
+from experiment_app.data.imports.reports import dismiss_refusals, import_jobs, refused_imports
 from experiment_app.data.jobs import importing, workbook
-from experiment_app.downloads.responses import whole_attachment
+from experiment_app.downloads.responses import spooled_attachment
 from experiment_app.models import Job, Role, Source, Study
 from experiment_app.results.reports import Filters, people_by_source
 from experiment_app.studies.views.waiting import wait_for, wait_for_predictions
@@ -71,14 +71,10 @@ def _imports(study: Study) -> dict[str, list[Job]]:
     jobs = import_jobs(study)
     kinds = {
         "running": jobs.filter(status=Job.Status.RUNNING),
-        "refused": _refused(study)[:MAX_LISTED_IMPORTS],
+        "refused": refused_imports(study)[:MAX_LISTED_IMPORTS],
         "done": jobs.filter(status=Job.Status.DONE)[:MAX_LISTED_IMPORTS],
     }
     return {kind: list(some) for kind, some in kinds.items() if some}
-
-
-def _refused(study: Study) -> QuerySet[Job]:
-    return import_jobs(study).filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
 
 
 @needs(Role.VIEWER)
@@ -98,7 +94,7 @@ def download(request: SignedInRequest, study: Study, file: str) -> HttpResponseB
         # A script that asks for the file gets the file, however long that takes.
         if "text/html" in request.headers.get("Accept", "") and workbook.is_slow(wanted):
             return redirect("workbook", study.slug, workbook.start(wanted, request.user).pk)
-        return whole_attachment(partial(wanted.write, actor=request.user))
+        return spooled_attachment(partial(wanted.write, actor=request.user))
     except InputError as error:
         return _no_download(request, study, str(error), 400)
 
@@ -116,7 +112,7 @@ def stored_workbook(request: SignedInRequest, study: Study, job_id: UUID) -> Htt
     if "download" not in request.GET:
         return render(request, "data/workbook.html", {"study": study, "job": job})
     try:
-        return whole_attachment(partial(workbook.fetch, job, actor=request.user))
+        return spooled_attachment(partial(workbook.fetch, job, actor=request.user))
     except InputError as error:
         return _no_download(request, study, str(error), 404)
 
@@ -129,7 +125,7 @@ def _no_download(request: SignedInRequest, study: Study, cause: str, status: int
 @needs(Role.EDITOR)
 @require_safe
 def payments(request: SignedInRequest, study: Study) -> HttpResponseBase:
-    return whole_attachment(partial(write_payments, study, actor=request.user))
+    return spooled_attachment(partial(write_payments, study, actor=request.user))
 
 
 @needs(Role.EDITOR)
@@ -144,10 +140,7 @@ def import_file(request: SignedInRequest, study: Study) -> HttpResponse:
 @needs(Role.EDITOR)
 @require_POST
 def dismiss_imports(request: SignedInRequest, study: Study) -> HttpResponse:
-    """Only the refusals that the page showed, so that a newer one is never lost unseen."""
-    shown = request.POST.getlist("job")
-    ids = [pk for pk in _refused(study).values_list("pk", flat=True) if str(pk) in shown]
-    Job.objects.filter(pk__in=ids).delete()
+    dismiss_refusals(study, request.POST.getlist("job"))
     return _to_imported_data(study)
 
 

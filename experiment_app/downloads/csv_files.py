@@ -5,12 +5,12 @@ import io
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
-from experiment_app.downloads.tables import Row, Table
+from experiment_app.downloads.tables import OutputTable, Row
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def csv_chunks(table: Table) -> Iterator[bytes]:
+def csv_chunks(table: OutputTable) -> Iterator[bytes]:
     """The file in pieces that each end with a whole row."""
     texts = [at for at, column in enumerate(table.columns) if column.kind == "text"]
     yield _encoded([[_as_text(name) for name in table.header]])

@@ -20,7 +20,7 @@ CONTENT_TYPES = {
 
 
 def attachment(file_name: str, chunks: Iterator[bytes]) -> StreamingHttpResponse:
-    """For content that is already in memory. Use `whole_attachment` to read the database."""
+    """For content that is already in memory. Use `spooled_attachment` to read the database."""
     return StreamingHttpResponse(
         chunks,
         content_type=_content_type(file_name),
@@ -28,7 +28,7 @@ def attachment(file_name: str, chunks: Iterator[bytes]) -> StreamingHttpResponse
     )
 
 
-def whole_attachment(write: Callable[[IO[bytes]], str]) -> FileResponse:
+def spooled_attachment(write: Callable[[IO[bytes]], str]) -> FileResponse:
     """`write` fills a temporary file and returns its name, before the first byte is sent.
 
     So a failure is an error response and never a short file, and a slow client holds nothing open

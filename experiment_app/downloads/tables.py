@@ -30,7 +30,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class OutputTable:
     name: str
     columns: Sequence[Column]
     batches: Callable[[], Iterable[Sequence[Row]]]
@@ -39,7 +39,7 @@ class Table:
     def header(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def up_to(self, privacy: Privacy) -> "Table":
+    def up_to(self, privacy: Privacy) -> "OutputTable":
         """The same rows without the columns that are more private."""
         kept = [at for at, column in enumerate(self.columns) if column.privacy <= privacy]
         if len(kept) == len(self.columns):
@@ -51,7 +51,7 @@ class Table:
 
         return replace(self, columns=pick(self.columns), batches=batches)
 
-    def copied_to(self, spool: IO[bytes]) -> "Table":
+    def copied_to(self, spool: IO[bytes]) -> "OutputTable":
         """Read every row now, into a temporary file from which the returned table takes them."""
         offsets = []
         for batch in self.batches():
@@ -74,7 +74,7 @@ class RowCounter:
     progress: Progress
     done: int = 0
 
-    def counting(self, table: Table) -> Table:
+    def counting(self, table: OutputTable) -> OutputTable:
         def batches() -> Iterator[Sequence[Row]]:
             for batch in table.batches():
                 yield batch
@@ -84,7 +84,7 @@ class RowCounter:
         return replace(table, batches=batches)
 
 
-def codebook(tables: Iterable[Table]) -> Table:
+def codebook(tables: Iterable[OutputTable]) -> OutputTable:
     columns = [
         Column("table", "text", "The table that holds the column."),
         Column("column", "text", "The column's name."),
@@ -92,4 +92,4 @@ def codebook(tables: Iterable[Table]) -> Table:
         Column("meaning", "text", "What the column records."),
     ]
     rows = [(t.name, c.name, c.kind, c.meaning) for t in tables for c in t.columns]
-    return Table("codebook", columns, lambda: [rows])
+    return OutputTable("codebook", columns, lambda: [rows])

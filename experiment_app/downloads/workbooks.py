@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from experiment_app.downloads.tables import Row, Table
+from experiment_app.downloads.tables import OutputTable, Row
 
 MAX_ROWS = 1_048_576  # Excel's, for one sheet
 MIN_COLUMN_WIDTH = 13
@@ -42,7 +42,9 @@ class _CachingSheet(Worksheet):  # type: ignore[misc]
         self.fh.write(f"{before}{row + 1}{after}")
 
 
-def write_workbook(tables: Sequence[Table], file: IO[bytes], max_rows: int = MAX_ROWS) -> None:
+def write_workbook(
+    tables: Sequence[OutputTable], file: IO[bytes], max_rows: int = MAX_ROWS
+) -> None:
     """A sheet for each table. A table that is too long carries on in further sheets."""
     # XlsxWriter keeps finished rows in files, which it leaves behind if it is interrupted.
     with tempfile.TemporaryDirectory() as folder:
@@ -65,14 +67,14 @@ def sheet_names(path: Path) -> list[str]:
     return []
 
 
-def _sheets(table: Table, max_rows: int) -> Iterator[tuple[str, Iterator[Row]]]:
+def _sheets(table: OutputTable, max_rows: int) -> Iterator[tuple[str, Iterator[Row]]]:
     rows = chain.from_iterable(table.batches())
     yield table.name, islice(rows, max_rows - 1)
     for part, first in enumerate(rows, 2):
         yield f"{table.name} {part}", chain([first], islice(rows, max_rows - 2))
 
 
-def _fill(sheet: Any, table: Table, rows: Iterator[Row]) -> None:
+def _fill(sheet: Any, table: OutputTable, rows: Iterator[Row]) -> None:
     """A column's declared kind types its cells, so no text becomes a formula, number or link."""
     by_kind = {
         "text": sheet.write_string,

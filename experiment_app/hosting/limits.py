@@ -17,9 +17,9 @@ UPLOAD_BYTES = 260 * 2**20
 PARTICIPANT_PATH = re.compile(r"/api/run(/|$)|/api/join/|/s/")
 
 # Requests a minute, counted by each web process.
-FROM_A_PARTICIPANT = 1_200
-FROM_AN_ADDRESS = 20_000
-GUESSES_FROM_AN_ADDRESS = 120
+REQUESTS_PER_PARTICIPANT = 1_200
+REQUESTS_PER_ADDRESS = 20_000
+GUESSES_PER_ADDRESS = 120
 GUESSING_PATH = re.compile(r"/(sign-in|setup|admin/login|s/[^/]+/erase)/")
 
 
@@ -112,10 +112,10 @@ def _is_too_often(request: HttpRequest, counts: RequestCounts) -> bool:
         # Only a token's first request counts against its address: a crowd behind one address
         # passes, and a flood of made-up tokens does not.
         if count > 1:
-            return count > FROM_A_PARTICIPANT
+            return count > REQUESTS_PER_PARTICIPANT
     address = request.META.get("REMOTE_ADDR", "")
     if settings.SECURE_PROXY_SSL_HEADER:  # the proxy appends the address that it saw
         address = request.META.get("HTTP_X_FORWARDED_FOR", address).rpartition(",")[2].strip()
     if request.method == "POST" and GUESSING_PATH.fullmatch(request.path):
-        return counts.add(b"guesses", address) > GUESSES_FROM_AN_ADDRESS
-    return counts.add(b"address", address) > FROM_AN_ADDRESS
+        return counts.add(b"guesses", address) > GUESSES_PER_ADDRESS
+    return counts.add(b"address", address) > REQUESTS_PER_ADDRESS

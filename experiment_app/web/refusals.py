@@ -1,4 +1,4 @@
-"""Saying no without the database: JSON to a program, a page to a person."""
+"""Error responses that need no database: JSON for a program, a page for a person."""
 
 import sys
 from collections.abc import Callable

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES
-from models_engine.tables.grid import Grid, text_grid
+from models_engine.tables.grid import RawGrid, text_grid
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252"]
@@ -36,7 +36,7 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
     raise InputError(f"The file is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
 
 
-def read_grids(path: Path) -> Iterator[Grid]:
+def read_grids(path: Path) -> Iterator[RawGrid]:
     """Every way to see the file as a grid, the likeliest first."""
     data = read_bytes(path)
     for start, kind in _OTHER_KINDS.items():

@@ -8,7 +8,7 @@ from pathlib import Path
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_COLUMNS
 from models_engine.tables.files import read_grids
-from models_engine.tables.grid import Grid
+from models_engine.tables.grid import RawGrid
 from models_engine.tables.table import Table, is_number
 
 
@@ -55,18 +55,18 @@ def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
 
-def _usual_width(grid: Grid) -> int:
+def _usual_width(grid: RawGrid) -> int:
     widths = sorted(_filled(row) for row in grid.head if any(row))
     return widths[(len(widths) - 1) // 2]
 
 
-def _fit(grid: Grid) -> tuple[bool, bool, int]:
+def _fit(grid: RawGrid) -> tuple[bool, bool, int]:
     """Commas and spaces also occur inside cells, so any other separator that splits rows wins."""
     width = _usual_width(grid)
     return width > 2, width > 2 and grid.separator not in (",", " "), width
 
 
-def table_under(grid: Grid, index: int, recognised: bool) -> Table:
+def table_under(grid: RawGrid, index: int, recognised: bool) -> Table:
     """The table whose header is row `index` of the grid."""
     names = [unicodedata.normalize("NFC", name) for name in grid.head[index]]
     while grid.separator == " " and not names[-1]:

@@ -20,7 +20,7 @@ Types = Sequence[pl.DataType]
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawGrid:
     """`head` holds the first rows, trimmed.
 
     `body(skip, types)` gives the rows after `skip`, as a column "0", "1", … for each type. Text is
@@ -37,7 +37,7 @@ class Grid:
     hidden: bool = False
 
 
-def frame_grid(cells: pl.DataFrame, sheet: str = "") -> Grid:
+def frame_grid(cells: pl.DataFrame, sheet: str = "") -> RawGrid:
     cells.columns = [str(index) for index in range(cells.width)]
     head = cells.head(HEAD_ROWS).cast(pl.String).fill_null("").rows()
 
@@ -45,10 +45,10 @@ def frame_grid(cells: pl.DataFrame, sheet: str = "") -> Grid:
         absent = [pl.lit(None, pl.String).alias(str(at)) for at in range(cells.width, len(types))]
         return cells.lazy().slice(skip).with_columns(absent)
 
-    return Grid([[cell.strip() for cell in row] for row in head], body, sheet=sheet)
+    return RawGrid([[cell.strip() for cell in row] for row in head], body, sheet=sheet)
 
 
-def text_grid(text: bytes, separator: str, rows_before: int = 0) -> Grid:
+def text_grid(text: bytes, separator: str, rows_before: int = 0) -> RawGrid:
     start = b"".join(islice(io.BytesIO(text), HEAD_ROWS))[:_HEAD_BYTES]
     lines = io.StringIO(_unpadded(start, separator).decode(errors="ignore"))
     reader = csv.reader(lines, delimiter=separator)
@@ -57,7 +57,7 @@ def text_grid(text: bytes, separator: str, rows_before: int = 0) -> Grid:
         head.append(list(map(str.strip, row)))
         lines_before.append(reader.line_num)
     body = partial(_scan, text, separator, lines_before)
-    return Grid(head, body, separator, text=text, rows_before=rows_before)
+    return RawGrid(head, body, separator, text=text, rows_before=rows_before)
 
 
 def count_lines(text: bytes) -> int:

@@ -9,7 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from models_engine.errors import MAX_PROBLEMS, InputError
-from models_engine.tables.grid import Grid
+from models_engine.tables.grid import RawGrid
 from models_engine.tables.numbers import NumberParser
 from models_engine.tables.wording import quoted
 
@@ -35,7 +35,7 @@ class Table:
     no such table.
     """
 
-    grid: Grid
+    grid: RawGrid
     names: tuple[str, ...]
     skip: int
     recognised: bool

@@ -11,12 +11,12 @@ import polars as pl
 
 from models_engine.errors import InputError
 from models_engine.file_limits import MAX_BYTES, MAX_SHEET_CELLS, MAX_SHEETS
-from models_engine.tables.grid import Grid, frame_grid
+from models_engine.tables.grid import RawGrid, frame_grid
 
 _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]+)(\d+)["'][^<>/]*>""")
 
 
-def sheets(data: bytes) -> Iterator[Grid]:
+def sheets(data: bytes) -> Iterator[RawGrid]:
     """A grid of text cells for each sheet."""
     import fastexcel
 

@@ -15,7 +15,7 @@ from experiment_app.data.exports import people, summaries
 from experiment_app.data.exports.judgments import judgments
 from experiment_app.data.exports.methods import methods
 from experiment_app.downloads.csv_files import csv_chunks
-from experiment_app.downloads.tables import Column, Privacy, RowCounter, Table, codebook
+from experiment_app.downloads.tables import Column, OutputTable, Privacy, RowCounter, codebook
 from experiment_app.predictions.cache import paper_predictions
 from experiment_app.results.loading import load_judgments
 from experiment_app.results.reports import SEED
@@ -91,7 +91,7 @@ def _anonymous_roster(selection: Selection) -> people.Roster:
 
 
 def _write_zip(
-    file: IO[bytes], texts: dict[str, str], sheets: dict[str, Table], counter: RowCounter
+    file: IO[bytes], texts: dict[str, str], sheets: dict[str, OutputTable], counter: RowCounter
 ) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=4) as archive:
         listing: dict[str, dict[str, Any]] = {
@@ -114,7 +114,7 @@ def _add(archive: ZipFile, name: str, chunks: Iterable[bytes]) -> str:
     return digest.hexdigest()
 
 
-def _description(title: str, paragraph: str, tables: list[Table]) -> dict[str, Any]:
+def _description(title: str, paragraph: str, tables: list[OutputTable]) -> dict[str, Any]:
     columns = {column.name: column for table in tables for column in table.columns}
     return {
         "@context": "https://schema.org/",

@@ -21,7 +21,7 @@ from experiment_app.data.exports.archive import is_archive, write_archive
 from experiment_app.data.exports.judgments import judgments
 from experiment_app.data.exports.people import Roster, participants, payments, roster_of
 from experiment_app.downloads.csv_files import csv_chunks
-from experiment_app.downloads.tables import Privacy, RowCounter, Table, codebook
+from experiment_app.downloads.tables import OutputTable, Privacy, RowCounter, codebook
 from experiment_app.downloads.workbooks import sheet_names, write_workbook
 from experiment_app.models import Study
 from experiment_app.predictions.cache import has_paper_predictions
@@ -57,7 +57,7 @@ class Sheets:
     """A workbook's tables, copied out of the database, and whose data they hold."""
 
     file_name: str
-    tables: list[Table]
+    tables: list[OutputTable]
     row_count: int
     participant_ids: list[int]
 
@@ -159,7 +159,7 @@ class Download:
     def _report(self) -> Report:
         return study_report(self.selection)
 
-    def _table(self, name: str) -> Table:
+    def _table(self, name: str) -> OutputTable:
         match name:
             case "judgments":
                 return judgments(self._roster)

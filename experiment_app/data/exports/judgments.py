@@ -7,12 +7,12 @@ from functools import partial
 from django.db import connection
 
 from experiment_app.data.exports import people
-from experiment_app.downloads.tables import Column, Row, Table
+from experiment_app.downloads.tables import Column, OutputTable, Row
 from experiment_app.models import Participant
 from models_engine.comparison import RESPONSES, SCORES
 
 # Few rows at a time, because a web process can save no answers while it formats them.
-TRIALS_A_BATCH = 250
+TRIALS_PER_BATCH = 250
 
 ABOUT_THE_PERSON = [
     people.COLUMNS[name]
@@ -55,13 +55,13 @@ ORDERS = {None: None, True: "approach_first", False: "avoid_first"}
 WRITTEN_SCORES = [int(score) if score.is_integer() else score for score in SCORES]
 
 
-def judgments(roster: people.Roster) -> Table:
-    return Table("judgments", COLUMNS, partial(_batches, roster))
+def judgments(roster: people.Roster) -> OutputTable:
+    return OutputTable("judgments", COLUMNS, partial(_batches, roster))
 
 
 def _batches(roster: people.Roster) -> Iterator[list[Row]]:
     for batch in roster.batches(Participant.objects.filter(answered__gt=0)):
-        size = max(1, TRIALS_A_BATCH // max((person.answered for person in batch), default=1))
+        size = max(1, TRIALS_PER_BATCH // max((person.answered for person in batch), default=1))
         for start in range(0, len(batch), size):
             yield _rows(batch[start : start + size])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from experiment_app.downloads.tables import Column, Privacy, Row, Table
+from experiment_app.downloads.tables import Column, OutputTable, Privacy, Row
 from experiment_app.models import Check, Participant, Source, Study
 from experiment_app.protocol.counterbalance import CONDITIONS
 from experiment_app.studies.counts import to_be_paid
@@ -145,7 +145,7 @@ COLUMNS = {column.name: column for column in READERS}
 
 def participants(
     roster: Roster, privacy: Privacy = TEAM, readers: dict[Column, Reader] = READERS
-) -> Table:
+) -> OutputTable:
     people = Participant.objects.select_related("recruiter_id").annotate(
         comprehension_tries=Count("checks", filter=Q(checks__kind=Check.Kind.COMPREHENSION)),
         attention_failures=Count(
@@ -153,17 +153,19 @@ def participants(
         ),
     )
     batches = partial(_rows, roster, people, list(readers.values()))
-    return Table("participants", list(readers), batches).up_to(privacy)
+    return OutputTable("participants", list(readers), batches).up_to(privacy)
 
 
-def payments(study: Study) -> Table:
+def payments(study: Study) -> OutputTable:
     """It does not say who is excluded, because that has no bearing on payment."""
     names = ("participant", "recruiter", "recruiter_id", "recruiter_session", "finished_at")
     columns = [COLUMNS[name] for name in (*names, "duration_s", "late")]
     readers = [*(READERS[c] for c in columns), lambda p: p.completion_code]
     people = to_be_paid(study)
     roster = Roster(study, list(people.values_list("pk", flat=True)))
-    return Table("payments", [*columns, COMPLETION_CODE], partial(_rows, roster, people, readers))
+    return OutputTable(
+        "payments", [*columns, COMPLETION_CODE], partial(_rows, roster, people, readers)
+    )
 
 
 def _rows(

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from experiment_app.data.exports import people
 from experiment_app.data.exports.judgments import AGENT, STIMULUS
-from experiment_app.downloads.tables import Column, Row, Table
+from experiment_app.downloads.tables import Column, OutputTable, Row
 from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection
 from models_engine.comparison import RESPONSES, Report
@@ -40,7 +40,7 @@ AGREEMENT = [
 ]
 
 
-def summary(selection: Selection, report: Report) -> Table:
+def summary(selection: Selection, report: Report) -> OutputTable:
     factors = list(dict.fromkeys(name for cell in report.cells for name in cell.factors))
     design = [Column(f"factor_{name}", "text", f"The stimulus's {name}.") for name in factors]
     rows: list[Row] = [
@@ -59,7 +59,7 @@ def summary(selection: Selection, report: Report) -> Table:
     return _labelled("summary", [STIMULUS, AGENT, *design, *CELL], rows, selection)
 
 
-def models(selection: Selection, report: Report) -> Table:
+def models(selection: Selection, report: Report) -> OutputTable:
     unknown = (None, None)
     rows: list[Row] = [
         (
@@ -74,7 +74,7 @@ def models(selection: Selection, report: Report) -> Table:
     return _labelled("models", [*MODEL, *AGREEMENT], rows, selection)
 
 
-def predictions(report: Report) -> Table:
+def predictions(report: Report) -> OutputTable:
     """Laid out as `predict` prints them."""
     posterior = Column("p_approach", "number", "The model's probability that the agent approaches.")
     rows = [
@@ -82,7 +82,7 @@ def predictions(report: Report) -> Table:
         for model in MODELS
         for cell in report.cells
     ]
-    return Table("predictions", [STIMULUS, AGENT, *MODEL, posterior], lambda: [rows])
+    return OutputTable("predictions", [STIMULUS, AGENT, *MODEL, posterior], lambda: [rows])
 
 
 def _model(name: str) -> Row:
@@ -90,7 +90,9 @@ def _model(name: str) -> Row:
     return name, parameters["alpha"], parameters["beta"], parameters["gamma"]
 
 
-def _labelled(name: str, columns: list[Column], rows: list[Row], selection: Selection) -> Table:
+def _labelled(
+    name: str, columns: list[Column], rows: list[Row], selection: Selection
+) -> OutputTable:
     labels = (str(selection.source), has_simulated(selection.study, selection.source))
     labelled = [(*row, *labels) for row in rows]
-    return Table(name, [*columns, *LABELS], lambda: [labelled])
+    return OutputTable(name, [*columns, *LABELS], lambda: [labelled])

@@ -135,14 +135,14 @@ def stored_states(study: Study, labels: Container[str]) -> dict[str, State]:
     return {person["label"]: person for person in people if person["label"] in labels}
 
 
-def updated(said: State, earlier: State | None) -> State:
+def updated(in_file: State, earlier: State | None) -> State:
     """A file can finish or exclude someone, but undoes neither, nor a researcher's decision."""
     earlier = earlier or {"status": ACTIVE, "late": False, "decision": "", "broken_rules": []}
-    rules = earlier["broken_rules"] or [EXCLUDED_BY_FILE] * said["excluded"]
+    rules = earlier["broken_rules"] or [EXCLUDED_BY_FILE] * in_file["excluded"]
     return {
-        "status": said["status"] if earlier["status"] == ACTIVE else earlier["status"],
+        "status": in_file["status"] if earlier["status"] == ACTIVE else earlier["status"],
         "excluded": earlier["excluded"] if earlier["decision"] else bool(rules),
-        "late": earlier["late"] or said["late"],
+        "late": earlier["late"] or in_file["late"],
         "decision": earlier["decision"],
         "broken_rules": rules,
     }

@@ -1,7 +1,7 @@
 """What the Data page keeps of each import, and how that follows an erasure."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 
 from django.db.models import QuerySet
@@ -21,8 +21,18 @@ def import_jobs(study: Study) -> QuerySet[Job]:
     return Job.objects.filter(kind=KIND, team=study.team_id).order_by("-created_at")
 
 
+def refused_imports(study: Study) -> QuerySet[Job]:
+    return import_jobs(study).filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+
+
+def dismiss_refusals(study: Study, shown: Container[str]) -> None:
+    """Only the jobs that the page showed, so that a newer refusal is never lost unseen."""
+    ids = [pk for pk in refused_imports(study).values_list("pk", flat=True) if str(pk) in shown]
+    Job.objects.filter(pk__in=ids).delete()
+
+
 def link_to_people_named(study: Study, reports: dict[Job, str]) -> None:
-    """Make each job go when someone is erased whose id is in its report or its file's name."""
+    """Link each job to those named in its report or file name, so that erasure deletes it."""
     labels: dict[tuple[str, ...], set[str]] = {}
     for given, label in stored_ids(study).items() if reports else ():
         labels.setdefault(loosely(given[:QUOTED_LENGTH]), set()).add(label)

@@ -65,10 +65,10 @@ def reconcile(
     new: pl.DataFrame, stored: pl.DataFrame, places: Places
 ) -> tuple[pl.DataFrame, set[str], list[str]]:
     """Both frames' judgments without doubles, whom that changes, and any contradictions."""
-    said = [column for column in JUDGMENT if column != "row" and new[column].count()]
-    numbered = pl.int_range(pl.len()).over(said).alias("repeat")
+    filled = [column for column in JUDGMENT if column != "row" and new[column].count()]
+    numbered = pl.int_range(pl.len()).over(filled).alias("repeat")
     unseen = new.with_columns(numbered).join(
-        stored.with_columns(numbered), on=[*said, "repeat"], how="anti", nulls_equal=True
+        stored.with_columns(numbered), on=[*filled, "repeat"], how="anti", nulls_equal=True
     )
     cell = ["label", "stimulus", "agent"]
     doubtful = unseen.join(stored, on=cell, how="semi")

@@ -9,12 +9,26 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 
 from experiment_app.accounts.teams import lock_team, log
-from experiment_app.data.imports import people as import_people
-from experiment_app.data.imports import rows as import_rows
 from experiment_app.data.imports.ids import as_given, imported
-from experiment_app.data.imports.people import FINISHED, Identities, State
+from experiment_app.data.imports.people import (
+    FINISHED,
+    Identities,
+    State,
+    identify,
+    states_in_file,
+    stored_states,
+    updated,
+)
 from experiment_app.data.imports.reports import link_earlier_reports
-from experiment_app.data.imports.rows import TRIAL, refuse
+from experiment_app.data.imports.rows import (
+    AS_IN_FILES,
+    TRIAL,
+    judgments_in_file,
+    judgments_in_trials,
+    reconcile,
+    refuse,
+    trials_of,
+)
 from experiment_app.models import Participant, Source, Study, Version
 from experiment_app.participation import staging
 from experiment_app.studies.lifecycle import freeze, lock
@@ -30,7 +44,7 @@ SIMULATED_SOURCE = "^(simulat|synthetic)"
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Changes:
     """By label: the file's people as they were found stored, and as they are to be."""
 
     simulated: bool
@@ -40,7 +54,7 @@ class _Plan:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ImportReport:
     judgments: int
     participants: int
     simulated: bool
@@ -57,14 +71,14 @@ class Outcome:
         stored = f"Added {counted(self.added, 'judgment')}"
         if known := self.judgments - self.added:
             stored += f"; {known:,} had been imported already"
-        said = [found, f"{stored}."]
+        sentences = [found, f"{stored}."]
         if self.updated:
-            said.append(f"Updated {counted(self.updated, 'participant')} imported earlier.")
+            sentences.append(f"Updated {counted(self.updated, 'participant')} imported earlier.")
         if self.unanalysed:
-            said.append(f"It marks {self.unanalysed:,} as unfinished or excluded.")
+            sentences.append(f"It marks {self.unanalysed:,} as unfinished or excluded.")
         if self.simulated:
-            said.append("It says that these data are simulated, so they are labelled as such.")
-        return " ".join(said)
+            sentences.append("It says that these data are simulated, so they are labelled as such.")
+        return " ".join(sentences)
 
 
 def import_judgments(
@@ -75,15 +89,15 @@ def import_judgments(
     progress: Progress = silent,
     codes: Mapping[str, str] | None = None,
     at_upload: Collection[str] = (),
-) -> Outcome:
+) -> ImportReport:
     """Add what the file says to the study's imported participants. `name` stands for the file.
 
-    `codes` is for `read_judgments`, and `at_upload` for `import_people.identify`.
+    `codes` is for `read_judgments`, and `at_upload` for `identify`.
     """
     try:
         ids = [stimulus.id for stimulus in study.protocol.stimulus_set]
         file = read_judgments(path, ids, name or path.name, codes)
-        identities = import_people.identify(study, file, at_upload)
+        identities = identify(study, file, at_upload)
         return _import(study, file, identities, actor, name or path.name, progress)
     except InputError as error:
         error.source = name or str(path)
@@ -97,36 +111,36 @@ def _import(
     actor: User | str,
     name: str,
     progress: Progress,
-) -> Outcome:
+) -> ImportReport:
     digest, ids = study.stimuli_digest, [stimulus.id for stimulus in study.protocol.stimulus_set]
     rows = file.rows.with_columns(label=pl.col("participant").replace_strict(identities.labels))
     _check_stimulus_set(study, file)
     simulated = _is_simulated(file)
     _check_same_kind(study, simulated)
-    said = import_people.states_in_file(rows, file.places)
-    known = import_people.stored_states(study, said)
+    in_file = states_in_file(rows, file.places)
+    known = stored_states(study, in_file)
     _check_same_stimuli(study, known)
-    states = {label: import_people.updated(said[label], known.get(label)) for label in said}
-    plan = _Plan(simulated, identities, known, states)
-    judgments = import_rows.judgments_in_file(rows, ids)
-    trials, added = _trials_to_store(judgments, plan, file.places, progress)
+    states = {label: updated(in_file[label], known.get(label)) for label in in_file}
+    changes = _Changes(simulated, identities, known, states)
+    judgments = judgments_in_file(rows, ids)
+    trials, added = _trials_to_store(judgments, changes, file.places, progress)
 
     staging.discard_abandoned(study)
     if trials.height:
         version = freeze(study)
         if version.stimuli_digest != digest:
             raise InputError("The study's stimuli changed meanwhile. Import the file again.")
-        _store(version, trials, plan, imported_origin(name, simulated), progress)
+        _store(version, trials, changes, imported_origin(name, simulated), progress)
         log(study.team_id, actor, f"imported {added:,} {'simulated ' * simulated}judgments")
         link_earlier_reports(study)
-    return Outcome(
+    return ImportReport(
         judgments=judgments.height,
-        participants=len(said),
+        participants=len(in_file),
         added=added,
         updated=len(known.keys() & set(trials["label"].unique())),
-        unanalysed=sum(each["status"] != FINISHED or each["excluded"] for each in said.values()),
+        unanalysed=sum(each["status"] != FINISHED or each["excluded"] for each in in_file.values()),
         simulated=simulated,
-        notes=[*file.notes, *_notes(file, identities), *_note_on_short_runs(judgments, plan)],
+        notes=[*file.notes, *_notes(file, identities), *_note_on_short_runs(judgments, changes)],
     )
 
 
@@ -144,15 +158,15 @@ def _notes(file: JudgmentFile, identities: Identities) -> list[str]:
     return notes
 
 
-def _note_on_short_runs(judgments: pl.DataFrame, plan: _Plan) -> list[str]:
+def _note_on_short_runs(judgments: pl.DataFrame, changes: _Changes) -> list[str]:
     """A session that was cut short looks like any other, unless the file marks it."""
     counts = dict(judgments.group_by("label").len().iter_rows())
     most = max(counts.values())
     short = [
         as_given(label)
-        for label, state in plan.states.items()
+        for label, state in changes.states.items()
         if 2 * counts[label] < most
-        and label not in plan.known
+        and label not in changes.known
         and (state["status"], state["excluded"]) == (FINISHED, False)
     ]
     if not short:
@@ -164,21 +178,23 @@ def _note_on_short_runs(judgments: pl.DataFrame, plan: _Plan) -> list[str]:
 
 
 def _trials_to_store(
-    judgments: pl.DataFrame, plan: _Plan, places: Places, progress: Progress
+    judgments: pl.DataFrame, changes: _Changes, places: Places, progress: Progress
 ) -> tuple[pl.DataFrame, int]:
     """Every trial of each person who is new or changed, and how many judgments are new."""
-    labels, parts, problems, added = sorted(plan.states), [], [], 0
+    labels, parts, problems, added = sorted(changes.states), [], [], 0
     for start in range(0, len(labels), PEOPLE_PER_BATCH):
         progress(start, 4 * len(labels))
         some = labels[start : start + PEOPLE_PER_BATCH]
-        known = {label: plan.known[label] for label in some if label in plan.known}
+        known = {label: changes.known[label] for label in some if label in changes.known}
         stored = _stored_judgments([person["pk"] for person in known.values()])
         given = judgments.filter(pl.col("label").is_in(some))
-        merged, changed, contradictions = import_rows.reconcile(given, stored, places)
+        merged, changed, contradictions = reconcile(given, stored, places)
         added += merged.height - stored.height
-        changed |= {label for label in known if known[label] | plan.states[label] != known[label]}
+        changed |= {
+            label for label in known if known[label] | changes.states[label] != known[label]
+        }
         of_changed = merged.filter(pl.col("label").is_in(list(changed)))
-        trials, clashes = import_rows.trials_of(of_changed, places)
+        trials, clashes = trials_of(of_changed, places)
         parts.append(trials)
         problems += contradictions + clashes
     refuse(problems)
@@ -249,11 +265,11 @@ def _stored_judgments(people: list[int]) -> pl.DataFrame:
                 people,
             )
             trials = cursor.fetchall()
-    return import_rows.judgments_in_trials(trials)
+    return judgments_in_trials(trials)
 
 
 def _store(
-    version: Version, trials: pl.DataFrame, plan: _Plan, origin: str, progress: Progress
+    version: Version, trials: pl.DataFrame, changes: _Changes, origin: str, progress: Progress
 ) -> None:
     """Someone who was imported earlier is replaced by a copy that has all their answers."""
     study, hidden, retired = version.study, staging.hidden_source(), staging.hidden_source()
@@ -265,27 +281,27 @@ def _store(
             label=label,
             origin=origin,
             answered=answered,
-            **plan.states[label],
+            **changes.states[label],
         )
         for label, answered in trials.group_by("label", maintain_order=True).len().iter_rows()
     ]
-    values = trials.select(TRIAL).with_columns(pl.col(*import_rows.AS_IN_FILES).cast(pl.Boolean))
+    values = trials.select(TRIAL).with_columns(pl.col(*AS_IN_FILES).cast(pl.Boolean))
     try:
         done = 0
         for batch in staging.in_batches(people):
             count = sum(person.answered for person in batch)
             rows = values.slice(done, count).rows()
-            staging.insert(batch, TRIAL, rows, plan.identities.recruiter_ids)
+            staging.insert(batch, TRIAL, rows, changes.identities.recruiter_ids)
             done += count
             progress(values.height + 3 * done, 4 * values.height)
         with transaction.atomic():
             lock(study)
             lock_team(study.team_id)  # so that no erasure, or job's record of use, comes between
-            _check_same_kind(study, plan.simulated)
+            _check_same_kind(study, changes.simulated)
             if (
-                import_people.stored_states(study, plan.states) != plan.known
+                stored_states(study, changes.states) != changes.known
                 or study.participants.filter(source=hidden).count() != len(people)
-                or not plan.identities.are_current(study)
+                or not changes.identities.are_current(study)
             ):
                 raise InputError("The imported data changed meanwhile. Import the file again.")
             staging.reveal(study, hidden, retired)

@@ -16,7 +16,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from experiment_app.hosting.backups.manifest import Manifest, member, open_backup, verify
 from experiment_app.hosting.backups.tables import (
-    Table,
+    TableModel,
     columns,
     is_kept,
     tables_after,
@@ -85,7 +85,7 @@ def _drop_unused_tables() -> None:
             cursor.execute(f"DROP TABLE {name}{' CASCADE' if on_postgresql else ''}")
 
 
-def _holds_data(table: Table) -> bool:
+def _holds_data(table: TableModel) -> bool:
     rows, name = table._base_manager, table._meta.db_table
     if name == Study._meta.db_table:
         return rows.exclude(title__in=BUILT_IN.values()).exists()

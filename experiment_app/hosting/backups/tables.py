@@ -9,7 +9,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Field, Model, TextField
 from django.db.models.functions import Cast
 
-Table = type[Model]
+TableModel = type[Model]
 Migration = tuple[str, str]
 
 # These are signed with the installation's key, which stays behind.
@@ -17,7 +17,7 @@ LEFT_OUT = {"sessions", "django_q"}
 WRITTEN_AS_TEXT = {"DateField", "DateTimeField", "DecimalField", "TimeField", "UUIDField"}
 
 
-def tables_after(migrations: Iterable[Migration]) -> dict[str, Table]:
+def tables_after(migrations: Iterable[Migration]) -> dict[str, TableModel]:
     """The tables as those migrations left them, whatever the models say today."""
     loader = MigrationLoader(None)
     state = loader.project_state([key for key in migrations if key in loader.graph.nodes])
@@ -25,7 +25,7 @@ def tables_after(migrations: Iterable[Migration]) -> dict[str, Table]:
     return {model._meta.db_table: model for model in models}
 
 
-def is_kept(table: Table) -> bool:
+def is_kept(table: TableModel) -> bool:
     return table._meta.app_label not in LEFT_OUT
 
 
@@ -36,11 +36,11 @@ def unknown_among(migrations: Iterable[Migration]) -> list[str]:
     return sorted(".".join(key) for key in migrations if key not in known)
 
 
-def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
+def columns(table: TableModel) -> dict[str, "Field[Any, Any]"]:
     return {str(field.column): field for field in table._meta.concrete_fields}
 
 
-def read_rows(table: Table) -> Iterator[list[Any]]:
+def read_rows(table: TableModel) -> Iterator[list[Any]]:
     """JSON columns stay text, which keeps JSON's null apart from SQL's."""
     fields = columns(table).values()
     kinds = [_kind(field) for field in fields]
@@ -54,7 +54,7 @@ def read_rows(table: Table) -> Iterator[list[Any]]:
     return _converted(rows, [_encoder(kind) for kind in kinds])
 
 
-def write_rows(table: Table, names: list[str], rows: Iterable[list[Any]]) -> None:
+def write_rows(table: TableModel, names: list[str], rows: Iterable[list[Any]]) -> None:
     """In SQL, because the ORM would apply defaults and stamp the time."""
     quote, fields = connection.ops.quote_name, columns(table)
     target = f"{quote(table._meta.db_table)} ({', '.join(map(quote, names))})"

@@ -3,7 +3,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from experiment_app.downloads.csv_files import csv_chunks
-from experiment_app.downloads.tables import Column, Row, Table
+from experiment_app.downloads.tables import Column, OutputTable, Row
 from experiment_app.management.base import ChaselabCommand, progress_bar
 from models_engine.planning import AGENTS, MODELS, PAPER_PARAMETERS, load_stimuli, predict
 from models_engine.planning.parameters import PLANNING_MODELS
@@ -54,5 +54,5 @@ class Command(ChaselabCommand):
                 for stimulus, pair in zip(stimuli, posteriors, strict=True)
                 for agent, p in zip(AGENTS, pair, strict=True)
             ]
-        for chunk in csv_chunks(Table("predictions", COLUMNS, lambda: [rows])):
+        for chunk in csv_chunks(OutputTable("predictions", COLUMNS, lambda: [rows])):
             self.stdout.write(chunk.decode(), ending="")

@@ -7,8 +7,8 @@ from typing import IO, Any
 from django.http import FileResponse
 
 from experiment_app.downloads.csv_files import csv_chunks
-from experiment_app.downloads.responses import whole_attachment
-from experiment_app.downloads.tables import Column, Row, Table
+from experiment_app.downloads.responses import spooled_attachment
+from experiment_app.downloads.tables import Column, OutputTable, Row
 from models_engine.playground.behaviours import Measures
 
 BATCH_SIZE = 5000
@@ -81,7 +81,9 @@ def recording_rows(
     return (shared | row for row in measures.rows())
 
 
-def behaviour_table(name: str, result: Mapping[str, Any], rows: Iterable[dict[str, Any]]) -> Table:
+def behaviour_table(
+    name: str, result: Mapping[str, Any], rows: Iterable[dict[str, Any]]
+) -> OutputTable:
     """One of `TABLES`. `result` is a tabulate job's, and `rows` are read only for the first."""
     if name == "behaviours":
         return _table(name, BEHAVIOURS, rows)
@@ -99,7 +101,7 @@ def csv_download(
         file.writelines(csv_chunks(behaviour_table(name, result, rows)))
         return f"{slug}{'-simulated' * (simulated and 'simulated' not in slug)}-{name}.csv"
 
-    return whole_attachment(write)
+    return spooled_attachment(write)
 
 
 def _group_rows(groups: Mapping[str, Any] | None) -> Iterator[dict[str, Any]]:
@@ -117,13 +119,13 @@ def _agreement_rows(result: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         yield from (pooled | {"file": None, "source": source}, *each)
 
 
-def _table(name: str, columns: Sequence[Column], rows: Iterable[dict[str, Any]]) -> Table:
+def _table(name: str, columns: Sequence[Column], rows: Iterable[dict[str, Any]]) -> OutputTable:
     def batches() -> Iterator[list[Row]]:
         cells = ([_cell(row[column.name]) for column in columns] for row in rows)
         while batch := list(islice(cells, BATCH_SIZE)):
             yield [*batch]
 
-    return Table(name, columns, batches)
+    return OutputTable(name, columns, batches)
 
 
 def _cell(value: Any) -> Any:

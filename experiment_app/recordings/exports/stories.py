@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from experiment_app.downloads.tables import Column, Table
+from experiment_app.downloads.tables import Column, OutputTable
 
 SIMULATED = "Simulated data: a program played this game. It is no evidence about people."
 OUTDATED = (
@@ -32,12 +32,12 @@ BOUTS = [
 ]
 
 
-def intervals(entry: dict[str, Any]) -> Table:
+def intervals(entry: dict[str, Any]) -> OutputTable:
     """The approaches and avoidances."""
     return _table("intervals", INTERVALS, entry, entry["relations"])
 
 
-def bouts(entry: dict[str, Any]) -> Table:
+def bouts(entry: dict[str, Any]) -> OutputTable:
     """The chases and followings that beat chance, and the rests and absences."""
     pursuing = [
         pursuit | bout | {"behaviour": bout["kind"]}
@@ -53,7 +53,7 @@ def bouts(entry: dict[str, Any]) -> Table:
 
 def _table(
     name: str, columns: list[Column], entry: dict[str, Any], records: list[dict[str, Any]]
-) -> Table:
+) -> OutputTable:
     names, about = entry["names"], {"file": entry["file"], "method": entry["method"]}
     about["source"] = "simulated" if entry["simulated"] else "recorded"
     about["tested_against_chance"] = entry["method"] == "default" and not entry["outdated"]
@@ -62,7 +62,7 @@ def _table(
         for row in records
     )
     rows = [tuple(row[column.name] for column in columns) for row in named]
-    return Table(name, columns, lambda: [rows])
+    return OutputTable(name, columns, lambda: [rows])
 
 
 def narrative_text(entry: dict[str, Any]) -> str:

@@ -97,7 +97,7 @@ def test_absurd_numbers_in_addresses_are_refused(study, owner_client, number):
 
 
 def test_a_flood_from_one_participant_leaves_the_others_alone(study, monkeypatch):
-    monkeypatch.setattr(limits, "FROM_A_PARTICIPANT", 2)
+    monkeypatch.setattr(limits, "REQUESTS_PER_PARTICIPANT", 2)
     flooder, neighbour = Visitor(study).enrolled(), Visitor(study).enrolled()
     neighbour.client = flooder.client
     replies = [flooder.answer(position) for position in (1, 2, 3)]
@@ -108,7 +108,7 @@ def test_a_flood_from_one_participant_leaves_the_others_alone(study, monkeypatch
 
 
 def test_made_up_tokens_count_against_their_address(db, client, monkeypatch):
-    monkeypatch.setattr(limits, "FROM_AN_ADDRESS", 2)
+    monkeypatch.setattr(limits, "REQUESTS_PER_ADDRESS", 2)
 
     def ask(token, address):
         return client.get("/api/run", HTTP_AUTHORIZATION=token, REMOTE_ADDR=address).status_code
@@ -124,8 +124,8 @@ def test_guesses_are_limited_by_the_address_that_a_proxy_saw(study, client, sett
     def guess(forwarded):
         return client.post(f"/s/{study.link}/erase/", HTTP_X_FORWARDED_FOR=forwarded).status_code
 
-    replies = [guess(f"{n}, 192.0.2.1") for n in range(limits.GUESSES_FROM_AN_ADDRESS + 1)]
-    assert replies == [404] * limits.GUESSES_FROM_AN_ADDRESS + [429]
+    replies = [guess(f"{n}, 192.0.2.1") for n in range(limits.GUESSES_PER_ADDRESS + 1)]
+    assert replies == [404] * limits.GUESSES_PER_ADDRESS + [429]
     assert guess("192.0.2.2") == last
 
 
