@@ -180,7 +180,6 @@ Q_CLUSTER = {
     "timeout": 10,
     "save_limit": -1,  # results are kept with their jobs
     "catch_up": False,  # a clean-up that was missed is made up for once
-    "log_level": "CRITICAL",  # jobs log their own failures
 }
 
 LOGGING = {
@@ -194,6 +193,7 @@ LOGGING = {
     "loggers": {
         "axes": {"level": "ERROR"},  # its warnings quote the visitor's browser
         "psycopg.pool": {"level": "ERROR"},  # and these repeat ours
+        "django-q": {"level": "CRITICAL"},  # jobs log their own failures, without quoting data
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
 }

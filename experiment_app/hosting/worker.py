@@ -84,6 +84,9 @@ def _keep_cluster_running(stopping: threading.Event) -> None:
 
 
 def run_cluster() -> None:
+    # A pool does not survive a fork: its threads are lost, and its connections would be shared.
+    connection.settings_dict["OPTIONS"].pop("pool", None)
+    connection.settings_dict.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
     if sys.platform != "win32":
         # django-q2 forks. Locks made for spawning would be reported as leaks at every stop.
         multiprocessing.set_start_method("fork", force=True)
@@ -102,8 +105,4 @@ class _Sentinel(Sentinel):  # type: ignore[misc]
             # A process that was killed may hold the lock of a pipe, for which its successor would
             # wait for ever. So the whole cluster ends, and is started afresh.
             sys.exit(1)
-        if connection.vendor == "postgresql":
-            # The scheduler's connections and their threads must not be forked.
-            connection.close()
-            connection.close_pool()  # type: ignore[attr-defined]
         super().reincarnate(process)
