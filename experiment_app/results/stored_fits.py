@@ -61,7 +61,7 @@ def latest_fit(selection: Selection) -> dict[str, Any] | None:
 
 def _without_verdict(fit: dict[str, Any]) -> dict[str, Any]:
     """The estimates alone: nothing that names a model or calls a parameter identified."""
-    undecided = {"best_model": None, "tied_with": []}
+    undecided: dict[str, Any] = {"best_model": None, "tied_with": []}
     estimates = {
         model: fit[model]
         | {"held_out_difference": None, "held_out_interval": None}

@@ -1,4 +1,4 @@
-"""The compiled inner loop of fitting: the best response model for given evidence and answers.
+"""The inner loop of fitting: the best response model for given evidence and answers.
 
 Response parameters travel as theta = (log noise, log band, logit lapse, logit shrug).
 """
@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from models_engine.comparison.judgments import Integers
 from models_engine.comparison.responses import Floats, answer_chances, response_parameters
 from models_engine.planning.inference import logistic
 
@@ -19,46 +20,55 @@ for shared in (logistic, answer_chances, response_parameters):
 CENTRE = np.array([-0.2, -0.5, -3.0, -3.5])
 WIDTH = np.array([0.7, 1.5, 2.0, 2.0])
 """A weak normal prior on theta, which keeps it finite when an answer never occurs."""
-MAX_STEPS = 60
+MAX_ITERATIONS = 60
+MIN_STEP, MAX_STEP = 1e-4, 1.5
+"""Bounds on the largest change that one step makes to any of theta."""
 TOLERANCE = 0.002
+"""A search ends when its next step promises less gain in log likelihood than this."""
 
 
-@njit(cache=True, nogil=True)
 def fit_responses(evidence: Floats, counts: Floats, theta: Floats) -> Floats:
     """The penalised log likelihood of each pair of `counts` and `evidence`, at its best theta.
 
     `evidence` is (K, cells) and `counts` (M, cells, 3). `theta` (M, K, 4) holds the starting points
     and is overwritten with the optima. Fisher scoring, halving any step that does not help.
+
+    All pairs step together, so that NumPy can solve for the steps: Numba takes seconds to compile
+    a linear solver.
     """
-    scores = np.empty((len(counts), len(evidence)))
-    information, gradient, slopes = np.empty((4, 4)), np.empty(4), np.empty((3, 4))
-    step, trial = np.empty(4), np.empty(4)
-    for m in range(len(counts)):
-        for k in range(len(evidence)):
-            best, length, largest = -math.inf, 0.0, 0.0
-            step[:] = 0.0
-            for _ in range(MAX_STEPS):
-                for i in range(4):
-                    trial[i] = theta[m, k, i] + length * step[i]
-                score = _score(evidence[k], counts[m], trial, information, gradient, slopes)
-                if score <= best:
-                    length /= 2
-                    if length * largest < 1e-4:
-                        break
-                    continue
-                best = score
-                step[:] = np.linalg.solve(information, gradient)
-                if step @ gradient / 2 < TOLERANCE:  # the gain that the step promises
-                    length = 0.0
-                else:
-                    largest = max(abs(step[0]), abs(step[1]), abs(step[2]), abs(step[3]))
-                    length = min(1.0, 1.5 / largest)
-                for i in range(4):
-                    theta[m, k, i] = trial[i]
-                if length == 0:
-                    break
-            scores[m, k] = best
-    return scores
+    best = np.full(theta.shape[:2], -np.inf)
+    m, k = np.indices(best.shape).reshape(2, -1)  # the pairs that have not converged
+    steps = np.zeros((best.size, 4))
+    for _ in range(MAX_ITERATIONS):
+        trials = theta[m, k] + steps
+        scores, information, gradients = _score_pairs(evidence, counts, m, k, trials)
+        better = scores > best[m, k]
+        improved = m[better], k[better]
+        best[improved], theta[improved] = scores[better], trials[better]
+
+        proposed = np.linalg.solve(information, gradients[..., None])[..., 0]
+        promised = (proposed * gradients).sum(axis=1) / 2
+        proposed /= np.maximum(1, np.abs(proposed).max(axis=1, keepdims=True) / MAX_STEP)
+        steps = np.where(better[:, None], proposed, steps / 2)
+        going = np.where(better, promised >= TOLERANCE, np.abs(steps).max(axis=1) >= MIN_STEP)
+        if not going.any():
+            break
+        m, k, steps = m[going], k[going], steps[going]
+    return best
+
+
+@njit(cache=True, nogil=True)
+def _score_pairs(
+    evidence: Floats, counts: Floats, m: Integers, k: Integers, thetas: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The score, Fisher information and gradient of each `counts[m]` with its `evidence[k]`."""
+    scores, gradients = np.empty(len(m)), np.empty((len(m), 4))
+    information, slopes = np.empty((len(m), 4, 4)), np.empty((3, 4))
+    for n in range(len(m)):
+        scores[n] = _score(
+            evidence[k[n]], counts[m[n]], thetas[n], information[n], gradients[n], slopes
+        )
+    return scores, information, gradients
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -96,12 +106,15 @@ def _score(
         for i in range(4):  # The three chances sum to 1.
             slopes[2, i] = -slopes[0, i] - slopes[1, i]
         for answer in range(3):
-            chance = max(chances[answer], 1e-12)
+            chance = max(float(chances[answer]), 1e-12)
             if counts[cell, answer]:
                 score += counts[cell, answer] * math.log(chance)
+            observed, expected = counts[cell, answer] / chance, answers / chance
             for i in range(4):
-                relative = slopes[answer, i] / chance
-                gradient[i] += counts[cell, answer] * relative
-                for j in range(4):
-                    information[i, j] += answers * relative * slopes[answer, j]
+                gradient[i] += observed * slopes[answer, i]
+                for j in range(i + 1):
+                    information[i, j] += expected * slopes[answer, i] * slopes[answer, j]
+    for i in range(4):
+        for j in range(i):
+            information[j, i] = information[i, j]
     return score

@@ -133,7 +133,8 @@ def logistic(x: Floats) -> Floats:
 
     SciPy's `expit` would do, but Numba cannot compile it, and importing it costs `predict` 0.2 s.
     """
-    return 1 / (1 + np.exp(np.minimum(-x, _MAX_EXPONENT)))
+    probability: Floats = 1 / (1 + np.exp(np.minimum(-x, _MAX_EXPONENT)))
+    return probability
 
 
 def _check(*stimuli: Stimulus) -> None:
