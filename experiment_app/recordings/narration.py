@@ -9,15 +9,12 @@ from experiment_app.recordings.chunks import write_part
 from experiment_app.recordings.playback import Playback
 from experiment_app.recordings.stories import read_tracks
 from models_engine.playground import Trajectory, narrate
+from models_engine.playground.analysis import progress_between
 from models_engine.progress import Progress
 
 
 def analyse(analysis: Analysis, progress: Progress) -> None:
     """Each result is saved as it comes, so the page shows the tracks before the story."""
-
-    def between(low: int, high: int) -> Progress:
-        return lambda done, total: progress(low + (high - low) * done // total, 100)
-
     progress(2, 100)
     recording, reading = analysis.recording, read_tracks(analysis.recording)
     layout, trajectory = asdict(reading.layout), reading.trajectory
@@ -33,14 +30,16 @@ def analyse(analysis: Analysis, progress: Progress) -> None:
     write_part(analysis, "coverage", coverage)
     _save(analysis, layout=layout, facts=_facts(trajectory, coverage))
 
-    story = narrate(trajectory, analysis.method, between(25, 75))
+    story = narrate(trajectory, analysis.method, progress_between(progress, 25, 75))
     write_part(analysis, "story", story.to_stored())
     write_part(analysis, "outline", replace(story, relations=()).to_stored())
-    store_measures(analysis, reading, story, recording.collection.chase, between(75, 85))
+    store_measures(
+        analysis, reading, story, recording.collection.chase, progress_between(progress, 75, 85)
+    )
     player = playback.player(story)
     write_part(analysis, "player", player)
     for number, window in enumerate(playback.windows(story)):
-        between(85, 100)(number, len(player["starts"]))
+        progress_between(progress, 85, 100)(number, len(player["starts"]))
         write_part(analysis, f"window {number}", window)
     _save(analysis, finished=True, outdated=False)
 

@@ -20,7 +20,7 @@ from models_engine.playground.motion.activity import find_inactivity, rests
 from models_engine.playground.motion.arrays import NOBODY, Bools, length, runs
 from models_engine.playground.motion.preparation import Motion, prepare
 from models_engine.playground.motion.tracker_errors import tracker_warnings
-from models_engine.playground.paper.locations import centimetres_a_spacing, threshold_rules
+from models_engine.playground.paper.locations import centimetres_per_spacing, threshold_rules
 from models_engine.playground.paper.states import chasers, infer_states
 from models_engine.playground.paper.transitions import bigrams, transitions
 from models_engine.playground.similarity.signature import signature_of, verbs_of
@@ -52,9 +52,11 @@ def narrate(trajectory: Trajectory, method: str = "default", progress: Progress 
 
 def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> Story:
     null, resting, game = NullModel(motion), rests(motion), find_game(motion)
-    evidence = weigh_pairs(null, game.ball.index if game.ball else None, _between(progress, 30, 65))
+    evidence = weigh_pairs(
+        null, game.ball.index if game.ball else None, progress_between(progress, 30, 65)
+    )
     game, tests = apply_rules(motion, confirm_role(motion, game, evidence))
-    relations, curves = infer_relations(motion, game, _between(progress, 70, 85))
+    relations, curves = infer_relations(motion, game, progress_between(progress, 70, 85))
     pursuits = find_pursuits(motion, game, evidence, relations, resting)
     levels = chance_levels(null, evidence.pairs)
     if game.role is None and game.drive is None:
@@ -70,9 +72,9 @@ def _by_default(trajectory: Trajectory, motion: Motion, progress: Progress) -> S
 
 
 def _by_paper(trajectory: Trajectory, motion: Motion, progress: Progress) -> Story:
-    relations, beliefs = infer_states(motion, _between(progress, 15, 90))
+    relations, beliefs = infer_states(motion, progress_between(progress, 15, 90))
     game = chasers(motion, relations)
-    centimetres = centimetres_a_spacing(motion, trajectory.unit)
+    centimetres = centimetres_per_spacing(motion, trajectory.unit)
     tests = threshold_rules(motion, game, relations, centimetres)
     # Unsmoothed velocities never come to rest, so rests are read off the smoothed tracks.
     smoothed = prepare(trajectory)
@@ -101,11 +103,11 @@ def _story(
     states, leader = find_inactivity(motion, resting, duration), main_pursuer(relations, ball)
     if pursuits is None:
         # The paper tells a story state by state, and only reads a chaser off it afterwards.
-        told = Game(game.players, np.full_like(game.holders, NOBODY)), actions_by_paper(relations)
+        worded = Game(game.players, np.full_like(game.holders, NOBODY)), actions_by_paper(relations)
     else:
-        told = game, actions(relations, pursuits)
+        worded = game, actions(relations, pursuits)
         leader = leader if any(test.found and test.agent == leader for test in pursuits) else None
-    narrator = Narrator(motion, *told, states, duration, screened)
+    narrator = Narrator(motion, *worded, states, duration, screened)
     return Story(
         method="paper" if pursuits is None else "default",
         objects=trajectory.objects,
@@ -141,5 +143,6 @@ def _role_change(motion: Motion, game: Game, frame: int, old: int, new: int) -> 
     return RoleChange(motion.time_before(frame), old, new, distances)
 
 
-def _between(progress: Progress, low: int, high: int) -> Progress:
+def progress_between(progress: Progress, low: int, high: int) -> Progress:
+    """Report one stage of the work as the stretch from `low` to `high`, of 100."""
     return lambda done, total: progress(low + (high - low) * done // total, 100)

@@ -2,18 +2,19 @@
 
 Lengths are in spacings (the median distance between two objects) and times in time scales (one
 second for people; see `scales`), unless a name ends in _SECONDS. Weights are log odds. A pair is a
-range over which an effect fades in. `benchmarks/narratives_ablation.py` turns each rule off.
+range over which an effect fades in. An object's pace is its speed averaged over distance rather
+than time, so that rests do not lower it. `benchmarks/narratives_ablation.py` turns each rule off.
 """
 
 # Scales and cleaning
 CROSSINGS_PER_TIME_SCALE = (0.1, 2.5)
-"""The time scale is one second, unless a brisk mover crosses fewer or more spacings than this."""
+"""The time scale is one second, unless fast movers cover fewer or more spacings than this."""
 FEWEST_TIME_SCALES = 5
 """A clip lasts at least this long, so the time scale of a brief one shrinks."""
 MOVEMENT_OVER_NOISE = 7.0
 """Speed is measured over a lag at which travel is this many times the noise."""
 JITTER_SHARE = 0.06
-"""Tracks are smoothed until noise is this share of a brisk speed."""
+"""Tracks are smoothed until noise is this share of a fast (97th-percentile) speed."""
 LEAST_SMOOTHING, LEAST_SMOOTHING_SAMPLES = 1 / 8, 0.6
 LONGEST_GAP_SAMPLES = 3.5
 """Gaps of a time scale, or of this many samples, are bridged. Longer ones are absences."""
@@ -55,7 +56,8 @@ TURN_BLOCK = 0.5
 TEMPO_SPREAD = 0.15
 """The standard deviation of the log of the rate at which a shifted track is replayed."""
 UNBROKEN_PURSUIT, IN_STEP = 0.55, 0.1
-"""The mean score of a pursuit that fills a recording; the share of it that a small lag is under."""
+"""A pursuit with this mean score fills the recording. Surrogates that lag the real track by under
+this share of its length would still show that pursuit, so they are left out."""
 NEAR_SHIFTS, NEAR_SHIFT_DRIFT = (10.0, 60.0), 5.0
 """In long recordings half the shifts are this small, and drift by only about this much."""
 SHARED_ROUTE_MARGIN = 1.2
@@ -74,7 +76,7 @@ CLOSE_ENOUGH = 1 / 3
 """For sustained pursuit, any closeness above this counts alike."""
 IDLE_COST, BOUT_COST = 0.02, 0.5
 FALSE_BOUT_RATE, STRONG_BOUT = 0.05, 0.5
-"""Bouts are told down to this false discovery rate, and always from this share of the best."""
+"""Bouts are reported down to this false discovery rate, and always from this share of the best."""
 BOUT_APPROACH_SHARE = 0.4
 """The relation model must also see an approach to this target in this much of a bout."""
 CHASE_SPEED_SHARE, CHASE_PAUSE = 0.5, 2.0
@@ -96,16 +98,17 @@ SPRINT = 1.5
 # Relations. Weights are per independent observation of a heading.
 APPROACH_CONCENTRATION, AVOID_CONCENTRATION, STRAY_HEADINGS = 2.8, 1.3, 0.05
 """Headings are von Mises about the line to the target, or away from it, but for a uniform share."""
-OBSERVATIONS, MOST_OBSERVATIONS_A_FRAME = 12.0, 1.5
+OBSERVATIONS, MOST_OBSERVATIONS_PER_FRAME = 12.0, 1.5
 """Independent observations in one time scale."""
 NEUTRAL_PRIOR = 0.25
 GROUP = (1, 3)
-"""The number of others, from a lone pair to a group, in which some heading always fits."""
+"""The number of others over which the settings for a pair give way to those for a group. In a
+group, any heading points at someone, so it is weaker evidence."""
 PAIR_BONUS, GROUP_PENALTY = 0.22, 0.6
 PAIR_PERSISTENCE, GROUP_PERSISTENCE = 0.2, 4.0
 """How long a state lasts before it is drawn afresh."""
 AT_REST = -2.0
-"""Against standing still while after, or away from, something."""
+"""Against an object that stands still approaching or avoiding anything."""
 FARTHER_PENALTY, FARTHER_RANGE, NEAREST_AT_LEAST = 0.42, 6.0, 0.3
 """Against a target, for each factor of e by which it is beyond the nearest, up to a ratio."""
 REMOTE_PENALTY, WITHIN_REACH, REMOTE_RANGE = 0.23, 2.0, 4.0
@@ -132,7 +135,7 @@ ROLE_BASELINE, HOLDER_AT_REST, OTHER_AT_REST, HOLDER_ABSENT = 1.5, 0.15, -2.6, -
 ZONE_OVER_NEAREST, WIDEST_ZONE = 1.35, 8.0
 """A zone of influence reaches at least this many times as far as the nearest neighbour."""
 REACTION_FADES, REACTION_CHANCES = (0.733, 1.627), (0.85, 0.18)
-"""Over these distances, in zones, the chance that a player reacts to the holder falls like so."""
+"""Over these distances, in zones, the chance that a player reacts falls between these values."""
 FLOCK_ALIGNMENTS, FLOCK_SIZES = (0.35, 0.9), (4, 7)
 FLOCK_MEMBER, FLOCK_OUTSIDER = -3.1, 1.2
 """In a flock, against a role for one of its members, and for a role for an outsider."""
@@ -145,13 +148,14 @@ SWAP_AT_CONTACT_COST, SWAP_APART_COST = 0.6, 6.0
 ROLE_MARGIN, ROLE_MARGIN_SPREAD = 0.2, 3.7
 """A role's score must exceed the first times the duration plus the second times its root."""
 LEAST_RESPONSE, UNRESPONSIVE_PLAYERS = 0.35, 0.25
-"""The share of their running that all but this share of players must spend reacting to a role."""
+"""Players must spend this share of their running fleeing or chasing the role's holder. The second
+is the share of the players who need not."""
 LARGE_GAME, UNRESPONSIVE_IN_LARGE_GAME = 8, 0.4
 BALL_CHASED_BY, MIDDLE_CHASING = 0.5, 0.3
 """The share of the players who must chase a carrier; how much the middle must chase the ball."""
 MIDDLE_WITH_BALL, BALL_AIM_BONUS = -3.0, 0.5
 
-# Ball. Its grip is its usual distance from the nearest player.
+# Ball. Its "grip" is its usual distance from the nearest player, and "slip" their relative speed.
 CANDIDATE_QUANTILE, GRIP_QUANTILE, CLOSEST_QUANTILE = 0.7, 0.25, 0.03
 """Of the distance to the nearest: for ranking candidates, for the grip, and between players."""
 GRIP_OVER_SECOND = 0.3
@@ -167,14 +171,15 @@ CARRIED_SPREAD, CARRIED_SLACK = 2.0, 0.1
 CARRIED_HELD_SHARE, CARRIED_SLIP, CARRIED_TRAILING = 0.93, 0.35, 0.5
 """A carried ball is nearly always held, moves with its holder, and is no pursuer just behind."""
 FLIGHT_STRAIGHTNESS, FLIGHT_SPEED, FLIGHT_PATH_SHARE, FLIGHT_TIME_SHARE = 0.9, 1.3, 0.25, 0.75
-"""A thrown ball flies straight, outruns everyone, covers ground so, and is sometimes held."""
+"""A thrown ball flies straight, outruns everyone, travels much in flight, and is also held."""
 CARRIED_PATH_SHARE = 0.7
 
 # Driving
 FLOCK_ALIGNMENT, FLOCK_RETREAT = 0.65, 0.5
 """These shares of a driven flock's speed go one way, and away from its driver."""
 DRIVER_APARTNESS, DRIVER_SPEED, LEAST_STRAYING = 2.0, 0.8, 0.7
-"""Against the median member, how far apart and differently a driver moves, and how fast."""
+"""A driver's least `flocks.apartness` and speed, and the floor on how much its velocity differs
+from the flock's. Each is relative to the median member."""
 DRIVE_BLOCK = 1.0
 """The time over which an animal's giving way counts as one observation."""
 HERDER_PACE, HERDER_PACE_GAP, TYPICAL_ANIMAL = 3.0, 2.0, 0.4

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from models_engine.playground.inference.beliefs import Beliefs
-from models_engine.playground.inference.game import Role
+from models_engine.playground.inference.game import GameRole
 from models_engine.playground.inference.pursuits import Bout, PursuitTest
 from models_engine.playground.inference.relations import RELATION_NAMES, ChanceLevel, Relation
 from models_engine.playground.inference.rules import RuleTest
@@ -48,7 +48,7 @@ class Story:
     players: tuple[int, ...]
     ball: int | None
     main_pursuer: int | None
-    role: Role | None
+    role: GameRole | None
     role_spells: tuple[RoleSpell, ...]
     role_changes: tuple[RoleChange, ...]
     relations: tuple[Relation, ...]
@@ -140,7 +140,7 @@ class Story:
             for test in values["pursuit_tests"]
         )
         values["beliefs"] = Beliefs(*values["beliefs"])
-        values["role"] = values["role"] and Role(values["role"])
+        values["role"] = values["role"] and GameRole(values["role"])
         return cls(**values)
 
     def _shown(self, names: Mapping[str, str] | None) -> list[str]:
@@ -150,7 +150,7 @@ class Story:
 
 
 def describe_rule(
-    test: RuleTest, role: Role | None, unit: str, pooled: bool = False
+    test: RuleTest, role: GameRole | None, unit: str, pooled: bool = False
 ) -> dict[str, Any]:
     """A found rule as it appears in `narrate --json`."""
     return {
@@ -195,7 +195,7 @@ _RECORDS = {
 def _as_lists(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_as_lists(item) for item in value]
-    if isinstance(value, Role):
+    if isinstance(value, GameRole):
         return value.value
     if columns := getattr(value, "__match_args__", None):
         return [_as_lists(getattr(value, column)) for column in columns]

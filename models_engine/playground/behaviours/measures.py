@@ -13,7 +13,7 @@ from models_engine.playground.analysis import narrate
 from models_engine.playground.behaviours.definition import ChaseDefinition, ChaseFinder
 from models_engine.playground.behaviours.intervals import as_intervals, seconds_in, union
 from models_engine.playground.inference.relations import RELATION_NAMES
-from models_engine.playground.motion.arrays import Floats, runs
+from models_engine.playground.motion.arrays import Floats, spans
 from models_engine.playground.motion.preparation import Motion, prepare
 from models_engine.playground.story import Story
 from models_engine.playground.trajectory import Trajectory
@@ -219,8 +219,7 @@ class _StoryBouts:
 def _in_view(motion: Motion, index: int) -> Floats:
     return as_intervals(
         (motion.time_before(start), motion.time_before(stop))
-        for present, start, stop in runs(motion.present[:, index])
-        if present
+        for start, stop in spans(motion.present[:, index])
     )
 
 

@@ -9,9 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_engine.playground import parameters as p
-from models_engine.playground.inference.chains import best_path
-from models_engine.playground.motion.arrays import NOBODY, Ints, length, quantile, runs, spaced
+from models_engine.playground.inference.chains import best_path, handover_costs
+from models_engine.playground.motion.arrays import (
+    NOBODY,
+    Ints,
+    length,
+    pair_distances,
+    quantile,
+    runs,
+    spaced,
+)
 from models_engine.playground.motion.preparation import Motion
+
+MOST_FRAMES, MOST_PAIR_FRAMES = 600, 4_000_000
+"""The size of the sample from which candidates are picked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +46,8 @@ def find_ball(motion: Motion, objects: Ints) -> Ball | None:
     """The object among `objects` that behaves as a ball, if any does."""
     if objects.size < 3:
         return None
-    sample = motion.positions[
-        spaced(len(motion.times), min(600, 4_000_000 // objects.size**2 + 5))
-    ][:, objects]
-    apart = np.nan_to_num(length(sample[:, :, None] - sample[:, None]), nan=np.inf)
-    apart[:, np.arange(objects.size), np.arange(objects.size)] = np.inf
+    count = min(MOST_FRAMES, MOST_PAIR_FRAMES // objects.size**2 + 5)
+    apart = pair_distances(motion.positions[spaced(len(motion.times), count)][:, objects])
     nearest, second = np.moveaxis(np.sort(apart, axis=2)[..., :2], 2, 0)
     closeness = np.array([quantile(column, p.CANDIDATE_QUANTILE, np.inf) for column in nearest.T])
     # A carried ball is the object most often near another, and a thrown one is the fastest.
@@ -83,9 +91,7 @@ def _holders(motion: Motion, ball: int, players: Ints, reach: float) -> Ints:
     held = np.nan_to_num(np.maximum(held, p.LEAST_HOLDING_ODDS), nan=p.UNSEEN_HOLDING_ODDS)
     evidence = np.column_stack([held, np.zeros(len(held))])
     evidence *= p.HOLDING_OBSERVATIONS * motion.step / motion.time_scale
-    cost = np.full((players.size + 1,) * 2, 2 * p.RELEASE_COST)
-    cost[-1] = cost[:, -1] = p.RELEASE_COST
-    np.fill_diagonal(cost, 0)
+    cost = handover_costs(players.size, 2 * p.RELEASE_COST, p.RELEASE_COST)
     holders: Ints = np.append(players, NOBODY)[best_path(evidence, cost)[0]]
     return holders
 

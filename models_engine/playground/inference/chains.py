@@ -48,3 +48,11 @@ def best_path(evidence: Floats, cost: Floats | Callable[[int], Floats]) -> tuple
         path[frame] = state
         state = came_from[frame, state]
     return path, float(score.max())
+
+
+def handover_costs(players: int, swap: float, begin_or_end: float) -> Floats:
+    """`best_path`'s costs for who holds something: a state for each player, then one for nobody."""
+    cost = np.full((players + 1,) * 2, swap)
+    cost[-1] = cost[:, -1] = begin_or_end
+    np.fill_diagonal(cost, 0)
+    return cost

@@ -28,14 +28,14 @@ def calibrated(
     grounds = grounds_for(relations, game, pursuits, screened)
     coefficients = np.reshape([p.CALIBRATION[why] for why in grounds], (-1, 3))
     odds = np.exp((coefficients * predictors(relations, time_scale)).sum(axis=1))
-    chances = (odds / (1 + odds)).round(3).tolist()
-    return tuple(replace(r, confidence=c) for r, c in zip(relations, chances, strict=True))
+    probabilities = (odds / (1 + odds)).round(3).tolist()
+    return tuple(replace(r, confidence=c) for r, c in zip(relations, probabilities, strict=True))
 
 
 def grounds_for(
     relations: Sequence[Relation], game: Game, pursuits: Sequence[PursuitTest], screened: bool
 ) -> list[str]:
-    """Why each relation is told: for a game or a drive, for passing a test, or as a description."""
+    """Why each relation is reported: a game, a drive, a test that it passed, or as description."""
     if game.drive or game.role:
         return ["drive" if game.drive else "game"] * len(relations)
     found = {(test.agent, test.target) for test in pursuits if test.found}

@@ -10,10 +10,18 @@ from statistics import NormalDist
 import numpy as np
 
 from models_engine.playground import parameters as p
-from models_engine.playground.motion.arrays import Floats, Ints, length, quantile, spaced
+from models_engine.playground.inference import flocks
+from models_engine.playground.motion.arrays import (
+    Floats,
+    Ints,
+    pair_distances,
+    quantile,
+    spaced,
+)
 from models_engine.playground.motion.preparation import Motion
 
-MOST_CELLS = 1_000_000
+MOST_FRAMES, MOST_PAIR_FRAMES = 1500, 1_000_000
+"""The size of the sample in which a drive is looked for."""
 
 
 @dataclass(frozen=True)
@@ -29,17 +37,17 @@ def find_drive(motion: Motion, players: Ints) -> Drive | None:
     """One who keeps behind a travelling flock, or else any who dart round a slow herd."""
     if players.size < 4 or len(motion.times) < motion.frames(p.SHORTEST_GAME):
         return None
-    frames = spaced(len(motion.times), min(1500, MOST_CELLS // players.size**2 + 5))
+    frames = spaced(len(motion.times), min(MOST_FRAMES, MOST_PAIR_FRAMES // players.size**2 + 5))
     places, velocities = (v[frames][:, players] for v in (motion.positions, motion.velocities))
     offsets = places[:, None] - places[:, :, None]
-    apart = np.nan_to_num(length(offsets), nan=np.inf)
-    apart[:, np.arange(players.size), np.arange(players.size)] = np.inf
+    apart = pair_distances(places)
     velocities = np.nan_to_num(velocities)
     # [frame, agent, other]: how fast the other is moving straight away from the agent.
     retreat = np.nan_to_num((offsets * velocities[:, None]).sum(axis=3) / (apart + 1e-9))
-    drive = _behind_flock(apart, retreat, velocities) or _round_herd(
-        apart, retreat, motion.paces[players]
-    )
+    if behind := flocks.find_driver(apart, retreat, velocities):
+        drive: Drive | None = Drive((behind[0],), behind[1])
+    else:
+        drive = _round_herd(apart, retreat, motion.paces[players])
     if drive is None:
         return None
     block = max(round(motion.frames(p.DRIVE_BLOCK) * len(frames) / len(motion.times)), 1)
@@ -57,46 +65,6 @@ def _giving_way_p_value(apart: Floats, retreat: Floats, drive: Drive, block: int
     given = (retreat * (apart < drive.reach))[:, drivers].sum(axis=1)
     sums = np.add.reduceat(np.delete(given, drivers, axis=1), np.arange(0, len(given), block))
     return NormalDist().cdf(-float(sums.sum() / (np.linalg.norm(sums) + 1e-12)))
-
-
-def _behind_flock(apart: Floats, retreat: Floats, velocities: Floats) -> Drive | None:
-    """An outsider with the flock ahead of it. The last sheep has that too, but is no outsider."""
-    seen, speeds = np.isfinite(apart).any(axis=2), length(velocities)
-    others = velocities.sum(axis=1, keepdims=True) - velocities
-    effort = (seen * (speeds.sum(axis=1, keepdims=True) - speeds)).sum(axis=0) + 1e-9
-    aligned = (seen * length(others)).sum(axis=0) / effort
-    # A median over the others, since a shepherd who follows is not giving way.
-    retreats = retreat.sum(axis=0) / (seen.T @ speeds + 1e-9)
-    behind = np.median(retreats[~np.eye(len(retreats), dtype=bool)].reshape(len(retreats), -1), 1)
-    if not (candidates := (aligned > p.FLOCK_ALIGNMENT) & (behind > p.FLOCK_RETREAT)).any():
-        return None
-
-    travel = length(np.median(velocities, axis=1))[:, None] * seen
-
-    def while_travelling(values: Floats) -> Floats:
-        means: Floats = (travel * values).sum(axis=0) / (travel.sum(axis=0) + 1e-12) + 1e-9
-        return means
-
-    # The second nearest, so that a shepherd at its side does not make a dog one of the flock.
-    second = np.partition(apart, 1, axis=2)[..., 1]
-    distance = while_travelling(np.where(np.isfinite(second), second, 0))
-    straying = while_travelling(length(velocities - np.median(velocities, axis=1, keepdims=True)))
-    distances, strayings, paces = (
-        v / np.median(v) for v in (distance, straying, while_travelling(speeds))
-    )
-    apartness = distances * np.sqrt(np.maximum(strayings, p.LEAST_STRAYING))
-    candidates &= (apartness > p.DRIVER_APARTNESS) & (paces > p.DRIVER_SPEED)
-    if not candidates.any():
-        return None
-    # Of two outsiders, such as a dog and a shepherd, the nearer and faster one is driving.
-    score = (
-        (np.minimum(apartness, 2 * p.DRIVER_APARTNESS) * behind) ** 2
-        * paces
-        * np.sqrt(strayings)
-        / distances
-    )
-    driver = int(np.where(candidates, score, -np.inf).argmax())
-    return Drive((driver,), 2 * quantile(second[:, driver], 0.9))
 
 
 def _round_herd(apart: Floats, retreat: Floats, paces: Floats) -> Drive | None:

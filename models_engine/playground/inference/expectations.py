@@ -9,7 +9,7 @@ import numpy as np
 from models_engine.playground import parameters as p
 from models_engine.playground.inference.chains import IMPOSSIBLE
 from models_engine.playground.inference.driving import Drive
-from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.game import Game, GameRole
 from models_engine.playground.inference.headings import Block
 from models_engine.playground.inference.role_evidence import zones
 from models_engine.playground.motion.arrays import NOBODY, Bools, Floats, Ints, ramp
@@ -22,12 +22,12 @@ def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
     active = game.holders[block.frames, None, None] != NOBODY
     if game.drive:
         _expect_drive(game.drive, block, approach, avoid)
-    elif game.role is Role.PURSUER and game.players.size > 2:
+    elif game.role is GameRole.PURSUER and game.players.size > 2:
         safe = ramp(block.distances / zones(block), *p.THREAT_FADES)
         threatened = 1 - (1 - p.LEAST_THREAT) * safe
         approach += active * np.where(by_holder, p.LIKELY, p.UNLIKELY)
         avoid += active * np.where(at_holder, p.EXPECTED * threatened, p.UNLIKELY)
-    elif game.role is Role.QUARRY:
+    elif game.role is GameRole.QUARRY:
         approach += active * np.where(at_holder, p.LIKELY, p.UNLIKELY)
         avoid += active * np.where(by_holder, p.EXPECTED, p.UNLIKELY)
     if game.ball is None:
@@ -35,11 +35,11 @@ def expect(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
 
     ball = block.objects == game.ball.index
     has_ball = _marks(block, game.ball.holders)[:, :, None]
-    if game.role is Role.MIDDLE or game.keeps_stations:
+    if game.role is GameRole.MIDDLE or game.keeps_stations:
         fetching = ball & _marks(block, game.ball.receivers)[:, :, None]
         approach += np.where(fetching, p.LIKELY, p.UNLIKELY)
         avoid += p.UNLIKELY
-    if game.role is Role.MIDDLE:
+    if game.role is GameRole.MIDDLE:
         pressed = (has_ball & at_holder) * (1 - ramp(block.distances, *p.PRESSURE_FADES))
         avoid += pressed * (p.EXPECTED - p.UNLIKELY)
         approach += (by_holder & ball) * (p.EXPECTED - p.UNLIKELY)
@@ -56,7 +56,7 @@ def extend(game: Game, block: Block, approach: Floats, avoid: Floats) -> None:
         foremost = np.arange(block.objects.size) == approach.argmax(axis=2)[..., None]
         driving = np.isin(block.objects, game.drive.drivers)[:, None]
         np.copyto(approach, foremost * approach.sum(axis=2, keepdims=True), where=driving)
-    if game.role is Role.QUARRY:
+    if game.role is GameRole.QUARRY:
         from_everyone = holder[:, :, None] & np.isin(block.objects, game.players)
         np.copyto(avoid, avoid.sum(axis=2, keepdims=True), where=from_everyone)
     if game.ball is None or game.ball.index not in block.objects:

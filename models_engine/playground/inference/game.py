@@ -9,7 +9,7 @@ from models_engine.playground.inference.driving import Drive
 from models_engine.playground.motion.arrays import NOBODY, Floats, Ints, runs
 
 
-class Role(StrEnum):
+class GameRole(StrEnum):
     PURSUER = "pursuer"
     """Chases, and the others flee: "it" in Tag, or a dog driving sheep."""
     QUARRY = "quarry"
@@ -29,7 +29,7 @@ class Game:
 
     players: Ints
     holders: Ints
-    role: Role | None = None
+    role: GameRole | None = None
     ball: Ball | None = None
     keeps_stations: bool = False
     swaps_on_contact: bool = False
@@ -40,7 +40,7 @@ class Game:
     @property
     def has_chasers(self) -> bool:
         """Whether the game itself says who pursues whom. `p_value` is the evidence for that."""
-        return self.drive is not None or self.role in (Role.PURSUER, Role.QUARRY)
+        return self.drive is not None or self.role in (GameRole.PURSUER, GameRole.QUARRY)
 
     def changes(self) -> list[tuple[int, int, int]]:
         """(frame, old holder, new holder) of each direct change of the role."""

@@ -9,7 +9,9 @@ from models_engine.playground import parameters as p
 from models_engine.playground.motion.arrays import Floats, Ints
 from models_engine.playground.motion.preparation import Motion
 
-CELLS_A_BLOCK = 1_000_000
+PAIR_FRAMES_PER_BLOCK = 1_000_000
+BLOCK_FRAMES = (16, 4096)
+"""The fewest and most frames in a block."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,11 @@ def blocks(motion: Motion, margin: int = 0) -> Iterator[Block]:
     """Cover the recording in blocks of bounded size, with `margin` extra frames either side."""
     total, start = len(motion.times), 0
     while start < total:
-        size = 4096
-        while size > max(2 * margin, 16) and _cells(motion, start, size) > CELLS_A_BLOCK:
+        fewest, size = BLOCK_FRAMES
+        while (
+            size > max(2 * margin, fewest)
+            and _pair_frames(motion, start, size) > PAIR_FRAMES_PER_BLOCK
+        ):
             size //= 2
         stop = min(start + size, total)
         frames = slice(max(start - margin, 0), min(stop + margin, total))
@@ -46,7 +51,7 @@ def blocks(motion: Motion, margin: int = 0) -> Iterator[Block]:
         start = stop
 
 
-def _cells(motion: Motion, start: int, size: int) -> int:
+def _pair_frames(motion: Motion, start: int, size: int) -> int:
     present = motion.present[start : start + size]
     return len(present) * int(present.any(axis=0).sum()) ** 2
 

@@ -23,6 +23,8 @@ from models_engine.progress import Progress, silent
 
 MARGIN = 6
 """In time scales, how far a block's chains run beyond it, so that its edges do not show."""
+LEAST_PLOTTED = 0.02
+"""A belief that stays below this is plotted as zero."""
 
 
 def infer_relations(
@@ -34,14 +36,16 @@ def infer_relations(
     curves: dict[Attitude, Floats] = defaultdict(lambda: np.zeros(plotted.size))
     for block in blocks(motion, margin=motion.frames(MARGIN)):
         start, stop = (block.frames.start + edge for edge in (block.core.start, block.core.stop))
-        approach, avoid = (chance[block.core] for chance in _chances(block, motion, game))
+        approach, avoid = (
+            probability[block.core] for probability in _probabilities(block, motion, game)
+        )
         states = (approach > 0.5).astype(np.int8) - (avoid > 0.5)
         log.add(start, block.objects, block.objects, states, np.maximum(approach, avoid))
 
         inside = (plotted >= start) & (plotted < stop)
-        for sign, chance in ((APPROACH, approach), (AVOID, avoid)):
-            sampled = chance[plotted[inside] - start]
-            for agent, target in np.argwhere((sampled > 0.02).any(axis=0)):
+        for sign, probability in ((APPROACH, approach), (AVOID, avoid)):
+            sampled = probability[plotted[inside] - start]
+            for agent, target in np.argwhere((sampled > LEAST_PLOTTED).any(axis=0)):
                 key = (int(block.objects[agent]), int(block.objects[target]), sign)
                 curves[key][inside] = sampled[:, agent, target]
         progress(stop, len(motion.times))
@@ -49,7 +53,7 @@ def infer_relations(
     return log.relations(shortest=motion.frames(p.SHORTEST_RELATION)), curves
 
 
-def _chances(block: Block, motion: Motion, game: Game) -> tuple[Floats, Floats]:
+def _probabilities(block: Block, motion: Motion, game: Game) -> tuple[Floats, Floats]:
     """The probability of approach and of avoidance, each [frame, agent, target]."""
     count, step = block.objects.size, motion.step / motion.time_scale
     others = np.maximum(motion.present[block.frames].sum(axis=1) - 1, 1)
@@ -58,14 +62,14 @@ def _chances(block: Block, motion: Motion, game: Game) -> tuple[Floats, Floats]:
     unpaired = np.isinf(block.distances)
     approach[unpaired] = avoid[unpaired] = IMPOSSIBLE
 
-    observations = min(p.OBSERVATIONS * step, p.MOST_OBSERVATIONS_A_FRAME)
+    observations = min(p.OBSERVATIONS * step, p.MOST_OBSERVATIONS_PER_FRAME)
     evidence = np.concatenate([np.zeros_like(approach[..., :1]), approach, avoid], axis=2)
     evidence *= observations
     each = (1 - p.NEUTRAL_PRIOR) / (2 * others.mean())
     prior = np.array([p.NEUTRAL_PRIOR, *[each] * (2 * count)])
     persistence = np.interp(others.mean(), p.GROUP, [p.PAIR_PERSISTENCE, p.GROUP_PERSISTENCE])
-    chances = posterior(evidence, prior, redraw=1 - np.exp(-step / persistence))
-    approach, avoid = chances[..., 1 : count + 1], chances[..., count + 1 :]
+    probabilities = posterior(evidence, prior, redraw=1 - np.exp(-step / persistence))
+    approach, avoid = probabilities[..., 1 : count + 1], probabilities[..., count + 1 :]
     extend(game, block, approach, avoid)
     approach[unpaired] = avoid[unpaired] = 0
     return approach, avoid

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-Table = NDArray[Any]
+Array = NDArray[Any]
 X, Y, HEADING_X, HEADING_Y, SPEED = range(COLUMNS := 5)
 """Headings have length 1 in motion and 0 at rest. Speeds are in spacings per time scale."""
 BEST_BOUT, PURSUIT, APPROACH, AVOIDANCE = range(STATISTICS := 4)
@@ -67,17 +67,17 @@ def _frame_scores(agent: Any, target: Any, pace: Any, w: Weights) -> Any:
 
 
 @inlined
-def _row(table: Table, k: int) -> Any:
-    return table[X, k], table[Y, k], table[HEADING_X, k], table[HEADING_Y, k], table[SPEED, k]
+def _row(array: Array, k: int) -> Any:
+    return array[X, k], array[Y, k], array[HEADING_X, k], array[HEADING_Y, k], array[SPEED, k]
 
 
 @inlined
-def _store(table: Table, k: int, scores: Any) -> None:
-    table[0, k], table[1, k], table[2, k], table[3, k] = scores
+def _store(array: Array, k: int, scores: Any) -> None:
+    array[0, k], array[1, k], array[2, k], array[3, k] = scores
 
 
 @kernel
-def statistics(agents: Table, target: Table, paces: Table, w: Weights) -> Table:
+def statistics(agents: Array, target: Array, paces: Array, w: Weights) -> Array:
     """(agents, STATISTICS, versions). `paces` are the agents' own.
 
     BEST_BOUT is a scan statistic: the largest sum of close pursuit over any interval. The rest are
@@ -109,7 +109,7 @@ def statistics(agents: Table, target: Table, paces: Table, w: Weights) -> Table:
 
 
 @kernel
-def segments(agents: Table, target: Table, paces: Table, w: Weights) -> Table:
+def segments(agents: Array, target: Array, paces: Array, w: Weights) -> Array:
     """The intervals behind the PURSUIT statistic, the latest of each pairing first.
 
     Rows are (agent, version, first frame, frame past the last, summed close pursuit).
@@ -142,7 +142,7 @@ def segments(agents: Table, target: Table, paces: Table, w: Weights) -> Table:
 
 
 @kernel
-def predictions(likelihood: Table, prior: Table, fresh: Table) -> Table:
+def predictions(likelihood: Array, prior: Array, fresh: Array) -> Array:
     """The forward pass of `chains.posterior`: each state's weight before each step is seen."""
     steps, chains, states = likelihood.shape
     predicted = np.empty((steps, chains, states), np.float32)

@@ -21,10 +21,12 @@ Pair = tuple[int, int]
 
 VERSIONS = (200, 600)
 """The fewest and most versions of each track. Larger recordings get fewer, and coarser frames."""
-CELLS_FOR_MOST_VERSIONS, CELLS_FOR_FINE_FRAMES = 5e6, 1e8
+PAIR_FRAMES_FOR_MOST_VERSIONS, PAIR_FRAMES_FOR_FINE_FRAMES = 5e6, 1e8
 SEGMENTED_SHARE = 1 / 25
 """The share of the surrogates that are also cut into bouts, for the chance level."""
 FAR_AWAY = 1e4
+FINE_STEP, COARSE_STEP = 0.25, 0.5
+"""In time scales, the time between the frames that are tested."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,11 @@ def weigh_pairs(null: NullModel, ball: int | None, progress: Progress = silent) 
     together[together < motion.frames(1)] = 0
     if ball is not None:
         together[ball] = together[:, ball] = 0
-    cells = together.sum() / motion.frames(0.25)
-    count = int(np.clip(CELLS_FOR_MOST_VERSIONS / (cells + 1), *VERSIONS))
-    stride = motion.frames(0.25 if cells * count < CELLS_FOR_FINE_FRAMES else 0.5)
+    pair_frames = together.sum() / motion.frames(FINE_STEP)
+    count = int(np.clip(PAIR_FRAMES_FOR_MOST_VERSIONS / (pair_frames + 1), *VERSIONS))
+    stride = motion.frames(
+        FINE_STEP if pair_frames * count < PAIR_FRAMES_FOR_FINE_FRAMES else COARSE_STEP
+    )
     segmented, step = round(count * SEGMENTED_SHARE), stride * motion.step / motion.time_scale
     # For slow movers, the usual spacing is close enough however long it takes to cross.
     fastest = float(motion.paces.max()) * motion.time_scale
@@ -145,29 +149,36 @@ def _allow_for_shifts(totals: Floats, unbroken: Bools, in_step: Ints) -> None:
 def _pairings(
     null: NullModel, together: Floats, count: int, stride: int
 ) -> Iterator[tuple[int, Ints, Ints, Floats, Floats, Ints]]:
-    """For each target: its index, its agents, the frames, both tables, and `in_step`.
+    """For each target: its index, its agents, the frames, both `_kernel_input`s, and `in_step`.
 
     In a clip both walk at random. Otherwise it is enough to shift the target.
     """
     objects, motion = np.flatnonzero(together.any(axis=1)).tolist(), null.motion
     if null.is_clip:
         frames = null.eventful[::stride]
-        tables = {k: _table(motion, k, null.surrogates(k, count, frames)) for k in objects}
+        inputs = {k: _kernel_input(motion, k, null.surrogates(k, count, frames)) for k in objects}
     for index in objects:
         others = np.flatnonzero(together[index])
         if null.is_clip:
-            agents = np.stack([tables[k] for k in others.tolist()], axis=1)
-            yield index, others, frames, agents, tables[index], others[:0]
+            agents = np.stack([inputs[k] for k in others.tolist()], axis=1)
+            yield index, others, frames, agents, inputs[index], others[:0]
         else:
             frames = null.frames_of(index)[::stride]
-            cells = frames[:, None, None], others[:, None]
-            real = Surrogates(null.positions[cells], null.velocities[cells])
-            agents = _table(motion, others[:, None], real)
+            where = frames[:, None, None], others[:, None]
+            real = Surrogates(null.positions[where], null.velocities[where])
+            agents = _kernel_input(motion, others[:, None], real)
             shifted = null.surrogates(index, count, frames)
-            yield index, others, frames, agents, _table(motion, index, shifted), shifted.in_step
+            yield (
+                index,
+                others,
+                frames,
+                agents,
+                _kernel_input(motion, index, shifted),
+                shifted.in_step,
+            )
 
 
-def _table(motion: Motion, objects: Ints | int, tracks: Surrogates) -> Floats:
+def _kernel_input(motion: Motion, objects: Ints | int, tracks: Surrogates) -> Floats:
     """Tracks as `kernels` takes them. An absent object is at rest and far away."""
     positions, velocities = tracks.positions, tracks.velocities
     absent = np.isnan(positions.real)

@@ -9,14 +9,14 @@ from typing import Literal
 import numpy as np
 
 from models_engine.playground import parameters as p
-from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.game import Game, GameRole
 from models_engine.playground.inference.pair_tests import Evidence, Pair, PairEvidence
 from models_engine.playground.inference.relations import APPROACH, Relation
 from models_engine.playground.motion.arrays import (
     Bools,
-    Floats,
     Ints,
     length,
+    pace_of,
     quantile,
     spaced,
     spans,
@@ -26,6 +26,7 @@ from models_engine.playground.motion.preparation import Motion
 Kind = Literal["chase", "follow"]
 Spans = list[tuple[int, int]]
 """First frames, and frames past the last."""
+TRAIL_SAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,13 @@ def find_pursuits(
         if relation.sign == APPROACH:
             approaches[relation.agent, relation.target].append(relation)
     tests, pursuing = [], in_pursuits(motion, evidence)
-    for pair, weighed in evidence.pairs.items():
+    for pair, tested in evidence.pairs.items():
         test = None
         if game.has_chasers:
-            test = _in_game(motion, game, pair, weighed, approaches[pair])
+            test = _in_game(motion, game, pair, tested, approaches[pair])
         elif beats_chance(evidence, pair):
-            test = _on_its_own(motion, pair, weighed, approaches[pair], resting, pursuing)
-        tests.append(test or _not_found(motion, pair, weighed))
+            test = _on_its_own(motion, pair, tested, approaches[pair], resting, pursuing)
+        tests.append(test or _not_found(motion, pair, tested))
     return tuple(tests)
 
 
@@ -85,8 +86,8 @@ def beats_chance(evidence: Evidence, pair: Pair) -> bool:
 def in_pursuits(motion: Motion, evidence: Evidence) -> Bools:
     """Shape (T, N): whether each object may be pursuing or pursued, in a pair that beats chance."""
     pursuing = np.zeros_like(motion.present)
-    for pair, weighed in evidence.pairs.items():
-        for start, stop in weighed.observed.spans if beats_chance(evidence, pair) else ():
+    for pair, tested in evidence.pairs.items():
+        for start, stop in tested.observed.spans if beats_chance(evidence, pair) else ():
             pursuing[start:stop, pair] = True
     return pursuing
 
@@ -111,17 +112,17 @@ def is_following(motion: Motion, pair: Pair, bouts: Spans, pursuing: Bools) -> b
         far - near < p.STEADY_DISTANCE * usual and _off_trail(motion, pair, frames) < p.OFF_TRAIL
     )
     speeds = motion.speeds[frames, target]
-    waits = (speeds < _pace(speeds) / 2).mean() > p.WAITING_SHARE
+    waits = (speeds < pace_of(speeds) / 2).mean() > p.WAITING_SHARE
 
     ordinary = (motion.moving > 0.5) & together[:, None] & ~pursuing
-    hurry = _pace(motion.speeds[frames, agent]) / (_pace(motion.speeds[ordinary]) + 1e-12)
+    hurry = pace_of(motion.speeds[frames, agent]) / (pace_of(motion.speeds[ordinary]) + 1e-12)
     unhurried = ordinary.sum() > frames.size and hurry < p.UNHURRIED
     return sum(map(bool, (sustained, steady, waits, unhurried))) >= 2
 
 
 def _off_trail(motion: Motion, pair: Pair, frames: Ints) -> float:
     """How far the agent usually is from the target's recent path, over its distance from it."""
-    frames = frames[spaced(frames.size, 200)]
+    frames = frames[spaced(frames.size, TRAIL_SAMPLES)]
     recent = np.maximum(frames[:, None] - np.arange(motion.frames(p.TRAIL_LENGTH)), 0)
     apart = length(motion.positions[recent, pair[1]] - motion.positions[frames, pair[0], None])
     return quantile(np.fmin.reduce(apart, axis=1) / (apart[:, 0] + 1e-9), 0.5)
@@ -130,7 +131,7 @@ def _off_trail(motion: Motion, pair: Pair, frames: Ints) -> float:
 def _on_its_own(
     motion: Motion,
     pair: Pair,
-    weighed: PairEvidence,
+    tested: PairEvidence,
     approaches: Sequence[Relation],
     resting: Bools,
     pursuing: Bools,
@@ -142,7 +143,7 @@ def _on_its_own(
     approaching, inside = np.zeros((2, len(motion.times)), bool)
     for relation in approaches:
         approaching[motion.frames_between(relation.start, relation.end)] = True
-    weakest, seen, slack = _weakest_bout(weighed), weighed.observed, motion.frames(0.5)
+    weakest, seen, slack = _weakest_bout(tested), tested.observed, motion.frames(0.5)
     for start, stop in compress(seen.spans, seen.strengths >= weakest):
         inside[max(start - slack, 0) : stop + slack] = True
     inside &= motion.present[:, pair].all(axis=1) & ~resting[:, pair[0]]
@@ -159,24 +160,24 @@ def _on_its_own(
     if not following:
         bouts = [part for bout in bouts for part in _at_speed(motion, pair[0], *bout)] or bouts
     speeds = [motion.speeds[start:stop, pair[0]] for start, stop in bouts]
-    sprint = p.SPRINT * _pace(np.concatenate(speeds)) if following else 0
-    told = [
-        Bout(*motion.interval(*bout, pair), "follow" if _pace(own) < sprint else "chase")
+    sprint = p.SPRINT * pace_of(np.concatenate(speeds)) if following else 0
+    reported = [
+        Bout(*motion.interval(*bout, pair), "follow" if pace_of(own) < sprint else "chase")
         for bout, own in zip(bouts, speeds, strict=True)
     ]
-    return _test(pair, told, _chance_seconds(motion, weighed, weakest), weighed.pursuit_p, True)
+    return _test(pair, reported, _chance_seconds(motion, tested, weakest), tested.pursuit_p, True)
 
 
 def _at_speed(motion: Motion, agent: int, start: int, stop: int) -> Spans:
     """The parts of a chase in which the agent ran, and did not just amble on the same way."""
     speeds = motion.speeds[start:stop, agent]
-    running = start + np.flatnonzero(speeds >= p.CHASE_SPEED_SHARE * _pace(speeds))
+    running = start + np.flatnonzero(speeds >= p.CHASE_SPEED_SHARE * pace_of(speeds))
     parts = np.split(running, 1 + np.flatnonzero(np.diff(running) > motion.frames(p.CHASE_PAUSE)))
     return [(int(part[0]), int(part[-1]) + 1) for part in parts if part.size >= motion.frames(1)]
 
 
 def _in_game(
-    motion: Motion, game: Game, pair: Pair, weighed: PairEvidence, approaches: Sequence[Relation]
+    motion: Motion, game: Game, pair: Pair, tested: PairEvidence, approaches: Sequence[Relation]
 ) -> PursuitTest | None:
     """The approaches that the game explains. They were tested together, as the game.
 
@@ -186,19 +187,19 @@ def _in_game(
     if game.drive:
         in_role = np.full(len(motion.times), agent in game.drive.drivers)
     else:
-        in_role = game.holders == (target if game.role is Role.QUARRY else agent)
+        in_role = game.holders == (target if game.role is GameRole.QUARRY else agent)
     bouts = [
         Bout(relation.start, relation.end, "follow" if game.drive else "chase")
         for relation in approaches
         if in_role[motion.frames_between(relation.start, relation.end)].mean() >= 0.5
     ]
-    by_chance = _chance_seconds(motion, weighed) * float(in_role.mean())
+    by_chance = _chance_seconds(motion, tested) * float(in_role.mean())
     return _test(pair, bouts, by_chance, game.p_value, True) if bouts else None
 
 
-def _not_found(motion: Motion, pair: Pair, weighed: PairEvidence) -> PursuitTest:
-    bouts = [Bout(*motion.interval(*span, pair), "chase") for span in weighed.observed.spans]
-    return _test(pair, bouts, _chance_seconds(motion, weighed), weighed.pursuit_p, False)
+def _not_found(motion: Motion, pair: Pair, tested: PairEvidence) -> PursuitTest:
+    bouts = [Bout(*motion.interval(*span, pair), "chase") for span in tested.observed.spans]
+    return _test(pair, bouts, _chance_seconds(motion, tested), tested.pursuit_p, False)
 
 
 def _test(
@@ -210,23 +211,19 @@ def _test(
     )
 
 
-def _weakest_bout(weighed: PairEvidence) -> float:
-    """The strength from which a pair's candidate bouts are told.
+def _weakest_bout(tested: PairEvidence) -> float:
+    """The strength from which a pair's candidate bouts are reported.
 
     One real chase makes a pair beat chance, but must not bring its coincidences in with it.
     """
-    strengths = np.sort(weighed.observed.strengths)[::-1]
-    expected = (weighed.by_chance.strengths >= strengths[:, None]).sum(axis=1) / weighed.surrogates
-    told = expected <= p.FALSE_BOUT_RATE * np.arange(1, strengths.size + 1)
-    told |= strengths >= p.STRONG_BOUT * strengths.max(initial=0)
-    return float(strengths[told].min(initial=np.inf))
+    strengths = np.sort(tested.observed.strengths)[::-1]
+    expected = (tested.by_chance.strengths >= strengths[:, None]).sum(axis=1) / tested.surrogates
+    reported = expected <= p.FALSE_BOUT_RATE * np.arange(1, strengths.size + 1)
+    reported |= strengths >= p.STRONG_BOUT * strengths.max(initial=0)
+    return float(strengths[reported].min(initial=np.inf))
 
 
-def _chance_seconds(motion: Motion, weighed: PairEvidence, weakest: float = 0.0) -> float:
-    chance = weighed.by_chance
+def _chance_seconds(motion: Motion, tested: PairEvidence, weakest: float = 0.0) -> float:
+    chance = tested.by_chance
     frames = (chance.stops - chance.starts)[chance.strengths >= weakest].sum()
-    return float(frames) * motion.step / weighed.surrogates
-
-
-def _pace(speeds: Floats) -> float:
-    return float(speeds @ speeds / (speeds.sum() + 1e-12))
+    return float(frames) * motion.step / tested.surrogates

@@ -48,6 +48,13 @@ class ChanceLevel:
     avoid_seconds: float
 
 
+def by_attitude(relations: Iterable[Relation]) -> dict[Attitude, list[Relation]]:
+    grouped = defaultdict(list)
+    for relation in relations:
+        grouped[relation.attitude].append(relation)
+    return grouped
+
+
 def time_held(
     relations: Iterable[Relation], start: float = 0.0, end: float = np.inf
 ) -> dict[Attitude, float]:

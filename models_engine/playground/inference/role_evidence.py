@@ -3,8 +3,9 @@
 import numpy as np
 
 from models_engine.playground import parameters as p
+from models_engine.playground.inference import flocks
 from models_engine.playground.inference.headings import Block, blocks
-from models_engine.playground.motion.arrays import Floats, length, ramp
+from models_engine.playground.motion.arrays import Floats, ramp
 from models_engine.playground.motion.preparation import Motion
 
 
@@ -12,12 +13,9 @@ def role_fits(motion: Motion) -> tuple[Floats, Floats]:
     """Log odds (T, N) that each object is the pursuer of the rest, and that it is their quarry."""
     pursuer, quarry = np.full((2, *motion.present.shape), p.HOLDER_ABSENT, np.float32)
     for block in blocks(motion):
-        cells, in_flock = (
-            (block.frames, block.objects),
-            _flock_adjustment(motion, block),
-        )
-        pursuer[cells] = _one_against_all(block, block.toward, block.away) + in_flock
-        quarry[cells] = _one_against_all(block, block.away, block.toward) + in_flock
+        where, in_flock = (block.frames, block.objects), flocks.role_adjustment(motion, block)
+        pursuer[where] = _one_against_all(block, block.toward, block.away) + in_flock
+        quarry[where] = _one_against_all(block, block.away, block.toward) + in_flock
     lag = round(p.REACTION_TIME * motion.time_scale / motion.step)
     shown = np.minimum(np.arange(len(pursuer)) + lag, len(pursuer) - 1)
     return pursuer[shown], quarry[shown]
@@ -50,29 +48,3 @@ def _one_against_all(block: Block, own: Floats, theirs: Floats) -> Floats:
     reactions = (paired * np.log(reacts * reaction + 1 - reacts)).sum(axis=1)
     fit = p.ROLE_BASELINE + (aim - 1 + reactions) * p.GROUP[1] / np.maximum(others, 2)
     return np.where(others > 0, fit, 0)
-
-
-def _flock_adjustment(motion: Motion, block: Block) -> Floats:
-    """Log odds (frames, n) to add when a crowd is all going the same way.
-
-    Whoever is last in a flock seems to drive it, and whoever is first to be chased by it. A true
-    driver keeps further off than the members do from each other, or moves differently.
-    """
-    velocities = np.nan_to_num(motion.velocities[block.frames][:, block.objects])
-    present = np.isfinite(block.distances).any(axis=2)
-    count = np.maximum(present.sum(axis=1, keepdims=True), 1)
-    headings = block.moving * velocities / (length(velocities)[..., None] + 1e-9)
-    alignment = length(headings.sum(axis=1, keepdims=True)) / count
-    drift = velocities.sum(axis=1, keepdims=True) / count[..., None]
-
-    def over_geometric_mean(values: Floats) -> Floats:
-        logs = present * np.log(np.minimum(values, 1e3) + 1e-3)
-        ratios: Floats = np.exp(logs - logs.sum(axis=1, keepdims=True) / count)
-        return ratios
-
-    apart = over_geometric_mean(np.partition(block.distances, 1, axis=2)[..., :2].mean(axis=2))
-    straying = over_geometric_mean(length(velocities - drift) + p.STRAYING_FLOOR * length(drift))
-    member = 1 - ramp(apart * np.sqrt(straying), *p.OUTSIDER_APARTNESS)
-    flock = ramp(alignment, *p.FLOCK_ALIGNMENTS) * ramp(count, *p.FLOCK_SIZES)
-    adjustment: Floats = flock * (member * p.FLOCK_MEMBER + (1 - member) * p.FLOCK_OUTSIDER)
-    return adjustment

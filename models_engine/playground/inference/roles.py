@@ -11,10 +11,10 @@ import numpy as np
 
 from models_engine.playground import parameters as p
 from models_engine.playground.inference.ball import Ball, find_ball
-from models_engine.playground.inference.chains import best_path
+from models_engine.playground.inference.chains import best_path, handover_costs
 from models_engine.playground.inference.chance import NullModel
 from models_engine.playground.inference.driving import find_drive
-from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.game import Game, GameRole
 from models_engine.playground.inference.headings import blocks
 from models_engine.playground.inference.pair_tests import Evidence
 from models_engine.playground.inference.pursuits import beats_chance, in_pursuits, is_following
@@ -36,7 +36,9 @@ from models_engine.playground.motion.arrays import (
 )
 from models_engine.playground.motion.preparation import Motion
 
-ROLE_SURROGATES, CELLS_FOR_ROLE_TEST = 24, 100_000
+ROLE_SURROGATES, PAIR_FRAMES_FOR_ROLE_TEST = 24, 100_000
+SHORTEST_EXCERPT = 60
+"""In time scales, the least of a long recording on which its role is tested."""
 
 
 def find_game(motion: Motion) -> Game:
@@ -51,14 +53,16 @@ def find_game(motion: Motion) -> Game:
         return replace(best, drive=drive, p_value=drive.p_value)
     if drive:
         holders = np.where(motion.present[:, drive.drivers[0]], drive.drivers[0], NOBODY)
-        return Game(players, holders, Role.PURSUER, drive=drive, p_value=drive.p_value)
+        return Game(players, holders, GameRole.PURSUER, drive=drive, p_value=drive.p_value)
     duration = len(motion.times) * motion.step / motion.time_scale
     if players.size < 2 or duration < p.SHORTEST_GAME:
         return best
 
-    fits = dict(zip((Role.PURSUER, Role.QUARRY), role_fits(motion.of(players)), strict=True))
+    fits = dict(
+        zip((GameRole.PURSUER, GameRole.QUARRY), role_fits(motion.of(players)), strict=True)
+    )
     if players.size == 2:
-        del fits[Role.QUARRY]  # One's quarry is the other's pursuer.
+        del fits[GameRole.QUARRY]  # One's quarry is the other's pursuer.
     best_score = p.ROLE_MARGIN * duration + p.ROLE_MARGIN_SPREAD * np.sqrt(duration)
     for role, fit in fits.items():
         if np.maximum(fit.max(axis=1), 0).mean() * duration <= best_score:
@@ -83,7 +87,7 @@ def confirm_role(motion: Motion, game: Game, evidence: Evidence) -> Game:
         p_value = _role_p_value(motion, game)
         confirmed = p_value <= p.ROLE_SIGNIFICANCE
     if game.ball:
-        return replace(game, role=game.role if confirmed else Role.HOLDER, p_value=p_value)
+        return replace(game, role=game.role if confirmed else GameRole.HOLDER, p_value=p_value)
     if game.players.size == 2:
         pairs = permutations(game.players.tolist())
         p_values = [evidence.pairs[pair].unadjusted_p for pair in pairs if pair in evidence.pairs]
@@ -91,8 +95,8 @@ def confirm_role(motion: Motion, game: Game, evidence: Evidence) -> Game:
     elif not game.changes():
         pursuing = in_pursuits(motion, evidence)
         confirmed &= not any(
-            is_following(motion, pair, weighed.observed.spans, pursuing)
-            for pair, weighed in evidence.pairs.items()
+            is_following(motion, pair, tested.observed.spans, pursuing)
+            for pair, tested in evidence.pairs.items()
             if beats_chance(evidence, pair)
         )
     if confirmed:
@@ -109,11 +113,13 @@ def apply_rules(motion: Motion, game: Game) -> tuple[Game, tuple[RuleTest, ...]]
     found = {test.kind: test for test in tests if test.found}
     if CONTACT_SWAP in found:
         game = swap_on_contact(motion, game, found[CONTACT_SWAP].observed / motion.spacing)
-        # The figures are for the changes that are told. The p-value may not gain by that.
+        # The figures are for the changes that are reported. The p-value may not gain by that.
         refined = {test.kind: test for test in try_rules(motion, game) if test.found}
-        told = replace(refined.get(CONTACT_SWAP, found[CONTACT_SWAP]), support=len(game.changes()))
+        reported = replace(
+            refined.get(CONTACT_SWAP, found[CONTACT_SWAP]), support=len(game.changes())
+        )
         tests = tuple(
-            replace(told, p_value=test.p_value) if test.kind == CONTACT_SWAP else test
+            replace(reported, p_value=test.p_value) if test.kind == CONTACT_SWAP else test
             for test in tests
         )
     stations, contact = FIXED_STATIONS in found, CONTACT_SWAP in found
@@ -135,12 +141,14 @@ def _role_p_value(motion: Motion, game: Game) -> float:
     """
     first = int(np.argmax(game.holders != NOBODY))
     frames = slice(
-        first, first + max(CELLS_FOR_ROLE_TEST // game.players.size**2, motion.frames(60))
+        first,
+        first
+        + max(PAIR_FRAMES_FOR_ROLE_TEST // game.players.size**2, motion.frames(SHORTEST_EXCERPT)),
     )
     excerpt = motion.of(game.players, frames if frames.stop < len(motion.times) else slice(None))
 
     def fit(recording: Motion) -> float:
-        odds = role_fits(recording)[game.role is Role.QUARRY]
+        odds = role_fits(recording)[game.role is GameRole.QUARRY]
         return float(window_mean(odds, motion.frames(1)).max(axis=1).mean())
 
     by_chance = [fit(surrogate) for surrogate in NullModel(excerpt).recordings(ROLE_SURROGATES)]
@@ -152,9 +160,7 @@ def _decode(
 ) -> tuple[Ints, float]:
     """The likeliest holders, and by how much they beat nobody having the role."""
     evidence = np.column_stack([fit, np.zeros(len(fit))]) * (motion.step / motion.time_scale)
-    cost = np.full((players.size + 1,) * 2, p.SWAP_COST)
-    cost[-1] = cost[:, -1] = p.BEGIN_OR_END_COST
-    np.fill_diagonal(cost, 0)
+    cost = handover_costs(players.size, p.SWAP_COST, p.BEGIN_OR_END_COST)
     places, others = motion.positions[:, players], 1 - np.eye(players.size)
 
     def cost_by_distance(frame: int) -> Floats:
@@ -189,24 +195,24 @@ def _response(motion: Motion, game: Game) -> float:
         if counted.any():
             shares[k] = outward[counted] @ speeds / (speeds @ speeds + 1e-12)
     excused = p.UNRESPONSIVE_PLAYERS if shares.size < p.LARGE_GAME else p.UNRESPONSIVE_IN_LARGE_GAME
-    return quantile(shares if game.role is Role.PURSUER else -shares, excused)
+    return quantile(shares if game.role is GameRole.PURSUER else -shares, excused)
 
 
 def _ball_game(motion: Motion, players: Ints, ball: Ball) -> Game:
     """A carrier whom most chase, one chaser of a passed ball, or else just the last holder."""
     held = np.flatnonzero(ball.holders != NOBODY)
     latest = held[np.maximum(np.searchsorted(held, np.arange(ball.holders.size), "right") - 1, 0)]
-    game = Game(players, ball.holders[latest], Role.HOLDER, ball)
+    game = Game(players, ball.holders[latest], GameRole.HOLDER, ball)
     chasing = _ball_chasing(motion, players, ball)
     in_all = float(chasing.sum(axis=1).mean())
     if ball.is_carried:
         chased = in_all > p.BALL_CHASED_BY * (players.size - 1)
-        return replace(game, role=Role.QUARRY) if chased else game
+        return replace(game, role=GameRole.QUARRY) if chased else game
     if players.size < 3:
         return game
     middles = _middles(motion, game, chasing)
     if chasing[players == middles[:, None]].mean() > max(p.MIDDLE_CHASING, in_all / 2):
-        return replace(game, role=Role.MIDDLE, holders=middles)
+        return replace(game, role=GameRole.MIDDLE, holders=middles)
     return game
 
 

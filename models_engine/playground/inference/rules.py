@@ -25,6 +25,10 @@ LARGEST_RATIO = {
     CARRIED_OBJECT: p.CARRIED_RATIO,
     FIXED_STATIONS: p.STATION_RATIO,
 }
+TRACK_PERMUTATIONS = 399
+"""Fewer for the tests that shift or shuffle whole tracks."""
+MOST_CHANGES, PATH_STEPS, MOST_MOMENTS, FEWEST_MOMENTS = 500, 40, 30, 6
+"""Occasions sampled: changes of role, points on the ball's path, and moments for stations."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,7 @@ def _contact_swap(motion: Motion, game: Game, rng: np.random.Generator) -> RuleT
     # Every distance beyond the usual counts alike, so that a misplaced change cannot decide it.
     typical = quantile(usual[ordinary], 0.5)
     draws = rng.choice(
-        np.minimum(usual[ordinary], typical), (PERMUTATIONS, min(observed.size, 500))
+        np.minimum(usual[ordinary], typical), (PERMUTATIONS, min(observed.size, MOST_CHANGES))
     )
     p_value = _p_value(float(np.minimum(observed, typical).mean()), draws.mean(axis=1))
     distances = float(np.median(observed)) * motion.spacing, typical * motion.spacing
@@ -114,9 +118,9 @@ def _carried_object(motion: Motion, game: Game, rng: np.random.Generator) -> Rul
         return None
     # Equal steps along the ball's path, so that rests count for nothing.
     path = motion.speeds[:, game.ball.index].cumsum()
-    frames = np.unique(np.searchsorted(path, np.linspace(0, path[-1], 42)[1:-1]))
+    frames = np.unique(np.searchsorted(path, np.linspace(0, path[-1], PATH_STEPS + 2)[1:-1]))
     ball = motion.positions[frames, game.ball.index, None]
-    shifts = np.append(0, rng.integers(1, len(path), 399))
+    shifts = np.append(0, rng.integers(1, len(path), TRACK_PERMUTATIONS))
     players = motion.positions[(frames + shifts[:, None]) % len(path)][:, :, game.players]
     nearest = np.fmin.reduce(length(players - ball), axis=2)
     means = np.nansum(nearest, axis=1) / np.maximum(np.isfinite(nearest).sum(axis=1), 1)
@@ -125,12 +129,12 @@ def _carried_object(motion: Motion, game: Game, rng: np.random.Generator) -> Rul
 
 def _fixed_stations(motion: Motion, game: Game, rng: np.random.Generator) -> RuleTest | None:
     """Does each player stay nearer one spot than if the players' names are shuffled?"""
-    moments = min(len(motion.times) // motion.frames(2), 30)
+    moments = min(len(motion.times) // motion.frames(2), MOST_MOMENTS)
     places = motion.positions[spaced(len(motion.times), moments)][:, game.players]
     places = places[~np.isnan(places).any(axis=(1, 2))]
-    if game.ball is None or game.players.size < 2 or len(places) < 6:
+    if game.ball is None or game.players.size < 2 or len(places) < FEWEST_MOMENTS:
         return None
-    orders = rng.random((399, *places.shape[:2])).argsort(axis=2)
+    orders = rng.random((TRACK_PERMUTATIONS, *places.shape[:2])).argsort(axis=2)
     shuffled = places[np.arange(len(places))[:, None], orders]
 
     def widest_spread(points: Floats) -> Floats:

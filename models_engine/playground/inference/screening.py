@@ -1,10 +1,9 @@
-"""Which approaches and avoidances are told: those that chance does not explain.
+"""Which approaches and avoidances are reported: those that chance does not explain.
 
 Headings point at someone much of the time by coincidence, so the relation model's intervals are
 only candidates. After screening, they agree with the pursuits.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -21,11 +20,12 @@ from models_engine.playground.inference.relations import (
     AVOID,
     ChanceLevel,
     Relation,
+    by_attitude,
     time_held,
 )
 from models_engine.playground.motion.arrays import NOBODY
 
-MOST_SURROGATES, CELLS_FOR_SURROGATES = 8, 2e6
+MOST_SURROGATES, PAIR_FRAMES_FOR_SURROGATES = 8, 2e6
 """Chance levels come from as many surrogate recordings as fit in this many pair-frames."""
 EXCERPT = 30
 """In time scales."""
@@ -34,11 +34,13 @@ EXCERPT = 30
 def chance_levels(null: NullModel, pairs: Iterable[Pair]) -> tuple[ChanceLevel, ...]:
     """What the relation model finds for each pair in surrogate recordings, on average."""
     motion = null.motion
-    cells = float(max((motion.present.sum(axis=1) ** 2).sum(), motion.present.size))
-    count = int(np.clip(CELLS_FOR_SURROGATES / (cells + 1), 1, MOST_SURROGATES))
+    pair_frames = float(max((motion.present.sum(axis=1) ** 2).sum(), motion.present.size))
+    count = int(np.clip(PAIR_FRAMES_FOR_SURROGATES / (pair_frames + 1), 1, MOST_SURROGATES))
     # Where even one does not fit, evenly spread excerpts stand for the whole.
     excerpt = np.arange(len(motion.times)) // motion.frames(EXCERPT)
-    frames = np.flatnonzero(excerpt % max(int(cells / CELLS_FOR_SURROGATES / 2), 1) == 0)
+    frames = np.flatnonzero(
+        excerpt % max(int(pair_frames / PAIR_FRAMES_FOR_SURROGATES / 2), 1) == 0
+    )
     everyone, copies = np.arange(motion.paces.size), count * frames.size / len(motion.times)
     no_game = Game(everyone, np.full(frames.size, NOBODY))
     # Surrogates are timed by their frames, because a pause in the recording is not shifted.
@@ -60,7 +62,7 @@ def screen(
     levels: Sequence[ChanceLevel],
     null: NullModel,
 ) -> tuple[Relation, ...]:
-    """The relations to tell of a recording with no game. Each bout becomes one approach.
+    """The relations to report for a recording with no game. Each bout becomes one approach.
 
     Outside the bouts, a pair's approaches or avoidances are kept if they beat chance as a whole.
     A few seconds of movement cannot show that, so there they are kept as a plain description.
@@ -68,37 +70,34 @@ def screen(
     motion = null.motion
     bouts = {(test.agent, test.target): test.bouts for test in pursuits if test.found}
     level_of = {(level.agent, level.target): level for level in levels}
-    candidates = defaultdict(list)
-    for relation in relations:
-        candidates[relation.attitude].append(relation)
 
-    told = []
-    for (agent, target, sign), own in candidates.items():
+    reported = []
+    for (agent, target, sign), own in by_attitude(relations).items():
         chasing, chased = bouts.get((agent, target), ()), bouts.get((target, agent), ())
         if sign == APPROACH:
-            told += [_as_approach(agent, target, bout, own) for bout in chasing]
+            reported += [_as_approach(agent, target, bout, own) for bout in chasing]
             explained = chasing
         else:
             # A leader moves away from its follower without avoiding it.
             fleeing = [bout for bout in chased if bout.kind == "chase" or null.has_little_movement]
-            told += outside(within(own, fleeing), chasing)
+            reported += outside(within(own, fleeing), chasing)
             explained = (*chasing, *chased)
         remainder = outside(own, explained)
         if null.has_little_movement:
-            told += remainder
-        elif weighed := evidence.pairs.get((agent, target)):
+            reported += remainder
+        elif tested := evidence.pairs.get((agent, target)):
             level = level_of[agent, target]
             p_value, by_chance = {
-                APPROACH: (weighed.approach_p, level.approach_seconds),
-                AVOID: (weighed.avoidance_p, level.avoid_seconds),
+                APPROACH: (tested.approach_p, level.approach_seconds),
+                AVOID: (tested.avoidance_p, level.avoid_seconds),
             }[sign]
             # The bouts alone may have made the p-value small, so the remainder must stand out too.
             free = 1 - sum(b.end - b.start for b in explained) / (motion.times.size * motion.step)
             least = by_chance * free * (p.REMAINDER_OVER_CHANCE if explained else 1)
             if p_value <= p.SIGNIFICANCE / 2 and sum(r.duration for r in remainder) > least:
-                told += remainder
+                reported += remainder
     uncut, shortest = set(relations), p.SHORTEST_RELATION * motion.time_scale
-    kept = (relation for relation in told if relation.duration >= shortest or relation in uncut)
+    kept = (relation for relation in reported if relation.duration >= shortest or relation in uncut)
     return tuple(sorted(kept, key=lambda r: (r.start, r.agent, r.target)))
 
 

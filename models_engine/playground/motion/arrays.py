@@ -19,6 +19,19 @@ def length(vectors: Floats) -> Floats:
     return lengths
 
 
+def pair_distances(places: Floats) -> Floats:
+    """Shape (T, N, N), from places (T, N, 2). Infinite to the object itself and to absent ones."""
+    apart = np.nan_to_num(length(places[:, None] - places[:, :, None]), nan=np.inf)
+    everyone = np.arange(places.shape[1])
+    apart[:, everyone, everyone] = np.inf
+    return apart
+
+
+def pace_of(speeds: Floats) -> float:
+    """The mean speed over distance rather than time, so that rests do not lower it."""
+    return float(speeds @ speeds / (speeds.sum() + 1e-12))
+
+
 def runs(values: Ints | Bools) -> list[tuple[int, int, int]]:
     """(value, first index, index past the last) of each stretch of equal values."""
     if values.size == 0:

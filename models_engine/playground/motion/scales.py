@@ -11,6 +11,9 @@ from models_engine.playground.motion.tracks import Track
 _KERNEL_SPAN = 3.5
 _SLOPE_GAIN = 2 * np.pi**0.25
 """A Gaussian-weighted slope over w samples divides white noise by this times w ** 1.5."""
+_SPACING_SAMPLES = 200
+_LAGS = (1, 2, 4, 8, 16, 32, 64, 128)
+"""In samples, the lags over which speed may be measured."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,9 @@ def usual_spacing(tracks: list[Track]) -> float:
     if not seen:
         return 1.0
     instants = np.sort(
-        np.concatenate([track.times[spaced(track.times.size, 200)] for track in seen])
+        np.concatenate([track.times[spaced(track.times.size, _SPACING_SAMPLES)] for track in seen])
     )
-    instants = instants[spaced(instants.size, 200)]
+    instants = instants[spaced(instants.size, _SPACING_SAMPLES)]
     places = np.stack([track.at(instants, np.nan) for track in seen], axis=1)
     distances = []
     for row in places:
@@ -74,7 +77,7 @@ def measure_scales(tracks: list[Track]) -> Scales:
     samples = tracks[0].times.size
 
     # The brisk speed, measured over the shortest lag at which movement stands out from noise.
-    lags = [lag for lag in (1, 2, 4, 8, 16, 32, 64, 128) if lag == 1 or 8 * lag < samples]
+    lags = [lag for lag in _LAGS if lag == 1 or 8 * lag < samples]
     stride = np.inf
     for lag in lags:
         travel = quantile(np.array([track.travel(lag) for track in tracks]), 0.98)

@@ -5,6 +5,8 @@ from models_engine.playground.motion.preparation import Jump, Motion
 from models_engine.playground.wording.phrases import name
 
 MOST_LISTED = 10
+PARTNERS_TRIED = 50
+"""How many of the following jumps are tried as the other half of a swap."""
 
 
 def tracker_warnings(motion: Motion) -> tuple[str, ...]:
@@ -14,7 +16,8 @@ def tracker_warnings(motion: Motion) -> tuple[str, ...]:
     while jumps and len(warnings) < MOST_LISTED:
         jump = jumps.pop(0)
         partner = next(
-            (other for other in jumps[:50] if _swapped(jump, other, motion.time_scale)), None
+            (other for other in jumps[:PARTNERS_TRIED] if _swapped(jump, other, motion.time_scale)),
+            None,
         )
         if partner is None:
             what = f"{name(jump.index)} jumps at {jump.time:.1f} s, perhaps to another individual"

@@ -7,7 +7,7 @@ from models_engine.playground.motion.preparation import Motion
 
 WINDOW = 3
 """Samples in the centred window: the paper's half second at five samples a second."""
-FRAMES_AT_ONCE = 2048
+FRAMES_PER_BLOCK = 2048
 
 
 def influence_constants(velocity: Floats, offsets: Floats) -> Floats:
@@ -31,8 +31,8 @@ def influence_constants(velocity: Floats, offsets: Floats) -> Floats:
 def influence_signs(motion: Motion, agent: int, targets: Ints, frames: slice) -> Ints:
     """The signs (frames, targets) of one agent's constants; zero where either object is absent."""
     signs = np.zeros((frames.stop - frames.start, targets.size), np.int8)
-    for start in range(frames.start, frames.stop, FRAMES_AT_ONCE):
-        stop = min(start + FRAMES_AT_ONCE, frames.stop)
+    for start in range(frames.start, frames.stop, FRAMES_PER_BLOCK):
+        stop = min(start + FRAMES_PER_BLOCK, frames.stop)
         padded = slice(max(start - WINDOW // 2, 0), stop + WINDOW // 2)
         here = np.flatnonzero(motion.present[padded][:, targets].any(axis=0))
         places = motion.positions[padded]

@@ -36,7 +36,7 @@ class LocationRule:
     support: int
 
 
-def centimetres_a_spacing(motion: Motion, unit: str) -> float:
+def centimetres_per_spacing(motion: Motion, unit: str) -> float:
     """The scale on which the 30 cm threshold is applied."""
     if unit in CENTIMETRES:
         return CENTIMETRES[unit] * motion.spacing

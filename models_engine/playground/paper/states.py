@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from models_engine.playground.inference.beliefs import MOST_CURVES, MOST_POINTS, Beliefs
-from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.game import Game, GameRole
 from models_engine.playground.inference.relations import (
     APPROACH,
     AVOID,
@@ -59,7 +59,7 @@ def chasers(motion: Motion, relations: tuple[Relation, ...]) -> Game:
     clear = (best[:, 0] > 0) & ((scores == best).sum(axis=1) == 1)
     latest = np.maximum.accumulate(np.where(clear, np.arange(frames), -1))
     holders = np.where(latest >= 0, scores.argmax(axis=1)[latest], NOBODY)
-    return Game(np.arange(count), holders, Role.PURSUER if clear.any() else None)
+    return Game(np.arange(count), holders, GameRole.PURSUER if clear.any() else None)
 
 
 def _jointly(

@@ -1,5 +1,6 @@
 """How two objects move with respect to each other, as numbers free of units and of who is who.
 
+Small added constants keep logarithms and ratios finite for an object at rest.
 The verb model is fitted to these measures; refit it after changing any (see docs/narratives.md).
 """
 
@@ -14,6 +15,11 @@ from models_engine.playground.motion.arrays import Bools, Floats, length
 RATE = 30
 """Samples a second of the positions that `manner` takes."""
 _LAGS = (3, 8, 15, 25, 40, 60, 90)
+LIGHT_BLUR, HEAVY_BLUR = 1.2, 6
+"""In samples, the widths of the Gaussians that give a path and its outline."""
+MEETING_MARGIN, NEAR = 0.1, 0.7
+"""In opening distances: two meet on coming this near to their closest, and are near within this."""
+DISTANCE_BANDS, SPEED_BANDS = (0.15, 0.3, 0.45, 0.6, 0.8, 1.1, 1.6, 2.5, 4), (0.1, 0.3, 1, 3, 10)
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ def manner(places: Floats) -> Floats:
     changes none of these.
     """
     places = in_opening_distances(places)
-    paths, outlines = blurred(places, 1.2), blurred(places, 6)
+    paths, outlines = blurred(places, LIGHT_BLUR), blurred(places, HEAVY_BLUR)
     steps, offsets = np.gradient(paths, axis=0), paths[:, 1] - paths[:, 0]
     advances = (steps * _unit(offsets)[:, None]).sum(axis=2) * (1, -1)
     a, b = (
@@ -47,7 +53,7 @@ def manner(places: Floats) -> Floats:
         for k in (0, 1)
     )
     apart, effort = length(offsets), a.speeds + b.speeds + 1e-9
-    meeting = int(np.argmax(apart <= apart.min() + 0.1))
+    meeting = int(np.argmax(apart <= apart.min() + MEETING_MARGIN))
     activity, pursuit = (
         np.tanh(3 * difference.sum() / (effort.sum() + 1e-3))
         for difference in (a.speeds - b.speeds, a.advances - b.advances)
@@ -71,7 +77,7 @@ def manner(places: Floats) -> Floats:
 def _distance(apart: Floats, effort: Floats, meeting: int) -> list[float]:
     """How the distance between the two ran, before and after they first came closest."""
     logs, progress = np.log(apart + 0.1), effort.cumsum() / effort.sum()
-    bands = _bands(apart + 0.05, (0.15, 0.3, 0.45, 0.6, 0.8, 1.1, 1.6, 2.5, 4), 0.2)
+    bands = _bands(apart + 0.05, DISTANCE_BANDS, 0.2)
     return [
         *np.quantile(logs, (0, 0.25, 0.5, 0.75, 1)),
         *np.interp(np.linspace(0.05, 0.95, 7), progress, logs),
@@ -122,7 +128,7 @@ def _gait(own: _Mover) -> list[float]:
     return [
         *np.log(np.array([travelled, gained, pace * RATE, speeds.max() * RATE]) + 0.1),
         *np.log(np.sqrt(np.maximum(np.linalg.eigvalsh(np.cov(own.path.T)), 0)) + 0.03),
-        *np.sqrt(_bands(speeds * RATE + 0.01, (0.1, 0.3, 1, 3, 10), 0.6).mean(axis=0)),
+        *np.sqrt(_bands(speeds * RATE + 0.01, SPEED_BANDS, 0.6).mean(axis=0)),
         gained / travelled,
         (speeds > 0.3 * pace + 1e-6).mean(),
         np.log((speeds > 0.002).sum() / RATE + 0.1),
@@ -142,7 +148,7 @@ def _gait(own: _Mover) -> list[float]:
 def _aim(own: _Mover, apart: Floats, effort: Floats, meeting: int) -> list[float]:
     """How one moves towards and away from the other: overall, in each third, and on meeting."""
     speeds, advances, travelled = own.speeds, own.advances, own.speeds.sum() + 0.02
-    near, thirds = apart < 0.7, np.minimum(3 * effort.cumsum() / effort.sum(), 2.5).astype(int)
+    near, thirds = apart < NEAR, np.minimum(3 * effort.cumsum() / effort.sum(), 2.5).astype(int)
     arriving, leaving = (
         advances[max(meeting - 8, 0) : meeting + 1],
         advances[meeting : meeting + 12],

@@ -9,7 +9,12 @@ from functools import cache
 import numpy as np
 
 from models_engine.playground.motion.arrays import Floats, length
-from models_engine.playground.similarity.manner import RATE, blurred, in_opening_distances
+from models_engine.playground.similarity.manner import (
+    LIGHT_BLUR,
+    RATE,
+    blurred,
+    in_opening_distances,
+)
 
 STRIDES = (2, 4, 9, 20)
 """Samples between the taps of a pattern, so that patterns last from 0.3 s to 2.7 s."""
@@ -22,7 +27,7 @@ def motifs(places: Floats) -> Floats:
     Each pattern enters as its mean over the two, and as the more active one's excess.
     """
     places = in_opening_distances(places)
-    paths = blurred(places, 1.2)
+    paths = blurred(places, LIGHT_BLUR)
     velocities, offsets = np.gradient(paths, axis=0) * RATE, paths[:, 1] - paths[:, 0]
     apart, speeds = length(offsets), length(velocities)
     advances = (velocities * offsets[:, None]).sum(axis=2) * (1, -1) / (apart[:, None] + 1e-6)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.game import Game, GameRole
 from models_engine.playground.inference.relations import APPROACH, AVOID, Relation
 from models_engine.playground.inference.rules import CONTACT_SWAP, RuleTest
-from models_engine.playground.motion.arrays import NOBODY, Floats, length, quantile, spaced
+from models_engine.playground.motion.arrays import NOBODY, Floats, length, pace_of, quantile, spaced
 from models_engine.playground.motion.preparation import Motion
 from models_engine.playground.motion.tracks import Track, without_spikes
 from models_engine.playground.similarity.manner import RATE
@@ -36,7 +36,8 @@ STROLLING = (np.log(0.3), 0.1875, 0.5, 1 / 7, np.log(0.6), 0.0, 0.7)
 """For each measure of `_style`, its weight and its value for people strolling about."""
 NO_CONTACT_RULE = (0.8, 1.1)
 """Over these ratios of the distance at a change to chance, contact fades from the signature."""
-TOGETHER_IN_A_CLIP = 0.8
+LEAST_SHARE_TOGETHER = 0.8
+PAIR_FRAMES_FOR_CROWDING = 200_000
 
 
 def signature_of(
@@ -64,7 +65,7 @@ def signature_of(
         WEIGHTS["stations"] * game.keeps_stations,
         WEIGHTS["drive"] * (game.drive is not None),
         WEIGHTS["contact"] * np.interp(contact[0] if contact else np.inf, NO_CONTACT_RULE, [1, 0]),
-        *(WEIGHTS["role"] * role_share * (game.role is role) for role in Role),
+        *(WEIGHTS["role"] * role_share * (game.role is role) for role in GameRole),
         *np.sqrt(shares),
         moving.sum() / in_view,
         WEIGHTS["alignment"] * length(headings.sum(axis=1)).sum() / in_view,
@@ -79,11 +80,13 @@ def _style(motion: Motion, headings: Floats) -> Floats:
     present, seen = motion.present, motion.present.any(axis=0)
     if present.sum(axis=1).max() < 2:
         return np.zeros(len(STYLE_WEIGHTS))
-    sample = motion.positions[spaced(len(present), max(200_000 // seen.size**2, 8))]
+    sample = motion.positions[
+        spaced(len(present), max(PAIR_FRAMES_FOR_CROWDING // seen.size**2, 8))
+    ]
     apart = length(sample[:, :, None] - sample[:, None])
     nearest = np.where(apart > 0, apart, np.inf).min(axis=2)
     speeds, lag = motion.speeds[present], motion.frames(1)
-    pace = float(speeds @ speeds / (speeds.sum() + 1e-12))
+    pace = pace_of(speeds)
     kept = (headings[lag:] * headings[:-lag]).sum()
     both = (length(headings[lag:]) * length(headings[:-lag])).sum()
     directions = headings @ (1, 1j)
@@ -121,6 +124,6 @@ def clip_of(trajectory: Trajectory, motion: Motion) -> Floats | None:
         for raw in (Track.of(trajectory, k) for k in pair.tolist())
     )
     start, end = max(first.times[0], second.times[0]), min(first.times[-1], second.times[-1])
-    if end - start < TOGETHER_IN_A_CLIP * trajectory.duration:
+    if end - start < LEAST_SHARE_TOGETHER * trajectory.duration:
         return None
     return sampled((first, second), start, end, RATE / max(motion.time_scale / 2, 1.0))

@@ -24,6 +24,8 @@ LONGEST_CLIP_SECONDS, FARTHEST_CLIP = 40.0, 2.0
 """The clips behind the weights last up to 38 s, and their z-scores have an RMS under 2."""
 SOLO = 0.9
 """The first measure of each view is above this when one of the two does nearly all the moving."""
+DIRECTION_WEIGHT, IDENTITY_SHARPNESS = 5, 50
+"""The log odds per unit of cosine, and how fast similarity rises to 1 as the cosine nears 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +82,8 @@ def verb_similarity(descriptions: Floats) -> Floats:
     """
     probabilities, directions = descriptions[:, :VERBS], _directions(descriptions[:, VERBS:])
     cosines = np.minimum(directions @ directions.T, 1)
-    odds = VERBS * probabilities @ probabilities.T * np.exp(5 * cosines - 2.5)
-    similarity: Floats = 1 + np.expm1(50 * (cosines - 1)) / (1 + odds)
+    odds = VERBS * probabilities @ probabilities.T * np.exp(DIRECTION_WEIGHT * (cosines - 0.5))
+    similarity: Floats = 1 + np.expm1(IDENTITY_SHARPNESS * (cosines - 1)) / (1 + odds)
     return similarity
 
 

@@ -20,10 +20,8 @@ def tag(field: Field, whistle: bool = False) -> Iterator[None]:
         counting = field.time < since + 1.0
         if counting or field.time >= it.decides_at:
             fair = [p for p in runners if p is not previous or field.time > since + 3] or runners
-            victim = min(
-                fair, key=lambda p: abs(p.seen - it.place) * field.chance.uniform(0.8, 1.2)
-            )
-            it.decides_at = field.time + field.chance.uniform(2, 4)
+            victim = min(fair, key=lambda p: abs(p.seen - it.place) * field.rng.uniform(0.8, 1.2))
+            it.decides_at = field.time + field.rng.uniform(2, 4)
         if counting:
             it.stop()
         else:
@@ -37,10 +35,10 @@ def tag(field: Field, whistle: bool = False) -> Iterator[None]:
 
         touched = not counting and abs(victim.place - it.place) < ARM
         if (field.time >= next_whistle) if whistle else touched:
-            successor = field.chance.choice(runners) if whistle else victim
+            successor = field.rng.choice(runners) if whistle else victim
             field.pass_role(it, successor)
             it, previous, since = successor, it, field.time
-            next_whistle = field.time + field.chance.uniform(5, 12)
+            next_whistle = field.time + field.rng.uniform(5, 12)
         yield
 
 
@@ -55,8 +53,8 @@ def smear(field: Field) -> Iterator[None]:
         _escape(field, carrier, chasers, effort=max(1.1 - 0.04 * (field.time - since), 0.7))
         for chaser in chasers:
             field.intend(ball, chaser, AVOID)
-            if field.chance.random() < 0.004:
-                rests_until[chaser] = field.time + field.chance.uniform(1.5, 3)
+            if field.rng.random() < 0.004:
+                rests_until[chaser] = field.time + field.rng.uniform(1.5, 3)
             if field.time < rests_until[chaser]:
                 chaser.stop()
             else:
@@ -71,7 +69,7 @@ def smear(field: Field) -> Iterator[None]:
             and abs(nearest.place - carrier.place) < ARM
         ):
             field.pass_role(carrier, nearest)
-            rests_until = {p: field.time + field.chance.uniform(0.6, 1.4) for p in field.players}
+            rests_until = {p: field.time + field.rng.uniform(0.6, 1.4) for p in field.players}
             carrier, since, grip = nearest, field.time, ball.place - nearest.place
         yield
 
@@ -82,7 +80,7 @@ def walkers(field: Field) -> Iterator[None]:
         for walker in field.players:
             if field.time >= walker.decides_at:
                 walker.waypoint = field.anywhere()
-                walker.decides_at = field.time + field.chance.uniform(2, 7)
+                walker.decides_at = field.time + field.rng.uniform(2, 7)
             walker.run_to(walker.waypoint, effort=0.5)
         yield
 
@@ -108,7 +106,7 @@ def drive(field: Field) -> Iterator[None]:
         for sheep in flock:
             if field.time >= sheep.decides_at:
                 sheep.waypoint = field.nearby(0.3 * (centre - sheep.place), 0.2)
-                sheep.decides_at = field.time + field.chance.uniform(0.3, 1)
+                sheep.decides_at = field.time + field.rng.uniform(0.3, 1)
             alarmed = abs(away := sheep.place - dog.seen) < 9
             if alarmed:
                 field.intend(sheep, dog, AVOID)
@@ -134,12 +132,12 @@ def _escape(field: Field, runner: Body, threats: list[Body], effort: float = 1.0
         return float(room - 0.3 * abs(spot - field.size / 2))
 
     if field.time >= runner.decides_at:
-        turn = field.chance.uniform(0, cmath.tau)
+        turn = field.rng.uniform(0, cmath.tau)
         spots = [
             field.inside(runner.place + cmath.rect(1.8, turn + cmath.tau * k / 7)) for k in range(7)
         ]
         runner.waypoint = max(spots, key=safety)
-        runner.decides_at = field.time + field.chance.uniform(0.3, 0.7)
+        runner.decides_at = field.time + field.rng.uniform(0.3, 0.7)
     danger = min(abs(runner.place - threat.seen) for threat in threats)
     runner.run_to(runner.waypoint, effort * min(1.0, max(0.4, 1.4 - 0.3 * danger)))
     for threat in threats:

@@ -50,16 +50,16 @@ def towards(way: complex) -> complex:
 class Field:
     """The players, an optional ball after them, and the record so far."""
 
-    def __init__(self, chance: random.Random, players: int, ball: bool) -> None:
-        self.chance = chance
-        self.size = complex(chance.uniform(6, 8), chance.uniform(5, 6)) * max(1, players / 4) ** 0.5
-        pace, turn = chance.uniform(1.5, 2.3), chance.uniform(0, cmath.tau)
+    def __init__(self, rng: random.Random, players: int, ball: bool) -> None:
+        self.rng = rng
+        self.size = complex(rng.uniform(6, 8), rng.uniform(5, 6)) * max(1, players / 4) ** 0.5
+        pace, turn = rng.uniform(1.5, 2.3), rng.uniform(0, cmath.tau)
         ring = [
             cmath.rect(0.36 * self.size.imag, turn + cmath.tau * k / players)
             for k in range(players)
         ]
         self.players = [
-            Body(k, self.size / 2 + spot, pace * chance.uniform(0.95, 1.05))
+            Body(k, self.size / 2 + spot, pace * rng.uniform(0.95, 1.05))
             for k, spot in enumerate(ring)
         ]
         self.ball = Body(players, self.players[0].place, 0.0) if ball else None
@@ -87,13 +87,11 @@ class Field:
         )
 
     def anywhere(self) -> complex:
-        share = complex(
-            self.chance.random() * self.size.real, self.chance.random() * self.size.imag
-        )
+        share = complex(self.rng.random() * self.size.real, self.rng.random() * self.size.imag)
         return self.inside(share)
 
     def nearby(self, point: complex, spread: float) -> complex:
-        return point + complex(self.chance.gauss(0, spread), self.chance.gauss(0, spread))
+        return point + complex(self.rng.gauss(0, spread), self.rng.gauss(0, spread))
 
     def advance(self) -> None:
         """Move every player by one tick, and record it."""

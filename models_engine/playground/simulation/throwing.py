@@ -25,7 +25,7 @@ def _passing(field: Field, middle: Body | None) -> Iterator[None]:
     stations = {player: player.place for player in field.players}
     if middle and len(field.players) == 3:
         stations[field.players[1]] = field.size - stations[thrower]
-    throw_speed, throws_at, aim, low = field.chance.uniform(4.5, 6.5), 1.0, 0j, False
+    throw_speed, throws_at, aim, low = field.rng.uniform(4.5, 6.5), 1.0, 0j, False
     while True:
         for player in field.players:
             if player is middle:
@@ -48,10 +48,10 @@ def _passing(field: Field, middle: Body | None) -> Iterator[None]:
             hands = thrower.place + HANDS * towards(field.size / 2 - thrower.place)
             ball.place += 0.4 * (hands - ball.place)
             if field.time >= throws_at:
-                receiver = field.chance.choice(
+                receiver = field.rng.choice(
                     [p for p in field.players if p not in (thrower, middle)]
                 )
-                aim, low = field.nearby(receiver.place, 0.25), field.chance.random() < 0.25
+                aim, low = field.nearby(receiver.place, 0.25), field.rng.random() < 0.25
         else:
             field.intend(ball, receiver, APPROACH)
             ball.place += towards(aim - ball.place) * min(throw_speed * TICK, abs(aim - ball.place))
@@ -63,7 +63,7 @@ def _passing(field: Field, middle: Body | None) -> Iterator[None]:
                 field.pass_role(thrower, catcher)
             if catcher:
                 thrower, receiver = catcher, None
-                throws_at = field.time + field.chance.uniform(0.8, 2.0)
+                throws_at = field.time + field.rng.uniform(0.8, 2.0)
         yield
 
 

@@ -12,6 +12,7 @@ from models_engine.playground.inference.relations import (
     AVOID,
     Attitude,
     Relation,
+    by_attitude,
     time_held,
 )
 from models_engine.playground.inference.screening import outside, within
@@ -35,7 +36,7 @@ def actions(relations: Iterable[Relation], pursuits: Iterable[PursuitTest]) -> l
         for pair, own in bouts.items()
         for bout in own
     ]
-    for (agent, target, sign), own in _by_attitude(relations).items():
+    for (agent, target, sign), own in by_attitude(relations).items():
         found += outside(
             own, bouts.get((agent, target) if sign == APPROACH else (target, agent), ())
         )
@@ -44,7 +45,7 @@ def actions(relations: Iterable[Relation], pursuits: Iterable[PursuitTest]) -> l
 
 def actions_by_paper(relations: Iterable[Relation]) -> list[Relation]:
     """The paper tests nothing against chance: to approach one who avoids you is to chase."""
-    grouped, found = _by_attitude(relations), []
+    grouped, found = by_attitude(relations), []
     for (agent, target, sign), own in grouped.items():
         answers = [Bout(r.start, r.end, "chase") for r in grouped.get((target, agent, -sign), ())]
         found += outside(own, answers)
@@ -60,11 +61,11 @@ class Passage:
     """
 
     def __init__(
-        self, told: Sequence[Relation], start: float, end: float, sliver: float = 0.0
+        self, actions: Sequence[Relation], start: float, end: float, sliver: float = 0.0
     ) -> None:
         inside = [
             action
-            for action in told
+            for action in actions
             if min(action.end, end) - max(action.start, start) > min(sliver, action.duration / 2)
         ]
         self._seconds = time_held(inside, start, end)
@@ -72,18 +73,18 @@ class Passage:
         for action in inside:
             self._spans[action.attitude].append((max(action.start, start), min(action.end, end)))
         least = LESSER_SHARE * next(iter(self._seconds.values()), 0.0)
-        self._untold = [key for key in self._seconds if key[2] >= CHASE]
-        self._untold += [k for k, s in self._seconds.items() if k[2] < CHASE and s >= least]
+        self._remaining = [key for key in self._seconds if key[2] >= CHASE]
+        self._remaining += [k for k, s in self._seconds.items() if k[2] < CHASE and s >= least]
 
     def text(self, idle: Sequence[int] = ()) -> str:
         """Up to two clauses, pursuits first, or "". `idle` objects may be said to stand by."""
-        if not self._untold:
+        if not self._remaining:
             return ""
-        first = self._untold[0]
-        involved = {agent for agent, _, _ in self._untold}
+        first = self._remaining[0]
+        involved = {agent for agent, _, _ in self._remaining}
         clause = self._clause(first)
-        if self._untold:
-            return self._both(first, clause, self._untold[0])
+        if self._remaining:
+            return self._both(first, clause, self._remaining[0])
         text = " ".join(clause)
         if bystanders := [k for k in idle if k not in involved and k != first[1]]:
             return f"{text} while {names(bystanders)} stood by"
@@ -107,25 +108,25 @@ class Passage:
         """`lead` in words, together with like actions that went on at the same time."""
         agent, target, sign = lead
         alike = [lead] + [
-            k for k in self._untold if k != lead and k[2] == sign and self._coincide(lead, k)
+            k for k in self._remaining if k != lead and k[2] == sign and self._coincide(lead, k)
         ]
         if (target, agent, sign) in alike and sign < CHASE:
-            told = [lead, (target, agent, sign)]
+            covered = [lead, (target, agent, sign)]
             way = "towards each other" if sign == APPROACH else "apart"
             subject, deed = names([agent, target]), f"moved {way}"
         else:
-            told = max(
+            covered = max(
                 [key for key in alike if key[1] == target],
                 [key for key in alike if key[0] == agent],
                 key=len,
             )
-            agents, targets = ({key[part] for key in told} for part in (0, 1))
+            agents, targets = ({key[part] for key in covered} for part in (0, 1))
             subject, deed = names(list(agents)), f"{_VERBS[sign]} {names(list(targets))}"
-        self._untold = [key for key in self._untold if key not in told]
+        self._remaining = [key for key in self._remaining if key not in covered]
         if not timed:
             return subject, deed
         count, how_long = len(self._spans[lead]), span(self._seconds[lead])
-        if len(told) > 1:
+        if len(covered) > 1:
             return subject, f"{deed} for up to {how_long}"
         if count > 1:
             return subject, f"{deed} {times(count)} ({how_long} in all)"
@@ -137,10 +138,3 @@ class Passage:
         elapsed = np.cumsum(np.diff(edges, prepend=edges[0]) * (np.arange(edges.size) % 2))
         together = float(np.diff(np.interp(self._spans[second], edges, elapsed)).sum())
         return 2 * together >= max(self._seconds[first], self._seconds[second])
-
-
-def _by_attitude(relations: Iterable[Relation]) -> dict[Attitude, list[Relation]]:
-    grouped = defaultdict(list)
-    for relation in relations:
-        grouped[relation.attitude].append(relation)
-    return grouped

@@ -19,6 +19,8 @@ PURSUIT_WEIGHT, INACTIVITY_WEIGHT = 2.0, 0.7
 """How much each shapes the episodes, beside an approach or an avoidance."""
 LEAST_DIFFERENCE, SHORTEST_QUIET = 0.6, 2.0
 """In time scales: the least loss that keeps two episodes apart, and the shortest uneventful one."""
+QUIET_SHARE = 0.1
+"""An episode is uneventful if actions fill under this share of it."""
 
 
 def group_turns(turns: Sequence[Turn], spotlight: bool) -> list[Sequence[Turn]]:
@@ -85,7 +87,7 @@ def cut_into_episodes(
         first = int(losses.argmin())
         if lengths.size <= most and losses[first] > LEAST_DIFFERENCE * time_scale:
             shortest = min(SHORTEST_QUIET * time_scale, duration / 3)
-            brief = (seconds.sum(axis=1) < lengths / 10) & (lengths < shortest)
+            brief = (seconds.sum(axis=1) < QUIET_SHARE * lengths) & (lengths < shortest)
             if not brief.any():
                 break
             first = max(int(brief.argmax()) - 1, 0)

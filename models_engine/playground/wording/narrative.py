@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.game import Game, GameRole
 from models_engine.playground.inference.relations import AVOID, Relation, time_held
 from models_engine.playground.motion.activity import Inactivity
 from models_engine.playground.motion.arrays import NOBODY, length
@@ -17,9 +17,9 @@ from models_engine.playground.wording.phrases import joined, name, names, senten
 from models_engine.playground.wording.turns import Commentary, turns_of
 
 _GAME_SUMMARIES = {
-    Role.PURSUER: "{who} gave chase while {rest} kept away",
-    Role.QUARRY: "{who} ran off while {rest} gave chase",
-    Role.MIDDLE: "{who} went after it while {rest} kept it away",
+    GameRole.PURSUER: "{who} gave chase while {rest} kept away",
+    GameRole.QUARRY: "{who} ran off while {rest} gave chase",
+    GameRole.MIDDLE: "{who} went after it while {rest} kept it away",
 }
 FEW_OBJECTS = 4
 """Up to this many, the rests and absences of each shape the episodes and are told by name."""
@@ -94,12 +94,12 @@ class Narrator:
 
     def episodes(self) -> tuple[Episode, ...]:
         """Episodes that cover the recording. They end where the role changes, if it does."""
-        told = []
+        passages = []
         if self._commentary:
-            for turns in group_turns(self._turns, spotlight=self._game.role is not Role.HOLDER):
+            for turns in group_turns(self._turns, spotlight=self._game.role is not GameRole.HOLDER):
                 start, end = turns[0].start, turns[-1].end
                 held = any(turn.holder != NOBODY for turn in turns)
-                told.append(
+                passages.append(
                     (start, end, self._commentary.on(turns) if held else self._text(start, end))
                 )
         else:
@@ -108,10 +108,10 @@ class Narrator:
             states = self._states if len(self._seen) <= FEW_OBJECTS else ()
             most = MOST_EPISODES // 3 if drive and self._game.role else MOST_EPISODES
             edges = cut_into_episodes(actions, states, self._duration, scale, most)
-            told = [(start, end, self._text(start, end)) for start, end in pairwise(edges)]
+            passages = [(start, end, self._text(start, end)) for start, end in pairwise(edges)]
 
         episodes: list[Episode] = []
-        for start, end, text in told:
+        for start, end, text in passages:
             if not self._commentary and episodes and episodes[-1].text == sentence(text):
                 start = episodes.pop().start
                 text = self._text(start, end)

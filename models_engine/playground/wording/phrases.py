@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from models_engine.playground.inference.game import Role
+from models_engine.playground.inference.game import GameRole
 from models_engine.playground.inference.relations import APPROACH, State
 from models_engine.playground.inference.rules import CARRIED_OBJECT, CONTACT_SWAP, RuleTest
 
 ROLE_NAMES = {
-    Role.PURSUER: "the chaser",
-    Role.QUARRY: "the one being chased",
-    Role.MIDDLE: "the one in the middle",
-    Role.HOLDER: "the holder of the ball",
+    GameRole.PURSUER: "the chaser",
+    GameRole.QUARRY: "the one being chased",
+    GameRole.MIDDLE: "the one in the middle",
+    GameRole.HOLDER: "the holder of the ball",
 }
 
 
@@ -33,11 +33,11 @@ def span(seconds: float) -> str:
     """A length of time, no finer than a reader cares for."""
     if seconds < 9.95:
         return f"{round(seconds, 1):g} s" if seconds >= 0.05 else "an instant"
-    whole = round(seconds)
-    if whole < 90:
-        return f"{whole} s"
-    if whole < 600:
-        minutes, rest = divmod(whole, 60)
+    rounded = round(seconds)
+    if rounded < 90:
+        return f"{rounded} s"
+    if rounded < 600:
+        minutes, rest = divmod(rounded, 60)
         return f"{minutes} min {rest} s" if rest else f"{minutes} min"
     hours, minutes = divmod(round(seconds / 60), 60)
     return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
@@ -70,9 +70,11 @@ def state_text(state: State) -> str:
     return "; ".join(clauses) or "everyone is neutral"
 
 
-def rule_text(kind: str, role: Role | None) -> str:
+def rule_text(kind: str, role: GameRole | None) -> str:
     if kind == CONTACT_SWAP:
-        return sentence(f"{ROLE_NAMES[role or Role.PURSUER]} changes only when the two are close")
+        return sentence(
+            f"{ROLE_NAMES[role or GameRole.PURSUER]} changes only when the two are close"
+        )
     if kind == CARRIED_OBJECT:
         return "One object is carried: wherever it goes, another is right beside it."
     return "The players keep to their own places."

@@ -7,7 +7,7 @@ from itertools import cycle, pairwise
 
 import numpy as np
 
-from models_engine.playground.inference.game import Game, Role
+from models_engine.playground.inference.game import Game, GameRole
 from models_engine.playground.inference.relations import AVOID, Relation, time_held
 from models_engine.playground.motion.arrays import NOBODY, runs
 from models_engine.playground.motion.preparation import Motion
@@ -15,6 +15,8 @@ from models_engine.playground.wording.phrases import name, names, span, times
 
 LONGEST_CHAIN = 4
 """The most turns that are told one by one in a sentence."""
+NOTABLE_SHARE = 0.3
+"""A target is named if it was approached for this share of a turn."""
 
 
 @dataclass(frozen=True)
@@ -176,9 +178,10 @@ class Commentary:
     def _single(self, turn: Turn) -> str:
         a, b, t = name(turn.holder), name(turn.successor), span(turn.seconds)
         held = time_held(self._relations, turn.start, turn.end)
-        aims = [key[:2] for key, s in held.items() if key[2] != AVOID and s > 0.3 * turn.seconds]
+        least = NOTABLE_SHARE * turn.seconds
+        aims = [key[:2] for key, seconds in held.items() if key[2] != AVOID and seconds > least]
         chased = [target for agent, target in aims if agent == turn.holder]
-        if self._game.role is not Role.PURSUER:
+        if self._game.role is not GameRole.PURSUER:
             chased = []
         if turn.successor == NOBODY:
             which = "last" if turn.end == self._end else "next"
@@ -246,8 +249,8 @@ class Commentary:
 
 def _voice_of(game: Game) -> _Voice:
     """Nobody is said to be caught unless the role was found to pass on contact."""
-    if game.role is Role.PURSUER:
+    if game.role is GameRole.PURSUER:
         return _TAG if game.swaps_on_contact else _RELIEF
-    if game.role is Role.QUARRY:
+    if game.role is GameRole.QUARRY:
         return _TACKLE if game.ball else _FLIGHT
-    return _INTERCEPTION if game.role is Role.MIDDLE else _PASS
+    return _INTERCEPTION if game.role is GameRole.MIDDLE else _PASS

@@ -99,7 +99,7 @@ def test_swapped_identities_are_reported_and_are_no_change_of_role():
 def test_cutting_the_recording_into_blocks_changes_next_to_nothing(monkeypatch):
     trajectory, _ = simulate_game("tag", np.random.default_rng(1), duration=60)
     whole = narrate(trajectory)
-    monkeypatch.setattr(headings, "CELLS_A_BLOCK", 1)
+    monkeypatch.setattr(headings, "PAIR_FRAMES_PER_BLOCK", 1)
     cut = narrate(trajectory)
     assert cut.role_changes == whole.role_changes
     assert [r.attitude for r in cut.relations] == [r.attitude for r in whole.relations]

@@ -35,8 +35,8 @@ def read_tracks(
     xy = missing_points.confident_points(spec, rows)
     parts = centroids.find_bodies(spec, xy)
     if grid:
-        times, cells = grid
-        groups = [(names, times, reshaping.in_cells(xy, cells, times.size * len(names)))]
+        times, indices = grid
+        groups = [(names, times, reshaping.scatter(xy, indices, times.size * len(names)))]
     else:
         codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
         edges = np.searchsorted(codes, np.arange(len(names) + 1, dtype=codes.dtype))

@@ -16,7 +16,7 @@ from models_engine.tables import ROW, listed, quoted
 
 _NO_ID = ("", "nan", "NaN", "NA", "None", "null")
 # A lone animal has one row a frame, but for the odd frame that a person labelled as well.
-_MOST_REPEATS_OF_A_LONE_ANIMAL = 0.02
+_MOST_REPEATED_SHARE = 0.02
 
 
 def choose_identity(spec: TableSpec, rows: pl.DataFrame) -> int:
@@ -51,7 +51,7 @@ def identify(spec: TableSpec, rows: pl.DataFrame, at: int) -> tuple[list[str], N
     names = sorted(set(cleaned) - {*_NO_ID, *spec.no_id}, key=natural_order)
     if not names:
         moments = rows.n_unique([name for name in ("time", "part") if name in rows.columns])
-        if spec.untracked_is_one and moments >= (1 - _MOST_REPEATS_OF_A_LONE_ANIMAL) * rows.height:
+        if spec.untracked_is_one and moments >= (1 - _MOST_REPEATED_SHARE) * rows.height:
             return ["animal"], np.zeros(rows.height, np.int16)
         raise ChoiceNeeded(
             f"Column {quoted(column)} names no tracks: the detections have not been linked into "

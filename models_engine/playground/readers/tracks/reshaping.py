@@ -110,9 +110,9 @@ def parts_side_by_side(spec: TableSpec, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def on_shared_clock(rows: pl.DataFrame, objects: int) -> tuple[Floats, NDArray[np.int32]] | None:
-    """The distinct times, and each row's cell in a grid of those times by the objects.
+    """The distinct times, and each row's flat index in a grid of those times by the objects.
 
-    None unless the rows are in time order, fill most of that grid, and never share a cell. Most
+    None unless the rows are in time order, fill most of that grid, and never coincide. Most
     files are like that, and need no sorting.
     """
     codes, times = rows["code"].to_numpy(), rows["time"].to_numpy()
@@ -120,25 +120,25 @@ def on_shared_clock(rows: pl.DataFrame, objects: int) -> tuple[Floats, NDArray[n
     instants = times[starts]
     if instants.size * objects > 2 * times.size or (np.diff(instants) < 0).any():
         return None
-    first_cells = np.arange(0, instants.size * objects, objects, dtype=np.int32)
-    cells = np.repeat(first_cells, np.diff(starts, append=times.size))
-    cells += codes
-    if not (cells[1:] > cells[:-1]).all():
+    first_indices = np.arange(0, instants.size * objects, objects, dtype=np.int32)
+    indices = np.repeat(first_indices, np.diff(starts, append=times.size))
+    indices += codes
+    if not (indices[1:] > indices[:-1]).all():
         filled = np.zeros(instants.size * objects, bool)
-        filled[cells] = True
-        if np.count_nonzero(filled) < cells.size:
+        filled[indices] = True
+        if np.count_nonzero(filled) < indices.size:
             return None
-    return instants, cells
+    return instants, indices
 
 
-def in_cells(xy: Floats, cells: NDArray[np.int32], count: int) -> Floats:
-    """Each row of `xy` (rows, points, 2) in its one of `count` cells, and NaN in the others."""
-    if count == cells.size and (cells[1:] > cells[:-1]).all():
+def scatter(xy: Floats, indices: NDArray[np.int32], count: int) -> Floats:
+    """Each row of `xy` (rows, points, 2) at its index among `count`, with NaN elsewhere."""
+    if count == indices.size and (indices[1:] > indices[:-1]).all():
         return xy
     # A point is moved as one complex number, which NumPy does far faster than a pair.
     grid = np.full((count, xy.shape[1]), complex(np.nan, np.nan))
     for at, column in enumerate(np.ascontiguousarray(xy).view(complex)[..., 0].T):
-        grid[:, at][cells] = column
+        grid[:, at][indices] = column
     return grid.view(np.float64).reshape(count, -1, 2)
 
 

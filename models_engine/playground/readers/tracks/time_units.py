@@ -10,7 +10,7 @@ from models_engine.tables import ROW, quoted
 
 EPOCH_FROM = 1e8  # Times past three years count from 1970, not from the start of a recording.
 _LONGEST_FRAME_STEP = 8  # Longer steps are more often milliseconds than skipped frames.
-_FRAMES_OF_A_MOMENT = 30  # So few samples, were they frames, would be too short to be a recording.
+_FEWEST_FRAMES = 30  # So few samples, were they frames, would be too short to be a recording.
 _DAY = 86400.0
 _CLOCK = r"^(?:(?<d>\d+) DAYS?,? )?(?:(?<h>\d+):)?(?<m>\d+):(?<s>[0-5]\d(?:\.\d+)?) ?(?<p>[AP]M)?$"
 _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
@@ -24,10 +24,10 @@ def infer_unit(times: NDArray[np.float64], step: float, column: str, fps: float 
     for unit, least in (("ns", 1e17), ("us", 1e14), ("ms", 1e11), ("s", EPOCH_FROM)):
         if middle >= least:
             return unit
-    whole = (times == np.round(times)).all()
-    if fps and whole and step < _LONGEST_FRAME_STEP:
+    integers = (times == np.round(times)).all()
+    if fps and integers and step < _LONGEST_FRAME_STEP:
         return "frames"
-    may_be_ticks = (whole or step >= 2) and times.size > _FRAMES_OF_A_MOMENT
+    may_be_ticks = (integers or step >= 2) and times.size > _FEWEST_FRAMES
     may_be_days = 0 < step < 1e-3 and 20_000 < middle < 80_000
     if step >= _LONGEST_FRAME_STEP or may_be_ticks or may_be_days:
         raise ChoiceNeeded(
