@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def trackers():
-    return Path(__file__).parents[2] / "trackers"
+    return Path(__file__).parents[3] / "trackers"
 
 
 @pytest.fixture(scope="module")
