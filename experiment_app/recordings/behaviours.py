@@ -53,7 +53,7 @@ def choose_reference(collection: RecordingCollection, group: str, actor: User) -
 def units_in(collection: RecordingCollection) -> list[str]:
     """The units that the recordings' positions are in, where they say."""
     read = analyses_of(collection).filter(finished=True).values_list("facts", flat=True)
-    return sorted({facts["unit"] for facts in read} - {""})
+    return sorted({facts["unit"] for facts in read if facts} - {""})
 
 
 def store_measures(

@@ -110,7 +110,7 @@ class Playback:
             during = {
                 key: [
                     bouts[key][at]
-                    for at in np.flatnonzero((starts <= times[-1]) & (ends >= times[0]))
+                    for at in np.flatnonzero((starts <= times[-1]) & (ends >= times[0])).tolist()
                 ]
                 for key, (starts, ends) in spans.items()
             }

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
@@ -65,7 +66,7 @@ def match_scorings(
 
 
 @transaction.atomic
-def change_scoring(scoring: Scoring, changes: Mapping[str, float | None], actor: User) -> None:
+def change_scoring(scoring: Scoring, changes: Mapping[str, Any], actor: User) -> None:
     """`changes` may have the number of its `recording`, and the `start` of the tracks."""
     collection, row = scoring.collection, Scoring.objects.filter(pk=scoring.pk)
     if not abs(changes.get("start") or 0) < LATEST_START:

@@ -33,7 +33,7 @@ def table(request: SignedInRequest, collection: RecordingCollection) -> HttpResp
     context["form"] = ChaseForm(collection, behaviours.units_in(collection))
     context["chase"] = collection.chase and ChaseDefinition(**collection.chase)
     if (result := context["result"]) and result["recordings"]:
-        shown = request.GET.get("behaviour")
+        shown = request.GET.get("behaviour", "")
         shown = shown if shown in result["behaviours"] else result["behaviours"][0]
         context["behaviours"] = {name: BEHAVIOURS[name] for name in result["behaviours"]}
         context["shown"] = shown
@@ -92,7 +92,7 @@ def download(
 @needs(Role.VIEWER, model=RecordingCollection)
 def groups(request: SignedInRequest, collection: RecordingCollection) -> HttpResponse:
     recordings = collection.recordings.filter(complete=True).order_by("name", "pk")
-    context = with_table(request, collection) | {
+    context: dict[str, Any] = with_table(request, collection) | {
         "recordings": recordings,
         "ungrouped": sum(not recording.group for recording in recordings),
         "groups": values_in(collection, "group"),

@@ -30,7 +30,7 @@ def _defined(analysis: Analysis) -> list[Lane]:
         measures = measures_of(analysis, chase)
     except InputError:  # the table's page measures it, or says why it cannot
         return []
-    by_agent = defaultdict(list)
+    by_agent: dict[int, list[list[float]]] = defaultdict(list)
     for entry in measures.of(DEFINED_CHASE):
         by_agent[entry.agent] += entry.bouts.tolist()
     return [

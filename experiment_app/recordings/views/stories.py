@@ -179,7 +179,7 @@ def names(request: SignedInRequest, collection: RecordingCollection, number: int
         if request.POST.get("ids") not in (None, _digest_of_ids(objects)):
             raise InputError("The file was read again since you opened that page. No name changed.")
         typed = _names_form(analysis, objects, request.POST).texts()
-        given = {objects[at]["name"]: name for at, name in typed.items()}
+        given = {str(objects[at]["name"]): name for at, name in typed.items()}
         rename_objects(analysis, given, request.user)
     return redirect(analysis.recording)
 

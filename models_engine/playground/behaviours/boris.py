@@ -129,7 +129,8 @@ def _rows(table: "Table") -> list[Row]:
     if not table.sample:
         return []
     columns = _columns(table.names)
-    numbers = {name: columns.pop(name) for name in ("start", "stop", "time") if name in columns}
+    times = [name for name in columns if name in ("start", "stop", "time")]
+    numbers: dict[str, int] = {name: columns.pop(name) for name in times}
     modifiers = [at for at, name in enumerate(table.names) if name.lower().startswith("modifier")]
     cells = table.read(columns | {f"modifier {at}": at for at in modifiers}, numbers)
     if cells.height > MAX_ROWS:

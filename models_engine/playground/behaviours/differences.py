@@ -77,9 +77,9 @@ def differences(reference: Floats, other: Floats, alpha: float) -> list[GroupDif
         in_units = (gap + critical * error * np.array([0, -1, 1])) * spread[at]
         in_g = _noncentralities(gap / error, freedom, critical) * error / np.sqrt(both.mean())
         in_g *= 1 - 3 / (4 * freedom - 1)  # Hedges' correction for small samples
-        found[column] = GroupDifference(
-            *in_units.tolist(), *in_g.tolist(), reliable=bool(abs(gap) > critical * error)
-        )
+        (difference, low, high), (g, g_low, g_high) = in_units.tolist(), in_g.tolist()
+        reliable = bool(abs(gap) > critical * error)
+        found[column] = GroupDifference(difference, low, high, g, g_low, g_high, reliable)
     return found
 
 

@@ -212,8 +212,8 @@ class _StoryBouts:
             counted = test.bouts if test.found else ()
             bouts = as_intervals((b.start, b.end) for b in counted if name in ("pursuit", b.kind))
             rejected = test.seconds if name == "pursuit" and not test.found else None
-            verdict = test.chance_seconds, test.p_value, len(bouts) > 0, rejected
-            yield PairBehaviour(*pair, name, seconds, bouts, *verdict)
+            chance, p_value, found = test.chance_seconds, test.p_value, len(bouts) > 0
+            yield PairBehaviour(*pair, name, seconds, bouts, chance, p_value, found, rejected)
 
 
 def _in_view(motion: Motion, index: int) -> Floats:

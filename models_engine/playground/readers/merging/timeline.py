@@ -147,7 +147,7 @@ def _resampled(objects: list[Tracks], step: float) -> list[Tracks]:
 
 def _align(
     tracks: list[Tracks], instants: Floats, notes: list[str]
-) -> tuple[tuple[str, ...], Floats, Floats]:
+) -> tuple[tuple[str, ...], NDArray[np.float64], Floats]:
     """Names in natural order, times (T,) and positions (T, N, 2)."""
     names = sorted((name for track in tracks for name in track.names), key=natural_order)
     if len(names) > MAX_OBJECTS:
@@ -163,7 +163,7 @@ def _align(
                 f"{MAX_POINTS:,} for the two multiplied. Split the recording into shorter parts."
             )
         notes.append(f"With {len(names):,} objects in all, one sample in {stride} was kept.")
-    times = instants[::stride]
+    times = np.asarray(instants[::stride], np.float64)
     shape, precision = (times.size, len(names), 2), _precision(tracks, times.size * len(names))
     if len(tracks) == 1 and tracks[0].times.size == instants.size:
         order = sorted(range(len(names)), key=lambda at: natural_order(tracks[0].names[at]))

@@ -2,9 +2,9 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from models_engine.errors import InputError
+from models_engine.playground.motion.arrays import Floats
 from models_engine.playground.readers.options import SECONDS_IN, ChoiceNeeded
 from models_engine.tables import ROW, quoted
 
@@ -18,7 +18,7 @@ _NAMED_DATES = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
 _HOURS = (" %H:%M:%S%.f", " %H:%M:%S%.f%#z", " %I:%M:%S%.f %p", " %H:%M", " %I:%M %p", "")
 
 
-def infer_unit(times: NDArray[np.float64], step: float, column: str, fps: float | None) -> str:
+def infer_unit(times: Floats, step: float, column: str, fps: float | None) -> str:
     """The unit of a column named only `t` or `time`, from its sorted values and usual step."""
     middle = times[times.size // 2]
     for unit, least in (("ns", 1e17), ("us", 1e14), ("ms", 1e11), ("s", EPOCH_FROM)):
@@ -39,7 +39,7 @@ def infer_unit(times: NDArray[np.float64], step: float, column: str, fps: float 
     return "s"
 
 
-def stray_time(seconds: NDArray[np.float64]) -> int | None:
+def stray_time(seconds: Floats) -> int | None:
     """The index, among sorted times, of one that lies far from the rest, as a typing slip does."""
     if seconds.size < 5:
         return None
