@@ -26,13 +26,15 @@ class _CachingSheet(Worksheet):  # type: ignore[misc]
     This halves the time. It overrides a private method, and only loses its gain if that goes.
     """
 
+    fh: IO[str]  # the file into which XlsxWriter writes the sheet
+
     def __init__(self) -> None:
         super().__init__()
         self._xml_around_row_number = lru_cache(CACHED_CELLS)(self._render)
 
     def _render(self, column: int, cell: Any) -> list[str]:
-        file: IO[str] = self.fh  # type: ignore[has-type]
-        self.fh = rendered = io.StringIO()
+        file, rendered = self.fh, io.StringIO()
+        self.fh = rendered
         super()._write_cell(0, column, cell)
         self.fh = file
         return rendered.getvalue().split("1", 1)  # it starts like <c r="B1"

@@ -16,7 +16,7 @@ from experiment_app.jobs.queue import Cancelled, start_job
 from experiment_app.models import Job, JobChunk, Study
 from experiment_app.participation.erasure import record_use
 from experiment_app.results.reports import Filters
-from experiment_app.storage.chunks import CHUNK_BYTES
+from experiment_app.storage.chunks import CHUNK_BYTES, delete_chunks, read_chunks
 from experiment_app.storage.snapshot import snapshot
 from experiment_app.storage.transactions import short_transaction
 from models_engine.errors import InputError
@@ -67,7 +67,7 @@ def fetch(job: Job, file: IO[bytes], actor: User) -> str:
     assert job.result
     assert job.team_id
     with snapshot():
-        file.writelines(job.chunks.order_by("number").values_list("data", flat=True).iterator(4))
+        file.writelines(read_chunks(job.chunks.all()))
     if file.tell() != job.result["bytes"]:
         raise InputError("This workbook is no longer stored. Ask for a new one.")
     log(job.team_id, actor, f"exported {job.result['file_name']}")
@@ -76,7 +76,7 @@ def fetch(job: Job, file: IO[bytes], actor: User) -> str:
 
 def delete_expired() -> None:
     for job in _expired():
-        _delete_chunks(job)
+        delete_chunks(job.chunks.all())
         job.delete()
 
 
@@ -86,7 +86,7 @@ def _expired() -> QuerySet[Job]:
 
 
 def _store(job: Job, file: IO[bytes]) -> None:
-    _delete_chunks(job)  # those of an attempt whose worker was killed
+    delete_chunks(job.chunks.all())  # those of an attempt whose worker was killed
     file.seek(0)
     for number, data in enumerate(iter(partial(file.read, CHUNK_BYTES), b"")):
         with short_transaction():
@@ -94,9 +94,3 @@ def _store(job: Job, file: IO[bytes]) -> None:
             if not Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING).exists():
                 raise Cancelled
             JobChunk.objects.create(job=job, number=number, data=data)
-
-
-def _delete_chunks(job: Job) -> None:
-    for pk in list(job.chunks.values_list("pk", flat=True)):
-        with short_transaction():
-            job.chunks.filter(pk=pk).delete()

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
-from experiment_app.models import Source
+from experiment_app.management.filters import add_filter_arguments, filters_from
 from experiment_app.predictions.cache import paper_predictions
 from experiment_app.results.figures import tables
-from experiment_app.results.jobs import fit as fit_job
-from experiment_app.results.reports import Filters, analysis, people_by_source
+from experiment_app.results.jobs.fit import run_here
+from experiment_app.results.reports import analysis, people_by_source
 from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.provenance import simulated_notice
 
@@ -20,24 +20,19 @@ class Command(ChaselabCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
-        parser.add_argument("--source", choices=Source.values, default=Source.LIVE.value)
+        add_filter_arguments(parser)
         parser.add_argument("--fit", action="store_true", help="also fit the models' parameters")
         parser.add_argument("--json", action="store_true", help="print every number as JSON")
-        parser.add_argument("--protocol-version", type=int, metavar="N", help="this version alone")
-        parser.add_argument("--excluded", action="store_true", help="include excluded people")
-        parser.add_argument("--unfinished", action="store_true", help="include unfinished runs")
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
-        filters = Filters(
-            *map(options.__getitem__, ("source", "protocol_version", "excluded", "unfinished"))
-        )
+        filters = filters_from(options)
         selection = filters.select(study)
         with progress_bar("Solving the mazes") as progress:
             paper_predictions(selection.protocol.stimulus_set, progress)
         if options["fit"] and ((stored := latest_fit(selection)) is None or stored["outdated"]):
             with progress_bar("Solving the grid of parameters") as progress:
-                fit_job.run_here(study, filters, progress)
+                run_here(study, filters, progress)
         result = analysis(selection, options["fit"])
 
         for version in result["versions_left_out"]:

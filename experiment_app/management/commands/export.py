@@ -6,9 +6,8 @@ from typing import IO, Any
 
 from experiment_app.data.exports.downloads import ARCHIVE, FILE_KINDS, TABLES, WORKBOOK, Download
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
-from experiment_app.models import Source
+from experiment_app.management.filters import add_filter_arguments, filters_from
 from experiment_app.predictions.cache import paper_predictions
-from experiment_app.results.reports import Filters
 from experiment_app.storage.output_files import output_file
 from experiment_app.studies.provenance import has_simulated
 
@@ -22,10 +21,7 @@ class Command(ChaselabCommand):
         what.add_argument("--table", choices=TABLES)
         what.add_argument("--workbook", type=Path, metavar="FILE.xlsx", help="every table")
         what.add_argument("--archive", type=Path, metavar="FILE.zip", help="de-identified")
-        parser.add_argument("--source", choices=Source.values, default=Source.LIVE.value)
-        parser.add_argument("--protocol-version", type=int, metavar="N", help="only this version")
-        parser.add_argument("--excluded", action="store_true", help="analyse these people too")
-        parser.add_argument("--unfinished", action="store_true", help="analyse these people too")
+        add_filter_arguments(parser)
         parser.add_argument(
             "--recruiter-ids", action="store_true", help="add them to the participants table"
         )
@@ -33,10 +29,7 @@ class Command(ChaselabCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         study, source = find_study(options["study"]), options["source"]
         name = options["table"] or (ARCHIVE if options[ARCHIVE] else WORKBOOK)
-        filters = Filters(
-            source, options["protocol_version"], options["excluded"], options["unfinished"]
-        )
-        download = Download(study, name, filters, options["recruiter_ids"])
+        download = Download(study, name, filters_from(options), options["recruiter_ids"])
         if name in TABLES:
             # Nothing is printed until all of it has been read, so a failure leaves no half table.
             with tempfile.TemporaryFile() as file:

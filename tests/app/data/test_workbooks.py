@@ -3,6 +3,7 @@ import shutil
 import subprocess
 from datetime import timedelta
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -62,6 +63,13 @@ def test_a_long_table_carries_on_in_further_sheets(count, sheets):
 def test_text_stays_text(texts):
     cells = openpyxl.load_workbook(written([(text, -1) for text in texts]))["t"]["A"][1:]
     assert [(cell.data_type, unescape(cell.value)) for cell in cells] == [("s", t) for t in texts]
+
+
+def test_caching_cells_changes_nothing_in_the_sheet(monkeypatch):
+    rows = [(text, number % 3) for number, text in enumerate([*TRICKY_TEXTS, "1", None] * 12)]
+    cached = ZipFile(written(rows)).read("xl/worksheets/sheet1.xml")
+    monkeypatch.setattr("experiment_app.downloads.workbooks._CachingSheet", None)
+    assert ZipFile(written(rows)).read("xl/worksheets/sheet1.xml") == cached
 
 
 def test_libreoffice_opens_an_export_and_finds_text_still_text(study, tmp_path, require):

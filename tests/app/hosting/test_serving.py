@@ -87,6 +87,10 @@ def test_a_dead_worker_is_replaced_and_nothing_outlives_a_killed_server():
         server.wait_until_idle()
         worker.kill()
         server.wait_for("Starting another")
+        wait_until(workers, "the second worker", 60)
+        (worker,) = workers()
+        worker.parent().kill()  # django-q2's own supervisor
+        wait_until(lambda: is_gone(worker), "its children to end", 10)
         installation.python(SIMULATE)
         wait_until(lambda: installation.jobs("simulate") == ["done"], "another worker's work", 60)
 
