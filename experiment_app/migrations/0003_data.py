@@ -4,6 +4,7 @@ This changes no schema: PostgreSQL alters no table after its rows changed in the
 """
 
 import json
+from collections import Counter
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -45,12 +46,18 @@ def link_jobs(apps: Any, schema_editor: Any) -> None:
 
 
 def count_simulations(apps: Any, schema_editor: Any) -> None:
-    """A waiting simulation named a total to reach; now it names how many to add."""
+    """A waiting simulation named a total to reach; now it names how many to add.
+
+    Jobs that named the same total, as after a double click, must still reach it only once.
+    """
     people = apps.get_model("experiment_app", "Participant").objects
     jobs = apps.get_model("experiment_app", "Job").objects
-    for job in jobs.filter(kind="simulate", status="running"):
+    promised: Counter[int] = Counter()  # by each team's earlier jobs
+    for job in jobs.filter(kind="simulate", status="running").order_by("created_at"):
         done = people.filter(study__team=job.team_id, source="simulated", status="finished")
-        job.inputs["participants"] = max(0, job.inputs.pop("until") - done.count())
+        to_add = max(0, job.inputs.pop("until") - done.count() - promised[job.team_id])
+        promised[job.team_id] += to_add
+        job.inputs["participants"] = to_add
         job.save()
 
 
