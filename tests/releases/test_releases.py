@@ -1,17 +1,16 @@
 """What each release stored must open whole in this one. Scripts made every answer in them."""
 
 import csv
-import gzip
 import io
 from pathlib import Path
 
 import pytest
 
-from benchmarks.servers import Installation
 from benchmarks.stocked import COLLECTION, LAB_SET, STUDY
 from tests.releases.keep import EXPORTS
+from tests.releases.kept import opened
 
-RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/backup.zip"))]
+RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/live-judgments.csv"))]
 PAGES = {
     f"/studies/{STUDY}/results/fit/?source=simulated": "verdict is withdrawn",
     f"/studies/{STUDY}/payments/": "scripted-1",
@@ -48,14 +47,8 @@ def test_a_release_is_kept():
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 @pytest.mark.parametrize("kept_as", ["database", "backup"])
 def test_it_opens_whole(release, kept_as):
-    with Installation() as site:
-        if kept_as == "backup":
-            site.run("restore", release / "backup.zip")
-        else:
-            site.data.mkdir()
-            database = gzip.decompress((release / "chaselab.sqlite3.gz").read_bytes())
-            (site.data / "chaselab.sqlite3").write_bytes(database)
-            site.run("migrate")
+    with opened(release, kept_as) as site:
+        site.run("migrate")
         for study, table, source in EXPORTS:
             then = rows((release / f"{source}-{table}.csv").read_text())
             now = rows(site.run("export", study, f"--table={table}", f"--source={source}"))
