@@ -1,6 +1,7 @@
 """Studies, and the frozen versions of their protocols."""
 
 import secrets
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from django.db import models
@@ -44,13 +45,18 @@ class Study(TeamOwned):
         """What the next participant gets."""
         return _parse(self.protocol_json)
 
+    def present_version(self) -> "Version | None":
+        """The frozen version of the present protocol, if there is one yet."""
+        with suppress(Version.DoesNotExist):
+            return self.versions.get(digest=self.protocol.digest)
+        return None
+
     @property
     def stimuli_digest(self) -> str:
         """What `Version.stimuli_digest` is, or will be, for the present protocol."""
+        if frozen := self.present_version():
+            return frozen.stimuli_digest
         protocol = self.protocol
-        frozen = self.versions.filter(digest=protocol.digest)
-        for digest in frozen.values_list("stimuli_digest", flat=True):
-            return digest
         for version in self.versions.order_by("-number").iterator(chunk_size=1):
             if version.protocol.clips == protocol.clips:
                 return version.stimuli_digest

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from experiment_app.accounts.teams import log
 from experiment_app.models import Participant, RecruiterId, Source, Study, Version
+from experiment_app.participation.answering import find_run
 from experiment_app.participation.withdrawal import barred_outcome, has_withdrawn
 from experiment_app.protocol.counterbalance import CONDITIONS, emptiest_condition
 from experiment_app.protocol.schema import Protocol
@@ -97,8 +98,9 @@ def _last_seen(person: Participant) -> datetime:
 
 def find_returning(study: Study, arrival: Arrival) -> Participant | None:
     """The run that a visitor already has, known by their token or their submission."""
-    if participant := Participant.objects.filter(token=arrival.token).first():
-        if participant.study_id != study.pk:
+    if run := find_run(arrival.token):
+        participant = study.participants.filter(pk=run.participant_id).first()
+        if participant is None:
             raise Refused("unknown_run")
         return participant
     if has_withdrawn(arrival.token):
@@ -167,7 +169,7 @@ def _enrol(study: Study, arrival: Arrival, consented_to: str) -> Participant:
     if participant := find_returning(study, arrival):
         return participant
     source = source_for(study, arrival.pilot_key)
-    version = study.versions.filter(digest=study.protocol.digest).first()
+    version = study.present_version()
     stimuli_digest = version.stimuli_digest if version else study.stimuli_digest
     taken = admit(study, source, places_taken(study, source, stimuli_digest))
     if consented_to != study.protocol.digest:

@@ -85,10 +85,8 @@ def describe_run(participant: Participant) -> dict[str, Any]:
     """A run as its browser needs it. The code and redirect come only once it has ended."""
     assert participant.cell is not None
     assert participant.seed is not None
-    positions = (
-        participant.trials.values_list("position", flat=True) if participant.answered else []
-    )
-    stored: dict[str, Any] = {f"trials/{position}": {} for position in positions}
+    trials = participant.trials.values_list("position", flat=True) if participant.answered else []
+    stored: dict[str, Any] = {f"trials/{position}": {} for position in trials}
     for check in participant.checks.all():
         stored[f"{check.kind}/{check.number}"] = {"answers": check.answers}
     return {

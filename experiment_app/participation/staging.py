@@ -80,7 +80,6 @@ def discard_abandoned(study: Study) -> None:
 
 def in_batches(people: list[Participant]) -> Iterator[list[Participant]]:
     most = max((person.answered for person in people), default=0)
-    size = max(
-        1, TRIALS_PER_TRANSACTION // (most + 10)
-    )  # a person costs about as much as ten trials
+    # Storing a person costs about as much as storing ten trials.
+    size = max(1, TRIALS_PER_TRANSACTION // (most + 10))
     return (people[start : start + size] for start in range(0, len(people), size))

@@ -37,12 +37,11 @@ def lock(study: Study) -> None:
 
 @transaction.atomic
 def freeze(study: Study) -> Version:
-    """The version that holds the study's present protocol, made if there is none yet."""
+    """The version of the study's present protocol, made if there is none yet."""
     lock(study)
-    protocol = study.protocol
-    return study.versions.filter(digest=protocol.digest).first() or study.versions.create(
+    return study.present_version() or study.versions.create(
         number=study.versions.count() + 1,
-        digest=protocol.digest,
+        digest=study.protocol.digest,
         stimuli_digest=study.stimuli_digest,
         protocol_json=study.protocol_json,
     )

@@ -18,7 +18,7 @@ class Selection:
     protocol: Protocol  # the newest with these stimuli, and so with their newest labels
     stimuli_digest: str  # as in Version, so it stays the same when labels change
     versions: list[Version]
-    versions_left_out: list[Version]  # these hold data on other stimuli; say so wherever shown
+    versions_left_out: list[Version]  # these have data on other stimuli; say so wherever shown
     participants: QuerySet[Participant]
 
 
