@@ -108,6 +108,11 @@ def use_pasted_codes(exits: dict[str, dict[str, str]]) -> None:
         exit_["code"] = pasted(exit_)
 
 
+def run_deferred_checks(apps: Any, schema_editor: Any) -> None:
+    """Let later migrations alter these tables even in `restore`, which is one transaction."""
+    schema_editor.connection.check_constraints()
+
+
 class Migration(migrations.Migration):
     dependencies = [("experiment_app", "0002_schema")]
 
@@ -119,4 +124,5 @@ class Migration(migrations.Migration):
         migrations.RunPython(mark_stories_outdated),
         migrations.RunPython(pool_relabelled_stimuli),
         migrations.RunPython(upgrade_studies),
+        migrations.RunPython(run_deferred_checks),
     ]
