@@ -20,7 +20,8 @@ from benchmarks import narratives_walkers as walkers
 from benchmarks.narratives import DIRECTIONS
 from benchmarks.narratives_data import Recording
 from benchmarks.narratives_scores import Entry
-from models_engine.playground import GAMES, Trajectory, analysis, confidence, narrate, simulate_game
+from models_engine.playground import GAMES, Trajectory, analysis, narrate, simulate_game
+from models_engine.playground.inference import confidence
 from models_engine.playground.inference.relations import RELATION_NAMES, Relation
 from models_engine.playground.motion.arrays import Floats, runs
 
