@@ -4,7 +4,6 @@ import secrets
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from experiment_app.accounts.teams import log
 from experiment_app.jobs.queue import cancel_job, start_job
@@ -12,6 +11,7 @@ from experiment_app.models import Job, Source, Study
 from experiment_app.participation.erasure import clear_source
 from experiment_app.predictions.cache import paper_predictions
 from experiment_app.results.simulation import batch_size, simulate
+from experiment_app.storage.transactions import short_transaction
 from models_engine.progress import Progress
 
 
@@ -33,7 +33,7 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> int:
     paper_predictions(study.protocol.stimulus_set)  # solve before any lock is held
     running = Job.objects.select_for_update().filter(pk=job.pk, status=Job.Status.RUNNING)
     while True:
-        with transaction.atomic():
+        with short_transaction():
             present = running.first()
             added: int = (present.result or 0) if present else wanted
             count = min(wanted - added, batch_size(study))
