@@ -55,7 +55,9 @@ class Participant(models.Model):
     recruiter = models.CharField(max_length=10, blank=True)  # the study's, when a live run began
     completion_code = models.CharField(max_length=100, default=new_completion_code)  # as shown
 
-    cell = models.PositiveSmallIntegerField(null=True)  # index into CONDITIONS; null if imported
+    cell = models.PositiveSmallIntegerField(
+        null=True
+    )  # the counterbalancing group; null if imported
     seed = models.BigIntegerField(null=True)
 
     status = models.CharField(max_length=12, choices=Status.choices, default=Status.ACTIVE)

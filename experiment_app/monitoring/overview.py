@@ -6,7 +6,7 @@ from statistics import median
 
 from experiment_app.models import Participant, Source, Study
 from experiment_app.participation.automation import CLOCK_TOLERANCE_SECONDS
-from experiment_app.protocol.counterbalance import CONDITIONS
+from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.counts import (
     ABANDONED,
@@ -40,7 +40,7 @@ class HeadCount:
 @dataclass
 class Overview:
     total: HeadCount
-    conditions: list[HeadCount]
+    groups: list[HeadCount]
     dropouts: dict[str, int]
     median_duration: timedelta | None = None  # of usable people
     on_other_stimuli: int = 0
@@ -53,12 +53,14 @@ def monitor(study: Study, source: str) -> Overview:
     """Counts for one source, on the study's present stimuli."""
     protocol = study.protocol
     target = protocol.procedure.target if source == Source.LIVE else None
-    conditions = [
-        HeadCount(condition.label, len(range(number, target, len(CONDITIONS))) if target else None)
-        for number, condition in enumerate(CONDITIONS)
+    groups = [
+        HeadCount(
+            group.label, len(range(number, target, len(COUNTERBALANCE_GROUPS))) if target else None
+        )
+        for number, group in enumerate(COUNTERBALANCE_GROUPS)
     ]
     stages = _stage_names(protocol.trial_count)
-    result = Overview(HeadCount("All", target), conditions, dict.fromkeys(stages.values(), 0))
+    result = Overview(HeadCount("All", target), groups, dict.fromkeys(stages.values(), 0))
     people = counted(study, source).only(
         "study", "version", "label", "cell", "answered", "automation", "decision", "consented_at",
         "finished_at",
@@ -66,9 +68,7 @@ def monitor(study: Study, source: str) -> Overview:
     versions = study.versions.in_bulk()
     durations = []
     for person in people:
-        for count in (
-            [result.total] if person.cell is None else [result.total, conditions[person.cell]]
-        ):
+        for count in [result.total] if person.cell is None else [result.total, groups[person.cell]]:
             setattr(count, person.category, getattr(count, person.category) + 1)
         if person.category == ABANDONED:
             stage = stages.get(person.answered, AFTER_THE_TRIALS)

@@ -16,7 +16,11 @@ from django.utils import timezone
 from experiment_app.models import Check, Participant, Version
 from experiment_app.participation.automation import record_webdriver
 from experiment_app.participation.exclusion import SET_BY_RULES, apply_rules
-from experiment_app.protocol.counterbalance import CONDITIONS, attention_checks, trial_order
+from experiment_app.protocol.counterbalance import (
+    COUNTERBALANCE_GROUPS,
+    attention_checks,
+    trial_order,
+)
 from experiment_app.protocol.schema import Protocol
 from experiment_app.storage.group_commit import commit
 from models_engine.errors import InputError
@@ -45,7 +49,7 @@ class Run:
 
     participant_id: int
     status: str
-    condition: int
+    group: int
     seed: int
     protocol: Protocol
 
@@ -87,7 +91,7 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
     with a trial missing, nor have every trial stored without being finished. `webdriver` is
     the browser's report that a program controls it.
     """
-    protocol, condition = run.protocol, CONDITIONS[run.condition]
+    protocol, group = run.protocol, COUNTERBALANCE_GROUPS[run.group]
     if run.status == Participant.Status.FAILED_CHECK:
         raise InputError("This run ended at the comprehension check.")
     order = trial_order(run.seed, protocol.trial_count // 2)
@@ -97,7 +101,7 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
     now = timezone.now()
     deadline = now + timedelta(minutes=protocol.procedure.idle_minutes)
     now_sql, deadline_sql = map(connection.ops.adapt_datetimefield_value, (now, deadline))
-    shared = (run.participant_id, now_sql, condition.a_is_red, condition.approach_first)
+    shared = (run.participant_id, now_sql, group.a_is_red, group.approach_first)
     rows = [(*shared, *order[answer.position - 1], *answer) for answer in answers]
 
     def write() -> int:

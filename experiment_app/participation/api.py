@@ -23,7 +23,7 @@ from experiment_app.participation.enrolment import (
 )
 from experiment_app.participation.script import describe_run
 from experiment_app.participation.withdrawal import has_withdrawn, withdraw
-from experiment_app.protocol.counterbalance import CONDITIONS
+from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
 from experiment_app.studies.recruiters import ID_PATTERN, RECRUITERS
 from experiment_app.web.parsing import BoundedJSONParser
 from models_engine.comparison import RESPONSES
@@ -190,7 +190,8 @@ class TrialView(ParticipantView):
         """Store a trial's answers. `stored` is false if it had answers already; those are kept."""
         values = self.read(request)
         a, b = (
-            RESPONSES.index(values.pop(colour)) for colour in CONDITIONS[self.run.condition].colours
+            RESPONSES.index(values.pop(colour))
+            for colour in COUNTERBALANCE_GROUPS[self.run.group].colours
         )
         webdriver = values.pop("webdriver")
         stored = save_answers(self.run, [Answer(position, a, b, **values)], webdriver)

@@ -1,4 +1,4 @@
-"""Admitting people, and keeping the four conditions balanced as they come and go."""
+"""Admitting people, and keeping the four counterbalancing groups balanced as they come and go."""
 
 import secrets
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from experiment_app.accounts.teams import log
 from experiment_app.models import Participant, RecruiterId, Source, Study, Version
 from experiment_app.participation.answering import find_run
 from experiment_app.participation.withdrawal import barred_outcome, has_withdrawn
-from experiment_app.protocol.counterbalance import CONDITIONS, emptiest_condition
+from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS, emptiest_group
 from experiment_app.protocol.schema import Protocol
 from experiment_app.storage.group_commit import commit
 from experiment_app.studies.counts import comparable, is_active
@@ -43,11 +43,11 @@ class Arrival:
 
 
 def places_taken(study: Study, source: str, stimuli_digest: str = "") -> list[int]:
-    """Usable and active people in each condition, by default on the present stimuli."""
+    """Usable and active people in each group, by default on the present stimuli."""
     people = comparable(study, source, stimuli_digest or study.stimuli_digest)
     placed = people.filter(Q(status=Participant.Status.FINISHED) | is_active(), excluded=False)
     counts = dict(placed.values_list("cell").annotate(Count("pk")))
-    return [counts.get(number, 0) for number in range(len(CONDITIONS))]
+    return [counts.get(number, 0) for number in range(len(COUNTERBALANCE_GROUPS))]
 
 
 def source_for(study: Study, pilot_key: str) -> Source:
@@ -59,7 +59,7 @@ def source_for(study: Study, pilot_key: str) -> Source:
 
 
 def admit(study: Study, source: str, taken: list[int]) -> list[int]:
-    """The counts by which to choose a newcomer's condition, unless there is no place for them."""
+    """The counts by which to choose a newcomer's group, unless there is no place for them."""
     if source != Source.LIVE:
         return taken
     if study.status != Study.Status.OPEN:
@@ -82,9 +82,9 @@ def admit(study: Study, source: str, taken: list[int]) -> list[int]:
 
 
 def _covers(taken: list[int], target: int) -> bool:
-    """Late finishers can overfill one condition; that must not leave another short."""
-    emptiest = emptiest_condition(taken)
-    return taken[emptiest] * len(CONDITIONS) + emptiest >= target
+    """Late finishers can overfill one group; that must not leave another short."""
+    emptiest = emptiest_group(taken)
+    return taken[emptiest] * len(COUNTERBALANCE_GROUPS) + emptiest >= target
 
 
 def _timeout(protocol: Protocol, answered: int) -> timedelta:
@@ -146,14 +146,14 @@ def check_arrival(study: Study, arrival: Arrival) -> Participant | None:
 
 
 def take_place(version: Version, source: str, taken: list[int], seed: int) -> Participant:
-    """An unsaved participant in the emptiest condition, who is then counted in `taken`."""
-    condition = emptiest_condition(taken)
-    taken[condition] += 1
+    """An unsaved participant in the emptiest group, who is then counted in `taken`."""
+    group = emptiest_group(taken)
+    taken[group] += 1
     return Participant(
         study_id=version.study_id,
         version=version,
         source=source,
-        cell=condition,
+        cell=group,
         seed=seed,
         holds_until=timezone.now() + _timeout(version.protocol, answered=0),
     )

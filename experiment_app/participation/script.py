@@ -10,7 +10,11 @@ from django.conf import settings
 from experiment_app.models import Participant, Study
 from experiment_app.participation.answering import COMPREHENSION_TRIES
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS
-from experiment_app.protocol.counterbalance import CONDITIONS, attention_checks, trial_order
+from experiment_app.protocol.counterbalance import (
+    COUNTERBALANCE_GROUPS,
+    attention_checks,
+    trial_order,
+)
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import LABELS, to_html
 from experiment_app.studies.recruiters import exit_url
@@ -31,9 +35,9 @@ def wording(protocol: Protocol) -> dict[str, Any]:
     }
 
 
-def script(protocol: Protocol, condition_number: int, seed: int) -> dict[str, Any]:
+def script(protocol: Protocol, group_number: int, seed: int) -> dict[str, Any]:
     """Everything that one person will see, in order."""
-    condition, procedure = CONDITIONS[condition_number], protocol.procedure
+    group, procedure = COUNTERBALANCE_GROUPS[group_number], protocol.procedure
     stimuli = protocol.stimulus_set.stimuli
     mazes: dict[tuple[str, ...], int] = {}
 
@@ -49,17 +53,17 @@ def script(protocol: Protocol, condition_number: int, seed: int) -> dict[str, An
         ),
         "reports_webdriver": protocol.exclusion.automation,
         "choppy": _choppy_rule(protocol),
-        "options": condition.options,
+        "options": group.options,
         "questions": [asdict(question) for question in protocol.questions],
         "tries": COMPREHENSION_TRIES,
         "example": clip(EXAMPLE, a_is_red=True),
-        "practice": clip(PRACTICE, condition.a_is_red) if procedure.practice else None,
+        "practice": clip(PRACTICE, group.a_is_red) if procedure.practice else None,
         "attention": [
-            {"before": before, "answer": answer, "clip": clip(PRACTICE, condition.a_is_red)}
+            {"before": before, "answer": answer, "clip": clip(PRACTICE, group.a_is_red)}
             for before, answer in attention_checks(protocol.trial_count, procedure.attention_checks)
         ],
         "trials": [
-            clip((protocol.flipped_stimuli if flipped else stimuli)[index], condition.a_is_red)
+            clip((protocol.flipped_stimuli if flipped else stimuli)[index], group.a_is_red)
             for index, flipped in trial_order(seed, len(stimuli))
         ],
         "mazes": list(mazes),

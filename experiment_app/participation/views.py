@@ -18,7 +18,7 @@ from experiment_app.models import Role, Study
 from experiment_app.participation.erasure import plain_receipt
 from experiment_app.participation.script import exit_to_show, script, wording
 from experiment_app.participation.withdrawal import withdraw_by_receipt
-from experiment_app.protocol.counterbalance import CONDITIONS
+from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
 from experiment_app.studies.recruiters import RECRUITERS, is_service, link_parameter
 
 # The final pages that a browser can reach without a run, and the outcome of each. Those with no
@@ -44,8 +44,8 @@ def participate(request: HttpRequest, link: str) -> HttpResponse:
 @needs(Role.VIEWER)
 def preview(request: SignedInRequest, study: Study) -> HttpResponse:
     """The study as a participant sees it, with nothing stored."""
-    condition, seed = secrets.randbelow(len(CONDITIONS)), secrets.randbits(48)
-    return _runner(request, study, preview=script(study.protocol, condition, seed))
+    group, seed = secrets.randbelow(len(COUNTERBALANCE_GROUPS)), secrets.randbits(48)
+    return _runner(request, study, preview=script(study.protocol, group, seed))
 
 
 def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""Who sees what: the four between-participant conditions, and each person's order of trials."""
+"""Who sees what: the four counterbalancing groups, and each person's order of trials."""
 
 import hashlib
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 
 @dataclass(frozen=True)
-class Condition:
+class CounterbalanceGroup:
     a_is_red: bool
     approach_first: bool
 
@@ -26,15 +26,15 @@ class Condition:
         return f"a is {self.colours[0]}, {self.options[0].capitalize()} first"
 
 
-CONDITIONS = (
-    Condition(True, True),
-    Condition(False, False),
-    Condition(True, False),
-    Condition(False, True),
+COUNTERBALANCE_GROUPS = (
+    CounterbalanceGroup(True, True),
+    CounterbalanceGroup(False, False),
+    CounterbalanceGroup(True, False),
+    CounterbalanceGroup(False, True),
 )
 
 
-def emptiest_condition(counts: Sequence[int]) -> int:
+def emptiest_group(counts: Sequence[int]) -> int:
     return counts.index(min(counts))
 
 

@@ -23,7 +23,7 @@ class Procedure(Section):
         le=1_000_000,
         title="Target N",
         description="Admission stops when this many people are usable or still taking part. "
-        "A multiple of 4 fills the four conditions evenly. Empty: no limit.",
+        "A multiple of 4 fills the four counterbalancing groups evenly. Empty: no limit.",
     )
     language: str = Field(
         default="en",

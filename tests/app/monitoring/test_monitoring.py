@@ -56,7 +56,7 @@ def add_people(study, labels, source="imported", **fields):
     )
 
 
-def test_the_monitor_counts_conditions_and_where_people_left(study):
+def test_the_monitor_counts_groups_and_where_people_left(study):
     finish_in(study, 60)
     for answered in (0, 2, 2):
         visitor = Visitor(study).enrolled()
@@ -64,7 +64,7 @@ def test_the_monitor_counts_conditions_and_where_people_left(study):
             visitor.answer(position)
         go_quiet(visitor)
     seen = monitor(study, "live")
-    assert [(row.usable, row.abandoned) for row in seen.conditions[:2]] == [(1, 0), (0, 3)]
+    assert [(row.usable, row.abandoned) for row in seen.groups[:2]] == [(1, 0), (0, 3)]
     left = {stage: count for stage, count in seen.dropouts.items() if count}
     assert left == {"Instructions": 1, "Trial 3": 2}
 

@@ -22,16 +22,16 @@ from tests.people import (
 )
 
 
-def condition_sizes(study):
+def group_sizes(study):
     return sorted(Counter(study.participants.values_list("cell", flat=True)).values())
 
 
 @pytest.mark.django_db(transaction=True)
-def test_forty_at_once_give_ten_per_condition_and_the_rest_are_turned_away(owner):
+def test_forty_at_once_give_ten_per_group_and_the_rest_are_turned_away(owner):
     study = open_study(owner, target=40)
     responses = at_once([Visitor(Study.objects.get(pk=study.pk)).join for _ in range(44)])
     assert Counter(response.status_code for response in responses) == {200: 40, 409: 4}
-    assert condition_sizes(study) == [10, 10, 10, 10]
+    assert group_sizes(study) == [10, 10, 10, 10]
 
 
 def test_a_visit_stores_nothing_before_consent(study):
@@ -59,7 +59,7 @@ def test_an_abandoned_place_reopens_and_a_late_finisher_is_kept_and_flagged(owne
     assert slow.row in to_be_paid(study)
 
 
-def test_an_overfull_condition_does_not_leave_another_short(owner):
+def test_an_overfull_group_does_not_leave_another_short(owner):
     study = open_study(owner, target=4)
     visitors = [Visitor(study).enrolled() for _ in range(4)]
     go_quiet(visitors[0])

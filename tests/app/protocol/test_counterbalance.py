@@ -1,7 +1,11 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment_app.protocol.counterbalance import CONDITIONS, attention_checks, trial_order
+from experiment_app.protocol.counterbalance import (
+    COUNTERBALANCE_GROUPS,
+    attention_checks,
+    trial_order,
+)
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
 
@@ -18,7 +22,7 @@ def test_an_order_never_changes_between_releases():
 
 
 def test_the_cells_cross_colour_with_option_order():
-    assert {(cell.colours[0], cell.options) for cell in CONDITIONS} == {
+    assert {(cell.colours[0], cell.options) for cell in COUNTERBALANCE_GROUPS} == {
         (colour, (*goals, "cant_tell"))
         for colour in ("red", "green")
         for goals in [("approaching", "avoiding"), ("avoiding", "approaching")]
