@@ -171,7 +171,13 @@ def _on_its_own(
 def _at_speed(motion: Motion, agent: int, start: int, stop: int) -> Spans:
     """The parts of a chase in which the agent ran, and did not just amble on the same way."""
     speeds = motion.speeds[start:stop, agent]
-    running = start + np.flatnonzero(speeds >= p.CHASE_SPEED_SHARE * pace_of(speeds))
+    fast = speeds >= p.CHASE_SPEED_SHARE * pace_of(speeds)
+    # Smoothing understates the speed where a track begins or ends, so its neighbour decides.
+    for edge, inner, outer in ((0, 1, start - 1), (-1, -2, stop)):
+        seen = 0 <= outer < len(motion.times) and not np.isnan(motion.positions[outer, agent, 0])
+        if not seen and fast.size > 1:
+            fast[edge] = fast[inner]
+    running = start + np.flatnonzero(fast)
     parts = np.split(running, 1 + np.flatnonzero(np.diff(running) > motion.frames(p.CHASE_PAUSE)))
     return [(int(part[0]), int(part[-1]) + 1) for part in parts if part.size >= motion.frames(1)]
 
