@@ -21,6 +21,10 @@ def issue_token(user: User, name: str) -> str:
     return secret
 
 
+def revoke_token(token: ApiToken) -> None:
+    token.delete()
+
+
 def token_of(user: User, secret: str) -> ApiToken | None:
     return user.api_tokens.filter(digest=_digest(secret)).first()
 

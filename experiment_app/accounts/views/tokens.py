@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest
 from experiment_app.accounts.forms import TokenForm
 from experiment_app.accounts.teams import visible_to
-from experiment_app.accounts.tokens import issue_token, token_of
+from experiment_app.accounts.tokens import issue_token, revoke_token, token_of
 from experiment_app.models import Source, Study
 from experiment_app.web.forms import reporting_to
 from experiment_app.web.links import absolute
@@ -59,6 +59,6 @@ def _example(request: SignedInRequest) -> dict[str, object]:
 
 @require_POST
 def revoke(request: SignedInRequest, number: int) -> HttpResponse:
-    get_object_or_404(request.user.api_tokens, pk=number).delete()
+    revoke_token(get_object_or_404(request.user.api_tokens, pk=number))
     messages.success(request, "The token is revoked.")
     return redirect(f"{reverse('api-tokens')}?{request.GET.urlencode()}".removesuffix("?"))
