@@ -61,7 +61,7 @@ def who_simulated(context: template.Context) -> str:
 
 @register.simple_tag
 def seen(**values: object) -> SafeString:
-    """Inside a form, records the stored values that the page showed. See forms/editing.py."""
+    """Inside a form, records the stored values that the page showed. See web/editing.py."""
     return seen_input(values)
 
 
@@ -74,6 +74,18 @@ def clip_player(stimulus: Stimulus) -> SafeString:
         "<canvas></canvas></button>",
         clip,
         stimulus.id,
+    )
+
+
+@register.simple_block_tag
+def table(content: str, label: str, css_class: str = "") -> SafeString:
+    """A table that scrolls sideways on a narrow screen, also from the keyboard."""
+    return format_html(
+        '<div class="scroll" tabindex="0" role="group" aria-label="{}">'
+        '<table class="{}">{}</table></div>',
+        label,
+        css_class,
+        content,
     )
 
 
