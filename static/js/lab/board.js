@@ -1,21 +1,12 @@
 /** The editor's picture: the maze, both whole paths, illegal steps and the keyboard's cursor. */
 
-import { drawAgents, drawMaze } from "../maze/draw.js";
+import { centre, drawAgents, drawMaze } from "../maze/draw.js";
 import { ROLES } from "./drawing.js";
 
 /** @import { Layout, Square } from "../maze/draw.js" */
 /** @import { Drawing } from "./types.js" */
 
 const TRACKS = { a: "#b92a1080", b: "#12917480" };
-
-/**
- * @param {Layout} layout
- * @param {Square} square
- * @returns {[number, number]} x and y
- */
-export function centre({ size, left, top }, [row, column]) {
-  return [left + (column + 0.5) * size, top + (row + 0.5) * size];
-}
 
 /**
  * @param {CanvasRenderingContext2D} context

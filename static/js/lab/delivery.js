@@ -36,7 +36,7 @@ export function createDelivery(unanswered, onChange) {
     remember(write);
     try {
       const body = { ...write.stimulus, title: write.destination.title, revision: write.revision };
-      const reply = await request(write.method, write.url, body, undefined, write.key);
+      const reply = await request(write.method, write.url, body, write.key);
       remember(null);
       return reply;
     } catch (error) {

@@ -1,8 +1,8 @@
 /** What the agent would do under one goal: its value map and its next move. */
 
-import { drawAgents, drawMaze } from "../maze/draw.js";
+import { centre, drawAgents, drawMaze } from "../maze/draw.js";
 import { element, find } from "../web/dom.js";
-import { centre, trace } from "./board.js";
+import { trace } from "./board.js";
 import { NAMES, ROLES } from "./drawing.js";
 import { direction, moveTaken, percent, route } from "./story.js";
 

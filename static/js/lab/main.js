@@ -12,7 +12,7 @@ import { createTransport } from "./transport.js";
 /** @import { Square } from "../maze/draw.js" */
 /** @import { Draft, Drawing, Reply, Work } from "./types.js" */
 
-const FAULTS_LISTED = 4;
+const MAX_FAULTS_LISTED = 4;
 const start = embedded("start");
 const { id, maze, factors, rows, a, b } = start.stimulus;
 /** @type {Work} */
@@ -71,8 +71,8 @@ function showFaults(drawing, reply) {
   const lines = reply.faults.map(
     ({ agent, step, reason }) => `✕ ${step ? `Step ${step}` : "Start"}: ${NAMES[agent]} ${reason}.`,
   );
-  if (lines.length > FAULTS_LISTED + 1) {
-    lines.splice(FAULTS_LISTED, Infinity, `…and ${lines.length - FAULTS_LISTED} more.`);
+  if (lines.length > MAX_FAULTS_LISTED + 1) {
+    lines.splice(MAX_FAULTS_LISTED, Infinity, `…and ${lines.length - MAX_FAULTS_LISTED} more.`);
   }
   const [red, green] = [drawing.a.length - 1, drawing.b.length - 1];
   const notes = [];

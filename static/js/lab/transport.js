@@ -1,7 +1,7 @@
 /** Playing and scrubbing. */
 
 import { play } from "../maze/playback.js";
-import { CASUAL_CLOCK } from "../maze/player.js";
+import { UNMONITORED_CLOCK } from "../maze/player.js";
 import { find } from "../web/dom.js";
 
 const TIMING = { step_ms: 1100, lead_in_ms: 300 };
@@ -37,7 +37,7 @@ export function createTransport(onChange) {
     const [mine, from] = [{}, time < steps ? time : 0];
     playing = mine;
     const abandoned = () => playing !== mine;
-    await play(steps - from, TIMING, (moved) => show(from + moved), CASUAL_CLOCK, abandoned);
+    await play(steps - from, TIMING, (moved) => show(from + moved), UNMONITORED_CLOCK, abandoned);
     if (!abandoned()) stopAt(steps);
   });
 

@@ -23,7 +23,7 @@
  * @property {number | null} revision the one on which the work is based
  * @property {Write | null} unanswered a save that got no reply
  *
- * @typedef {object} Reasoning one model's, as api/explaining.py describes it
+ * @typedef {object} Reasoning one model's, as experiment_app/lab/api/explaining.py describes it
  * @property {number[][]} p_approach
  * @property {number[][] | null} p_believes_approach
  * @property {number[][][][]} moves

@@ -27,6 +27,15 @@ export function positionAt(path, steps) {
 }
 
 /**
+ * @param {Layout} layout
+ * @param {Square} square
+ * @returns {[number, number]} x and y
+ */
+export function centre({ size, left, top }, [row, column]) {
+  return [left + (column + 0.5) * size, top + (row + 0.5) * size];
+}
+
+/**
  * Draw the walls and grid, as large as the canvas allows, on whole device pixels.
  * @param {HTMLCanvasElement} canvas
  * @param {string[]} rows
@@ -104,8 +113,9 @@ export function drawClip(canvas, clip, steps) {
  * @param {Square} square
  * @param {number} radius in squares
  */
-function drawMark(context, { size, left, top }, colour, [row, column], radius) {
-  const [x, y] = [left + (column + 0.5) * size, top + (row + 0.5) * size];
+function drawMark(context, layout, colour, square, radius) {
+  const [x, y] = centre(layout, square);
+  const { size } = layout;
   context.beginPath();
   if (colour === "red") {
     context.arc(x, y, radius * size, 0, 2 * Math.PI);

@@ -7,12 +7,12 @@ import { play, playDuration } from "./playback.js";
 /** @import { Clock, Play, Timing } from "./playback.js" */
 
 /** @type {Clock} For pages on which it does not matter whether every frame was seen. */
-export const CASUAL_CLOCK = {
+export const UNMONITORED_CLOCK = {
   frame: () => new Promise(requestAnimationFrame),
   isHidden: () => false,
   timesHidden: () => 0,
 };
-const CASUAL_TIMING = { step_ms: 400, lead_in_ms: 300 };
+const DEFAULT_TIMING = { step_ms: 400, lead_in_ms: 300 };
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -22,7 +22,7 @@ const CASUAL_TIMING = { step_ms: 400, lead_in_ms: 300 };
  * @returns {{play: () => Promise<Play>, show: (steps: number) => void, steps: number,
  *   duration: number}} `duration` is that of a full play, in ms
  */
-export function createPlayer(canvas, clip, timing = CASUAL_TIMING, clock = CASUAL_CLOCK) {
+export function createPlayer(canvas, clip, timing = DEFAULT_TIMING, clock = UNMONITORED_CLOCK) {
   const steps = clip.red.length - 1;
   let [shown, plays] = [0, 0];
   /** @param {number} at */

@@ -41,23 +41,23 @@ export async function arrive(session, byResumeLink) {
 /**
  * @param {Session} session
  * @param {"visit" | "enrol"} action
- * @param {"once" | "persist"} patience
+ * @param {"once" | "persist"} retrying
  */
-function join({ page, stage, connection, visit }, action, patience) {
+function join({ page, stage, connection, visit }, action, retrying) {
   const body = { ...page.arrival, token: visit.token, consented_to: page.digest };
   showWaiting(stage, "connecting", connection.retryNow);
-  return connection[patience]("POST", `join/${page.link}/${action}`, "", body);
+  return connection[retrying]("POST", `join/${page.link}/${action}`, "", body);
 }
 
 /**
  * Ask for the visit's run. With a copy at hand, an unreachable server does not stop the person.
  * @param {Session} session
- * @param {"once" | "persist"} [patience]
+ * @param {"once" | "persist"} [retrying]
  * @returns {Promise<Reply>}
  */
-function lookUp(session, patience = session.visit.run ? "once" : "persist") {
+function lookUp(session, retrying = session.visit.run ? "once" : "persist") {
   const copy = { status: 200, data: { run: session.visit.run } };
-  return join(session, "visit", patience).catch(() => copy);
+  return join(session, "visit", retrying).catch(() => copy);
 }
 
 /**

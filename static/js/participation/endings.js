@@ -26,16 +26,6 @@ export function receiptCard(stage, page, receipt) {
 }
 
 /**
- * @param {string} label
- * @param {() => void} action
- */
-export function button(label, action) {
-  const made = element("button", {}, label);
-  made.addEventListener("click", action);
-  return made;
-}
-
-/**
  * End the visit. By default, with the code and redirect that the page has for that ending.
  * @param {Stage} stage
  * @param {Page} page

@@ -32,7 +32,7 @@ const DEPARTURE = "departure";
  * @returns {Outbox}
  */
 export function createOutbox(store, persist, onErased) {
-  /** @param {{token: string, path: string}} letter */
+  /** @param {{token: string, path: string}} request */
   const keyOf = ({ token, path }) => `${ANSWER}${token}:${path}`;
 
   /** @param {string} prefix */
@@ -42,25 +42,26 @@ export function createOutbox(store, persist, onErased) {
   }
 
   /** @returns {QueuedRequest[]} */
-  const letters = () => under(ANSWER).sort((one, other) => one.order - other.order);
+  const queued = () => under(ANSWER).sort((one, other) => one.order - other.order);
 
   /** @param {string} token */
   function forget(token) {
-    for (const letter of letters()) if (letter.token === token) store.set(keyOf(letter), undefined);
+    for (const request of queued())
+      if (request.token === token) store.set(keyOf(request), undefined);
   }
 
-  async function deliverLetters() {
+  async function deliverQueued() {
     for (;;) {
-      const letter = letters().find(({ sent }) => !sent);
-      if (!letter) return;
-      const reply = await persist("PUT", `run/${letter.path}`, letter.token, letter.body);
+      const request = queued().find(({ sent }) => !sent);
+      if (!request) return;
+      const reply = await persist("PUT", `run/${request.path}`, request.token, request.body);
       if (reply.status === 401) {
-        forget(letter.token);
-        onErased(letter.token, reply.data.reason === "withdrawn");
+        forget(request.token);
+        onErased(request.token, reply.data.reason === "withdrawn");
       }
       // If the server refused it, the check at the end of the run asks the question again.
-      const kept = letter.path === DEPARTURE ? undefined : { ...letter, sent: true };
-      if (store.get(keyOf(letter))) store.set(keyOf(letter), kept);
+      const kept = request.path === DEPARTURE ? undefined : { ...request, sent: true };
+      if (store.get(keyOf(request))) store.set(keyOf(request), kept);
     }
   }
 
@@ -81,14 +82,14 @@ export function createOutbox(store, persist, onErased) {
     for (const { token } of under(WITHDRAWAL)) {
       if (!withdrawals.has(token)) withdrawals.set(token, deliverWithdrawal(token));
     }
-    delivering = delivering.then(deliverLetters);
+    delivering = delivering.then(deliverQueued);
     await Promise.all([delivering, ...withdrawals.values()]);
   }
 
   /** @type {Outbox["add"]} */
   function add(token, path, body) {
     if (store.get(keyOf({ token, path }))) return;
-    const order = (letters().at(-1)?.order ?? 0) + 1;
+    const order = (queued().at(-1)?.order ?? 0) + 1;
     store.set(keyOf({ token, path }), { token, path, body, order, sent: false });
     flush();
   }

@@ -1,15 +1,15 @@
 /** Finding out before the trials, not after them, that a device is too slow for the study. */
 
-import { createPlayer } from "../maze/player.js";
 import { element } from "../web/dom.js";
+import { createClip } from "./clip.js";
 
 /** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { ChoppyRule, Script } from "./types.js" */
 
-const MOST_PLAYS = 12;
+const MAX_PLAYS = 12;
 /** One or two freezes can be bad luck, however strict the study's rule is. */
-const FEWEST_CHOPPY_TO_FAIL = 3;
+const MIN_CHOPPY_TO_FAIL = 3;
 
 /** This device cannot show the study. */
 export class Incompatible extends Error {}
@@ -23,8 +23,8 @@ export class Incompatible extends Error {}
 export function isSmoothEnough(plays, { gap_ms, max_percent }) {
   const choppy = plays.filter((play) => play.longest_gap_ms > gap_ms).length;
   if (plays.length && 100 * choppy <= max_percent * plays.length) return true;
-  if (choppy >= FEWEST_CHOPPY_TO_FAIL && 100 * choppy > max_percent * MOST_PLAYS) return false;
-  return plays.length >= MOST_PLAYS ? true : undefined;
+  if (choppy >= MIN_CHOPPY_TO_FAIL && 100 * choppy > max_percent * MAX_PLAYS) return false;
+  return plays.length >= MAX_PLAYS ? true : undefined;
 }
 
 /**
@@ -36,11 +36,10 @@ export function isSmoothEnough(plays, { gap_ms, max_percent }) {
  * @throws {Incompatible}
  */
 export async function checkPlayback(stage, script, clock, earlier) {
-  const { choppy: rule, example, mazes, procedure } = script;
+  const rule = script.choppy;
   if (!rule || isSmoothEnough(earlier, rule)) return;
   const { labels } = stage.wording;
-  const canvas = element("canvas", { role: "img", "aria-label": labels.animation });
-  const player = createPlayer(canvas, { ...example, rows: mazes[example.maze] }, procedure, clock);
+  const { canvas, player } = createClip(script, script.example, clock);
   const heading = element("h1", {}, labels.playback_check);
   stage.show(element("section", { class: "trial" }, canvas, element("div", {}, heading)));
 

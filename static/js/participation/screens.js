@@ -1,7 +1,7 @@
 /** The screens that are mostly text. A screen that asks something returns the answer. */
 
-import { createPlayer } from "../maze/player.js";
-import { element } from "../web/dom.js";
+import { button, element } from "../web/dom.js";
+import { createClip } from "./clip.js";
 
 /** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */
@@ -16,15 +16,9 @@ import { element } from "../web/dom.js";
  */
 export function choose(stage, page, choices = ["continue"]) {
   return new Promise((resolve) => {
-    const buttons = choices.map((choice, n) => {
-      const button = element(
-        "button",
-        { class: n ? false : "primary" },
-        stage.wording.labels[choice],
-      );
-      button.addEventListener("click", () => resolve(choice));
-      return button;
-    });
+    const buttons = choices.map((choice, n) =>
+      button(stage.wording.labels[choice], () => resolve(choice), { class: n === 0 && "primary" }),
+    );
     const row = element("p", { class: "row" }, ...buttons);
     stage.show(element("section", { class: "screen" }, stage.text(page), row));
   });
@@ -41,15 +35,12 @@ export function choose(stage, page, choices = ["continue"]) {
  */
 export function instruct(stage, script, clock, isRetry, onPlayed) {
   const { labels } = stage.wording;
-  const canvas = element("canvas", { role: "img", "aria-label": labels.animation });
-  const clip = { ...script.example, rows: script.mazes[script.example.maze] };
-  const player = createPlayer(canvas, clip, script.procedure, clock);
-  const replay = element("button", { type: "button" }, labels.replay);
+  const { canvas, player } = createClip(script, script.example, clock);
   async function playExample() {
     const played = await player.play();
     if (played.shown_ms >= player.duration) onPlayed(played);
   }
-  replay.addEventListener("click", playExample);
+  const replay = button(labels.replay, playExample, { type: "button" });
   const caption = element("figcaption", { class: "hint" }, labels.example);
 
   const questions = script.questions.map((question, n) =>
@@ -108,14 +99,12 @@ export function instruct(stage, script, clock, isRetry, onPlayed) {
  */
 export function showWaiting(stage, label, retry) {
   const { labels } = stage.wording;
-  const button = element("button", {}, labels.retry);
-  button.addEventListener("click", retry);
   stage.show(
     element(
       "section",
       { class: "screen waiting" },
       element("h1", {}, labels[label]),
-      element("p", { class: "row" }, button),
+      element("p", { class: "row" }, button(labels.retry, retry)),
     ),
   );
 }

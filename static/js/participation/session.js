@@ -1,7 +1,8 @@
 /** A visit from arrival to the final page: the task, finishing and withdrawing. */
 
+import { button } from "../web/dom.js";
 import { arrive } from "./arrival.js";
-import { button, receiptCard, showEnding } from "./endings.js";
+import { receiptCard, showEnding } from "./endings.js";
 import { dropPage, keepPage } from "./offline.js";
 import { createOutbox } from "./outbox.js";
 import { Incompatible } from "./playback-check.js";
@@ -17,7 +18,7 @@ import { forgetRun, forgetWithdrawn, visitKey } from "./visits.js";
 /** @import { Visit } from "./visits.js" */
 
 /**
- * @typedef {object} Surroundings
+ * @typedef {object} Dependencies
  * @property {Page} page
  * @property {Stage} stage
  * @property {Store} store
@@ -35,7 +36,7 @@ export class Session {
   #leaving = false;
   #askedToWithdraw = false;
 
-  /** @param {Surroundings} surroundings */
+  /** @param {Dependencies} surroundings */
   constructor({ page, stage, store, connection, clock, newToken, reload }) {
     this.page = page;
     this.stage = stage;
@@ -60,7 +61,7 @@ export class Session {
     if (this.store.get(WITHDRAWN) && !hasRun) return this.#end("withdrawn");
     const run = await arrive(this, Boolean(resumeToken));
     if (!run || this.#leaving) return;
-    this.stage.speak(run.script.wording);
+    this.stage.setWording(run.script.wording);
     this.stage.offerWithdrawal(
       () => this.withdraw(),
       () => receiptCard(this.stage, this.page, run.receipt),

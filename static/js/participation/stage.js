@@ -1,6 +1,6 @@
 /** The frame around every screen: progress, the state of the connection, and withdrawing. */
 
-import { element, find } from "../web/dom.js";
+import { element, find, parseHtml } from "../web/dom.js";
 
 /** @import { TrialClock } from "./trial.js" */
 /** @import { Wording } from "./types.js" */
@@ -42,7 +42,7 @@ export function createStage(wording) {
     }),
 
     /** @param {Wording} own a participant's version may differ from the page's */
-    speak(own) {
+    setWording(own) {
       stage.wording = own;
       Object.assign(document.documentElement, { lang: own.language, dir: own.direction });
       document.title = own.labels.page_title;
@@ -53,7 +53,7 @@ export function createStage(wording) {
      * @param {string} name
      */
     text(name) {
-      const parsed = new DOMParser().parseFromString(stage.wording.pages[name], "text/html");
+      const parsed = parseHtml(stage.wording.pages[name]);
       for (const link of parsed.links) link.target = "_blank";
       return element("div", {}, ...parsed.body.childNodes);
     },

@@ -17,7 +17,7 @@
  */
 export function createStore(storage, history) {
   /** @type {Record<string, unknown>} */
-  const spare = { ...history.state };
+  const fallback = { ...history.state };
 
   /**
    * @template Result
@@ -33,22 +33,22 @@ export function createStore(storage, history) {
   }
 
   return {
-    get: (key) => spare[key] ?? attempt((local) => JSON.parse(local.getItem(key) ?? "")),
+    get: (key) => fallback[key] ?? attempt((local) => JSON.parse(local.getItem(key) ?? "")),
     set(key, value) {
       const kept = attempt((local) => {
         if (value === undefined) local.removeItem(key);
         else local.setItem(key, JSON.stringify(value));
         return true;
       });
-      if (kept && !(key in spare)) return;
-      if (kept || value === undefined) delete spare[key];
-      else spare[key] = value;
-      history.replaceState(spare, "");
+      if (kept && !(key in fallback)) return;
+      if (kept || value === undefined) delete fallback[key];
+      else fallback[key] = value;
+      history.replaceState(fallback, "");
     },
     setInTab(key, value) {
-      spare[key] = value;
-      history.replaceState(spare, "");
+      fallback[key] = value;
+      history.replaceState(fallback, "");
     },
-    keys: () => [...new Set([...Object.keys(spare), ...(attempt(Object.keys) ?? [])])],
+    keys: () => [...new Set([...Object.keys(fallback), ...(attempt(Object.keys) ?? [])])],
   };
 }

@@ -1,8 +1,8 @@
 /** One trial: watch the clip, then answer for each agent. */
 
 import { COLOURS } from "../maze/draw.js";
-import { createPlayer } from "../maze/player.js";
 import { element } from "../web/dom.js";
+import { createClip } from "./clip.js";
 
 /** @import { Clock, Play } from "../maze/playback.js" */
 /** @import { Stage } from "./stage.js" */
@@ -36,13 +36,7 @@ const MAX_MS = 2 ** 31 - 1;
  */
 export async function runTrial(stage, script, clip, clock, { question, notes } = {}) {
   const { labels } = stage.wording;
-  const canvas = element("canvas", { role: "img", "aria-label": labels.animation });
-  const player = createPlayer(
-    canvas,
-    { ...clip, rows: script.mazes[clip.maze] },
-    script.procedure,
-    clock,
-  );
+  const { canvas, player } = createClip(script, clip, clock);
   const prompt = element("h1", { "aria-live": "polite" }, labels.watch);
   const rows = COLOURS.map((colour) => answerRow(colour, script.options, labels));
   const replay = element("button", { type: "button", disabled: true }, labels.replay);

@@ -1,4 +1,4 @@
-/** The pitch and the timeline. */
+/** The arena and the timeline. */
 
 /** @import { Action, Moment, Player, Point } from "./types.js" */
 
@@ -29,20 +29,20 @@ const LETTERS = /** @type {const} */ ({
 });
 const FONT = "600 12px Inter, system-ui, sans-serif";
 const MARGIN = 26;
-const MOST_NAMED = 30;
+const MAX_NAMED = 30;
 
 /**
  * A cleared context whose units are CSS pixels.
  * @param {HTMLCanvasElement} canvas
  */
-function blank(canvas) {
+function clearedContext(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = FONT;
-  pen.lineCap = pen.lineJoin = "round";
-  return { pen, width, height };
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = FONT;
+  context.lineCap = context.lineJoin = "round";
+  return { context, width, height };
 }
 
 /**
@@ -58,30 +58,30 @@ const colourOf = ({ colours }, object) => colours[object % colours.length];
 const shortened = (name, longest) => (name.length > longest ? `…${name.slice(1 - longest)}` : name);
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Point[]} points
  * @param {string} colour
  * @param {number} width
  * @param {number[]} [dashes]
  */
-function line(pen, points, colour, width, dashes = []) {
-  pen.beginPath();
-  for (const [x, y] of points) pen.lineTo(x, y);
-  [pen.strokeStyle, pen.lineWidth] = [colour, width];
-  pen.setLineDash(dashes);
-  pen.stroke();
+function line(context, points, colour, width, dashes = []) {
+  context.beginPath();
+  for (const [x, y] of points) context.lineTo(x, y);
+  [context.strokeStyle, context.lineWidth] = [colour, width];
+  context.setLineDash(dashes);
+  context.stroke();
 }
 
 /**
  * An approach is an arrow up to the target: thick for a chase, and dotted for following. An
  * avoidance is a dashed arrow from the target through the one who flees.
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Point} agent
  * @param {Point} target
  * @param {Action["kind"]} kind
  * @param {number} radius
  */
-function arrow(pen, [x, y], [targetX, targetY], kind, radius) {
+function arrow(context, [x, y], [targetX, targetY], kind, radius) {
   const approaches = kind !== "avoid";
   const distance = Math.hypot(targetX - x, targetY - y);
   const angle = Math.atan2(targetY - y, targetX - x) + (approaches ? 0 : Math.PI);
@@ -92,9 +92,9 @@ function arrow(pen, [x, y], [targetX, targetY], kind, radius) {
   ];
   const tip = approaches ? Math.max(distance - radius - 4, radius + 8) : radius + 24;
   const [[colour], width] = [MARKS[kind], kind === "chase" ? 4 : 2.5];
-  if (!approaches) line(pen, [along(-distance), along(0)], colour, 1, [3, 5]);
-  line(pen, [along(0), along(tip)], colour, width, kind === "follow" ? [1, 6] : []);
-  line(pen, [along(tip - 8, 5), along(tip), along(tip - 8, -5)], colour, width);
+  if (!approaches) line(context, [along(-distance), along(0)], colour, 1, [3, 5]);
+  line(context, [along(0), along(tip)], colour, width, kind === "follow" ? [1, 6] : []);
+  line(context, [along(tip - 8, 5), along(tip), along(tip - 8, -5)], colour, width);
 }
 
 /**
@@ -104,8 +104,8 @@ function arrow(pen, [x, y], [targetX, targetY], kind, radius) {
  * @param {number | undefined} holder the object that has the role
  * @param {boolean} flipped
  */
-export function drawPitch(canvas, player, { trails, actions }, holder, flipped) {
-  const { pen, width, height } = blank(canvas);
+export function drawArena(canvas, player, { trails, actions }, holder, flipped) {
+  const { context, width, height } = clearedContext(canvas);
   const [across, down] = player.size;
   const scale = Math.min((width - 2 * MARGIN) / across, (height - 2 * MARGIN) / down);
   /** @type {(point: Point) => Point} */
@@ -117,32 +117,32 @@ export function drawPitch(canvas, player, { trails, actions }, holder, flipped) 
   const radius = placed.size > 12 ? 5 : 8;
 
   const [left, top] = [(width - scale * across) / 2, (height - scale * down) / 2];
-  pen.fillStyle = "#fff";
-  pen.fillRect(left, top, scale * across, scale * down);
-  pen.globalAlpha = 0.3;
-  for (const [object, trail] of placed) line(pen, trail, colourOf(player, object), 2);
+  context.fillStyle = "#fff";
+  context.fillRect(left, top, scale * across, scale * down);
+  context.globalAlpha = 0.3;
+  for (const [object, trail] of placed) line(context, trail, colourOf(player, object), 2);
   for (const { agent, target, kind, confidence } of actions) {
     const [from, to] = [placed.get(agent), placed.get(target)];
-    pen.globalAlpha = 0.25 + 0.75 * confidence;
-    if (from && to) arrow(pen, from[0], to[0], kind, radius);
+    context.globalAlpha = 0.25 + 0.75 * confidence;
+    if (from && to) arrow(context, from[0], to[0], kind, radius);
   }
-  pen.globalAlpha = 1;
-  pen.setLineDash([]);
-  pen.textAlign = "center";
+  context.globalAlpha = 1;
+  context.setLineDash([]);
+  context.textAlign = "center";
   for (const [object, [[x, y]]] of placed) {
     const [isBall, colour] = [object === player.ball, colourOf(player, object)];
-    pen.beginPath();
-    pen.arc(x, y, isBall ? 5 : radius + (object === holder ? 2 : 0), 0, 2 * Math.PI);
-    pen.fillStyle = isBall ? "#fff" : colour;
-    pen.strokeStyle = isBall ? INK : object === holder ? ROLE : "#fff";
-    pen.lineWidth = object === holder ? 4 : 1.5;
-    pen.fill();
-    pen.stroke();
-    if (placed.size > MOST_NAMED && !actions.some(({ agent }) => agent === object)) continue;
+    context.beginPath();
+    context.arc(x, y, isBall ? 5 : radius + (object === holder ? 2 : 0), 0, 2 * Math.PI);
+    context.fillStyle = isBall ? "#fff" : colour;
+    context.strokeStyle = isBall ? INK : object === holder ? ROLE : "#fff";
+    context.lineWidth = object === holder ? 4 : 1.5;
+    context.fill();
+    context.stroke();
+    if (placed.size > MAX_NAMED && !actions.some(({ agent }) => agent === object)) continue;
     const [name, nameY] = [shortened(player.names[object], 18), y + (isBall ? 19 : -radius - 7)];
-    [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [colour, "#fffd", 3];
-    pen.strokeText(name, x, nameY);
-    pen.fillText(name, x, nameY);
+    [context.fillStyle, context.strokeStyle, context.lineWidth] = [colour, "#fffd", 3];
+    context.strokeText(name, x, nameY);
+    context.fillText(name, x, nameY);
   }
 }
 
@@ -158,20 +158,20 @@ export const nameWidth = ({ lanes }) => (lanes.length ? 132 : 72);
  * @param {Player} player
  */
 export function drawTimeline(canvas, player) {
-  const { pen, width, height } = blank(canvas);
+  const { context, width, height } = clearedContext(canvas);
   const { timeline, lanes, duration } = player;
   const [left, rowHeight] = [nameWidth(player), height / (timeline.length + lanes.length)];
-  pen.font = FONT.replace("12", String(Math.min(12, Math.floor(rowHeight))));
-  pen.textBaseline = "middle";
+  context.font = FONT.replace("12", String(Math.min(12, Math.floor(rowHeight))));
+  context.textBaseline = "middle";
 
   /** @type {(row: number, mark: keyof typeof MARKS, from: number, to: number) => void} */
   function bar(row, mark, from, to) {
     if (to < 0 || from > 1) return;
     const [colour, top, bottom] = MARKS[mark];
     const [start, end] = [Math.max(from, 0), to].map((share) => left + (width - left) * share);
-    pen.fillStyle = colour;
+    context.fillStyle = colour;
     // A brief bout in a long recording still gets a line that can be seen.
-    pen.fillRect(
+    context.fillRect(
       start,
       (row + top) * rowHeight,
       Math.max(end - start, 1),
@@ -182,8 +182,8 @@ export function drawTimeline(canvas, player) {
   /** @type {(row: number, name: string, colour: string) => void} */
   function startRow(row, name, colour) {
     bar(row, "nothing", 0, 1);
-    pen.fillStyle = colour;
-    pen.fillText(shortened(name, Math.floor(left / 5.8)), 0, (row + 0.5) * rowHeight, left - 6);
+    context.fillStyle = colour;
+    context.fillText(shortened(name, Math.floor(left / 5.8)), 0, (row + 0.5) * rowHeight, left - 6);
   }
 
   for (const [row, { object, bins }] of timeline.entries()) {

@@ -1,5 +1,6 @@
 /** Keep a collection's page current while any of its recordings is being analysed. */
 
+import { parseHtml } from "../web/dom.js";
 import { pause } from "../web/http.js";
 
 let [following, wanted] = [false, false];
@@ -14,7 +15,7 @@ export async function followAnalyses() {
     wanted = false;
     const response = await fetch(location.href).catch(() => null);
     const html = response?.ok ? await response.text() : "";
-    const fresh = new DOMParser().parseFromString(html, "text/html");
+    const fresh = parseHtml(html);
     wanted ||= !response || response.status >= 500 || Boolean(fresh.querySelector("[data-busy]"));
     for (const part of fresh.querySelectorAll("[data-live]")) {
       const old = document.getElementById(part.id);

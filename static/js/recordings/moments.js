@@ -3,7 +3,7 @@
 /** @import { Action, Moment, Point, Stretch, Track } from "./types.js" */
 
 const TRAIL_SAMPLES = 10;
-const LONGEST_DROPOUT = 30;
+const MAX_DROPOUT_SAMPLES = 30;
 
 /**
  * The last position in rising `values` whose value is at most `value`, or 0.
@@ -103,7 +103,7 @@ function isSeen(track, sample) {
  * @param {number} direction
  */
 function nearestSeen(track, sample, direction) {
-  for (let step = 0; step < LONGEST_DROPOUT; step++) {
+  for (let step = 0; step < MAX_DROPOUT_SAMPLES; step++) {
     if (isSeen(track, sample + direction * step)) return sample + direction * step;
   }
   return null;

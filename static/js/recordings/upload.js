@@ -24,7 +24,7 @@ export function acceptFiles(panel) {
       method: find("[name=method]", HTMLSelectElement, panel).value,
     };
     const url = panel.dataset.upload ?? "";
-    const collection = await request("POST", url, settings, undefined, collectionKey);
+    const collection = await request("POST", url, settings, collectionKey);
     [address, newPage] = [`${panel.dataset.upload}/${collection.slug}/recordings`, collection.page];
   }
 

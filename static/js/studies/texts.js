@@ -1,6 +1,6 @@
 /** The Texts page: previews that follow the typing. The server renders them, as for participants. */
 
-import { find } from "../web/dom.js";
+import { find, parseHtml } from "../web/dom.js";
 import { pause, request } from "../web/http.js";
 
 const TYPING_PAUSE_MS = 250;
@@ -20,7 +20,8 @@ form.addEventListener("input", async (event) => {
   if (edit !== edits) return;
   form.classList.toggle("outdated", !previews);
   for (const [name, html] of Object.entries(previews ?? {})) {
-    const parsed = new DOMParser().parseFromString(html, "text/html");
-    find(`[data-preview="${name}"]`, HTMLElement).replaceChildren(...parsed.body.childNodes);
+    find(`[data-preview="${name}"]`, HTMLElement).replaceChildren(
+      ...parseHtml(html).body.childNodes,
+    );
   }
 });

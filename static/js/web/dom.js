@@ -17,6 +17,20 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 /**
+ * @param {string} label
+ * @param {() => void} onClick
+ * @param {Parameters<typeof element>[1]} [attributes]
+ */
+export function button(label, onClick, attributes) {
+  const made = element("button", attributes, label);
+  made.addEventListener("click", onClick);
+  return made;
+}
+
+/** @param {string} html from the server. Its scripts do not run. */
+export const parseHtml = (html) => new DOMParser().parseFromString(html, "text/html");
+
+/**
  * The element that a page is known to hold.
  * @template {Element} Found
  * @param {string} selector

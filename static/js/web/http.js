@@ -8,15 +8,13 @@ import { find } from "./dom.js";
  * @param {string} method
  * @param {string} url
  * @param {unknown} [body]
- * @param {AbortSignal} [signal]
  * @param {string} [key] from `newKey`. The server carries out a write with one key only once.
  * @returns {Promise<any>}
  */
-export async function request(method, url, body, signal, key) {
+export async function request(method, url, body, key) {
   const isForm = body instanceof FormData;
   const response = await fetch(url, {
     method,
-    signal,
     headers: {
       "X-CSRFToken": csrfToken(),
       ...(key ? { "Idempotency-Key": key } : {}),
@@ -32,11 +30,9 @@ export async function request(method, url, body, signal, key) {
 
 /**
  * Replace the browser's own words, such as "Failed to fetch".
- * @param {Error} error
  * @returns {never}
  */
-function noReply(error) {
-  if (error.name === "AbortError") throw error;
+function noReply() {
   throw new Error("There was no reply from the server. Check your connection.");
 }
 

@@ -1,9 +1,9 @@
 /** Keeping the part of a page that has `data-refresh` current, without disturbing its reader. */
 
-import { element } from "./dom.js";
+import { element, parseHtml } from "./dom.js";
 import { pause } from "./http.js";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const FOCUSABLE = "a, button, [tabindex]";
 
 /** @param {HTMLElement} part */
@@ -32,10 +32,10 @@ export async function keepFresh(part) {
  * @returns {Promise<HTMLElement | null>} that element as the server now renders it
  */
 async function load(id) {
-  const html = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) })
+  const html = await fetch(location.href, { signal: AbortSignal.timeout(TIMEOUT_MS) })
     .then((response) => response.text())
     .catch(() => "");
-  return new DOMParser().parseFromString(html, "text/html").getElementById(id);
+  return parseHtml(html).getElementById(id);
 }
 
 /**

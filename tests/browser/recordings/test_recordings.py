@@ -67,14 +67,14 @@ def test_from_upload_to_download(owner_page, worker, check_both_widths, tmp_path
     page.locator(".heading .badge", has_text="Tag").wait_for()
     page.get_by_text("Now:").wait_for()
 
-    pitch, time = page.locator(".pitch"), page.get_by_role("slider", name="Time")
-    at_first = pitch.evaluate("(canvas) => canvas.toDataURL()")
+    arena, time = page.locator(".arena"), page.get_by_role("slider", name="Time")
+    at_first = arena.evaluate("(canvas) => canvas.toDataURL()")
     sentence = page.locator(".episodes button").nth(1)
     sentence.click()
     start = float(sentence.get_attribute("data-start"))
     assert float(time.input_value()) == start > 0
     expect(sentence).to_have_attribute("aria-current", "true")
-    assert pitch.evaluate("(canvas) => canvas.toDataURL()") != at_first
+    assert arena.evaluate("(canvas) => canvas.toDataURL()") != at_first
     page.get_by_label("Speed").select_option("10")
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".episodes button").last).to_have_attribute(

@@ -2,29 +2,29 @@
 
 import { element, embedded, find } from "../web/dom.js";
 import { request } from "../web/http.js";
-import { drawPitch, drawTimeline, nameWidth } from "./drawing.js";
+import { drawArena, drawTimeline, nameWidth } from "./drawing.js";
 import { clock, lastUpTo, momentAt } from "./moments.js";
 
 /** @import { Moment, Player, Stretch } from "./types.js" */
 
 const SPEEDS = [0.25, 0.5, 1, 2, 5, 10];
-const MOST_DESCRIBED = 6;
+const MAX_DESCRIBED = 6;
 const VERBS = { approach: "approaches", avoid: "avoids", chase: "chases", follow: "follows" };
 const KEY_STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
-/** @param {HTMLElement} theatre */
-export function openTheatre(theatre) {
+/** @param {HTMLElement} viewer */
+export function openViewer(viewer) {
   /** @type {Player} */
   const player = embedded("player");
-  const pitch = find(".pitch", HTMLCanvasElement, theatre);
-  const timeline = find(".timeline", HTMLElement, theatre);
+  const arena = find(".arena", HTMLCanvasElement, viewer);
+  const timeline = find(".timeline", HTMLElement, viewer);
   const rows = find("canvas", HTMLCanvasElement, timeline);
   const slider = find("input", HTMLInputElement, timeline);
-  const play = find("[data-play]", HTMLButtonElement, theatre);
-  const flip = find("[data-flip]", HTMLInputElement, theatre);
-  const speed = find("select", HTMLSelectElement, theatre);
-  const now = find("[data-now]", HTMLElement, theatre);
-  const list = find(".episodes", HTMLElement, theatre);
+  const play = find("[data-play]", HTMLButtonElement, viewer);
+  const flip = find("[data-flip]", HTMLInputElement, viewer);
+  const speed = find("select", HTMLSelectElement, viewer);
+  const now = find("[data-now]", HTMLElement, viewer);
+  const list = find(".episodes", HTMLElement, viewer);
   const episodes = [...list.querySelectorAll("button")];
   const episodeStarts = episodes.map((episode) => Number(episode.dataset.start));
   /** @type {Map<number, Stretch | null>} null while it loads */
@@ -36,7 +36,7 @@ export function openTheatre(theatre) {
     if (stretches.has(at) || at >= player.starts.length) return;
     stretches.set(at, null);
     try {
-      const url = theatre.dataset.windows?.replace(/0\?/, `${at}?`) ?? "";
+      const url = viewer.dataset.windows?.replace(/0\?/, `${at}?`) ?? "";
       stretches.set(at, await request("GET", url));
       show(time);
     } catch {
@@ -53,7 +53,7 @@ export function openTheatre(theatre) {
     slider.ariaValueText = clock(time);
     timeline.style.setProperty("--share", String(time / player.duration || 0));
     const shown = `${clock(time)} / ${clock(player.duration)}`;
-    find("[data-time]", HTMLElement, theatre).textContent = shown;
+    find("[data-time]", HTMLElement, viewer).textContent = shown;
     markEpisode(episodes[lastUpTo(episodeStarts, time)], list);
 
     const current = lastUpTo(player.starts, time);
@@ -67,7 +67,7 @@ export function openTheatre(theatre) {
       ({ agent, kind }) => agent !== player.ball || kind !== "avoid",
     );
     const spell = player.spells.find(([, start, end]) => start <= time && time < end);
-    drawPitch(pitch, player, moment, spell?.[0], flip.checked);
+    drawArena(arena, player, moment, spell?.[0], flip.checked);
     now.textContent = describe(moment, player.names);
   }
 
@@ -101,7 +101,7 @@ export function openTheatre(theatre) {
   timeline.style.setProperty("--names", `${nameWidth(player)}px`);
 
   play.addEventListener("click", () => setPlaying(!frame));
-  pitch.addEventListener("click", () => setPlaying(!frame));
+  arena.addEventListener("click", () => setPlaying(!frame));
   flip.addEventListener("change", () => show(time));
   slider.addEventListener("input", () => show(slider.valueAsNumber));
   slider.addEventListener("keydown", (event) => {
@@ -113,13 +113,13 @@ export function openTheatre(theatre) {
   for (const [at, episode] of episodes.entries()) {
     episode.addEventListener("click", () => {
       show(episodeStarts[at]);
-      pitch.scrollIntoView({ block: "nearest" });
+      arena.scrollIntoView({ block: "nearest" });
     });
   }
   new ResizeObserver(() => {
     drawTimeline(rows, player);
     show(time);
-  }).observe(pitch);
+  }).observe(arena);
 }
 
 /**
@@ -145,7 +145,7 @@ function describe({ actions }, names) {
   const said = actions.map(
     ({ agent, target, kind }) => `${names[agent]} ${VERBS[kind]} ${names[target]}`,
   );
-  const more = said.length > MOST_DESCRIBED ? [`${said.length - MOST_DESCRIBED} more`] : [];
-  const listed = [...said.slice(0, MOST_DESCRIBED), ...more].join(" · ");
+  const more = said.length > MAX_DESCRIBED ? [`${said.length - MAX_DESCRIBED} more`] : [];
+  const listed = [...said.slice(0, MAX_DESCRIBED), ...more].join(" · ");
   return `Now: ${listed || "no one approaches or avoids anyone"}.`;
 }
