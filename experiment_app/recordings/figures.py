@@ -23,7 +23,7 @@ from models_engine.playground.behaviours import BEHAVIOURS
 from models_engine.playground.behaviours.groups import MEASURES
 
 BELIEF_HEIGHT, BELIEF_GAP = 260, 24
-MOST_NAMED = 60
+MAX_NAMED = 60
 LONGEST_NAME = 22
 GROUP_HEIGHT = 34
 RELIABLE = "#3646b8"
@@ -53,14 +53,14 @@ def belief_figure(beliefs: dict[str, Any], title: str, simulated: bool) -> Figur
         together.add(shared, "<br>".join(map(plain, curve["label"].split("; "))), **trace)
     views = {"Apart": apart.spec(), "Together": together.spec(legend={"x": 1.01}, showlegend=True)}
     description = "The belief in each of the likeliest intentional states over time"
-    return Figure("belief", description, views, least_width=640)
+    return Figure("belief", description, views, min_width=640)
 
 
 def similarity_figure(comparison: dict[str, Any], title: str, simulated: bool) -> Figure:
     """Rows and columns run group by group, so like games form dark squares."""
     order = [index for group in comparison["groups"] for index in group]
     names = [comparison["recordings"][index]["name"] for index in order]
-    named = len(order) <= MOST_NAMED
+    named = len(order) <= MAX_NAMED
     side = min(max(20 * len(order), 300), 760)
     canvas = Canvas(
         _stamp(title, simulated), panel_height=side, top=32, bottom=130 if named else 20
@@ -89,7 +89,7 @@ def similarity_figure(comparison: dict[str, Any], title: str, simulated: bool) -
         hovertemplate="%{y}<br>%{x}<br>Similarity %{z:.2f}<extra></extra>",
     )
     description = "A heat map of the similarity between each two recordings"
-    return Figure("similarity", description, {"": canvas.spec()}, least_width=min(side + 240, 620))
+    return Figure("similarity", description, {"": canvas.spec()}, min_width=min(side + 240, 620))
 
 
 def distinct_labels(names: list[str]) -> list[str]:
@@ -128,7 +128,7 @@ def groups_figure(table: dict[str, Any], title: str) -> Figure:
             _add_differences(canvas, row, groups, compared, entry)
         views[view] = canvas.spec()
     description = "Each recording's value by group, and each group's difference from the reference"
-    return Figure("groups", description, views, least_width=620)
+    return Figure("groups", description, views, min_width=620)
 
 
 def _add_group(

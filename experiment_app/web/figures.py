@@ -23,7 +23,7 @@ MODEL_MARKERS = {
 }
 LEGEND_WIDTH = 430
 SAVED_WIDTH_RATIO = 1.4
-"""A saved figure is this much wider than the least width at which it can be read."""
+"""A saved figure is this much wider than the minimum width at which it can be read."""
 SHARE_AXIS = {"range": [-0.08, 1.08], "tickvals": [0, 0.5, 1]}
 
 
@@ -46,8 +46,8 @@ class Figure:
     name: str
     description: str
     views: dict[str, Spec]
-    least_width: int = 300
-    opens_on: int = 0
+    min_width: int = 300
+    initial_view: int = 0
 
     @property
     def height(self) -> int:
@@ -56,7 +56,7 @@ class Figure:
     @property
     def saved_width(self) -> int:
         """In pixels, whatever the window's, so that the same data always give the same file."""
-        return round(SAVED_WIDTH_RATIO * max(self.least_width, LEGEND_WIDTH))
+        return round(SAVED_WIDTH_RATIO * max(self.min_width, LEGEND_WIDTH))
 
     @property
     def specs(self) -> list[Spec]:

@@ -58,9 +58,11 @@ def candidates(
             continue
         other = {w for w in words if w not in RESPONSE_WORDS and not QUESTION_NUMBER.fullmatch(w)}
         # A question's wording is prose, in which "do" and "time" are innocent.
-        telling = OTHER_WORDS & set(words_of(name)) & other if len(words_of(name)) < 8 else None
+        disqualifying = (
+            OTHER_WORDS & set(words_of(name)) & other if len(words_of(name)) < 8 else None
+        )
         is_response = key(name) in USUAL or RESPONSE_WORDS & set(words)
-        if not telling and (is_response or STIMULUS in about or (about and not other)):
+        if not disqualifying and (is_response or STIMULUS in about or (about and not other)):
             rank = bool(other) if about else _rank(name, tool)
             found.append(AnswerColumn(column, about, frozenset(other), rank))
     return found
@@ -98,7 +100,7 @@ def choose(
 def _best(
     sheet: Sheet, group: list[AnswerColumn], roles: Mapping[str, str], vocabulary: Vocabulary
 ) -> list[AnswerColumn]:
-    """The best-ranked columns that hold answers, unless a better one tells another story."""
+    """The best-ranked columns that hold answers, unless a better-ranked column contradicts them."""
     holding = [each for each in group if any(map(vocabulary.accepts, sheet.values(each.column)))]
     best = [each for each in holding if each.rank == holding[0].rank]
     better = [each for each in group if best and each.rank < best[0].rank]

@@ -11,6 +11,7 @@ from models_engine.errors import InputError
 from models_engine.judgment_files import values
 from models_engine.judgment_files.layouts import IS_RECRUITER_ID, SESSION, Answers
 from models_engine.judgment_files.places import EXAMPLES, Places, examples
+from models_engine.judgment_files.sheets import MISSING
 from models_engine.judgment_files.values import SCORES, SPELLINGS, BadCell, Responses, Stimuli
 from models_engine.judgment_files.vocabulary import Vocabulary, words_of
 from models_engine.tables import ROW, key, quoted
@@ -132,7 +133,7 @@ def _parsed(
     for cell in cells.unique(maintain_order=True):
         if cell is None and column in REQUIRED:
             causes[cell] = f"{column} is empty. Fill it in, or remove the row."
-        elif cell and (column in REQUIRED or key(cell) not in ("", "na", "nan", "null", "none")):
+        elif cell and (column in REQUIRED or key(cell) not in MISSING):
             try:
                 parsed[cell] = read(values.as_typed(cell))
             except BadCell as cause:

@@ -9,11 +9,11 @@ import polars as pl
 
 from models_engine.errors import InputError
 from models_engine.judgment_files.answer_columns import USUAL, AnswerColumn, candidates, choose
-from models_engine.judgment_files.places import COLUMN, SHEET, Places, counted, row_list
+from models_engine.judgment_files.places import COLUMN, SHEET, Places, row_list
 from models_engine.judgment_files.sheets import Sheet
 from models_engine.judgment_files.tools import SCREEN_KINDS, Tool, holds_one_session, tidy, tool_of
 from models_engine.judgment_files.vocabulary import PARTICIPANT, RESPONSE, STIMULUS, Vocabulary
-from models_engine.tables import ROW, Table, key, listed, open_tables, quoted
+from models_engine.tables import ROW, Table, counted, key, listed, open_tables, quoted
 
 RECRUITER_IDS = ("prolific_pid", "prolific_id", "worker_id", "recruiter_id")
 PARTICIPANT_IDS = (

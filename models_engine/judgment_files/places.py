@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from models_engine.tables import ROW, quoted
+from models_engine.tables import ROW, counted, quoted
 
 SHEET, COLUMN = "sheet", "column"
 EXAMPLES = 3  # of each kind of problem
@@ -32,15 +32,8 @@ class Places:
         return f"{self[first]} and {self[second]}"
 
     def problem(self, answer: int, cause: str) -> str:
-        return sentence(f"{self[answer]}: {cause}")
-
-
-def sentence(text: str) -> str:
-    return text[0].upper() + text[1:]
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+        place = self[answer]
+        return f"{place[0].upper()}{place[1:]}: {cause}"
 
 
 def examples(problems: Sequence[str], total: int | None = None, unit: str = "row") -> list[str]:

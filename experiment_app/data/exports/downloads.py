@@ -119,7 +119,7 @@ class Download:
                 sheets.write(file, progress)
             file_name = sheets.file_name
         else:
-            with self._at_one_moment() as now:
+            with self._in_snapshot() as now:
                 counter = RowCounter(now.row_count, progress)
                 if self.name == ARCHIVE:
                     write_archive(now.selection, file, counter)
@@ -133,14 +133,14 @@ class Download:
     def sheets(self, progress: Progress = silent) -> Iterator[Sheets]:
         """A workbook takes far longer to write than to read, so the snapshot ends first."""
         with tempfile.TemporaryFile() as spool:
-            with self._at_one_moment() as now:
+            with self._in_snapshot() as now:
                 counter = RowCounter(now.row_count, progress)
                 tables = [counter.counting(now._table(name)).copied_to(spool) for name in SHEETS]
                 sheets = Sheets(now.file_name, tables, counter.done, list(now._roster.numbers))
             yield sheets
 
     @contextmanager
-    def _at_one_moment(self) -> Iterator["Download"]:
+    def _in_snapshot(self) -> Iterator["Download"]:
         """The same download inside a snapshot, remembering nothing that was read before it."""
         with snapshot():
             study = Study.objects.filter(pk=self.study.pk).first()

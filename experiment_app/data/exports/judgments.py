@@ -51,7 +51,6 @@ TRIALS = f"""
 """
 ORIENTATIONS = {None: None, False: "upright", True: "flipped"}
 COLOURS = {None: (None, None), True: ("red", "green"), False: ("green", "red")}
-ORDERS = {None: None, True: "approach_first", False: "avoid_first"}
 WRITTEN_SCORES = [int(score) if score.is_integer() else score for score in SCORES]
 
 
@@ -90,7 +89,7 @@ def _rows(batch: list[Participant]) -> list[Row]:
                         ORIENTATIONS[flipped],
                         position,
                         colour,
-                        ORDERS[approach_first],
+                        people.OPTION_ORDERS[approach_first],
                         WRITTEN_SCORES[answer],
                     )
                     rows.append(judgment + rest)

@@ -12,6 +12,7 @@ from experiment_app.studies.selection import Selection
 from models_engine import __version__
 from models_engine.comparison import Report
 from models_engine.planning import PAPER_PARAMETERS, StimulusSet, builtin_stimuli
+from models_engine.tables import counted
 
 
 def methods(selection: Selection, report: Report) -> str:
@@ -31,7 +32,7 @@ def methods(selection: Selection, report: Report) -> str:
 def _people(selection: Selection, report: Report) -> list[str]:
     study, source = selection.study, selection.source
     everyone = study.participants.filter(source=source, version__in=selection.versions)
-    fates = Counter(
+    outcomes = Counter(
         "excluded" if excluded and status == Participant.Status.FINISHED else status
         for status, excluded in everyone.values_list("status", "excluded")
     )
@@ -58,11 +59,15 @@ def _people(selection: Selection, report: Report) -> list[str]:
         "failed_check": "failed the comprehension check",
         "excluded": "finished but did not meet the inclusion criteria",
     }
-    lost = [f"{fates[fate]:,} {reason}" for fate, reason in reasons.items() if fates[fate]]
+    lost = [
+        f"{outcomes[outcome]:,} {reason}"
+        for outcome, reason in reasons.items()
+        if outcomes[outcome]
+    ]
     sentences = [
         opening,
         f"The analysis rests on {report.judgments:,} judgments from {report.participants:,} of "
-        f"{_counted(fates.total(), 'participant')}{'; ' * bool(lost)}{', '.join(lost)}.",
+        f"{counted(outcomes.total(), 'participant')}{'; ' * bool(lost)}{', '.join(lost)}.",
     ]
     if everyone.filter(recruiter_id__isnull=False).exclude(recruiter="").exists():
         sentences.append("Repeated runs under one recruiter id were grounds for exclusion.")
@@ -74,7 +79,7 @@ def _people(selection: Selection, report: Report) -> list[str]:
 
 
 def _stimuli(stimuli: StimulusSet) -> list[str]:
-    sentences = [f"The stimuli were {_counted(len(stimuli), 'clip')} of two agents in a maze."]
+    sentences = [f"The stimuli were {counted(len(stimuli), 'clip')} of two agents in a maze."]
     built_in = {(each.maze.rows, each.a, each.b) for each in builtin_stimuli(ORIGINAL)}
     if shared := sum((each.maze.rows, each.a, each.b) in built_in for each in stimuli):
         sentences.append(
@@ -91,14 +96,14 @@ def _procedure(protocol: Protocol) -> list[str]:
         f"Each clip was shown upright and flipped, giving {protocol.trial_count} trials in a "
         f"random order for each person. After {procedure.lead_in_ms} ms at rest the agents moved "
         f"one step every {procedure.step_ms} ms. After one full play, with "
-        f"{_counted(procedure.max_replays, 'replay')} allowed, participants judged whether each "
+        f"{counted(procedure.max_replays, 'replay')} allowed, participants judged whether each "
         "agent was approaching or avoiding the other, or said that they could not tell. The "
         "agents' colours and the order of the options were counterbalanced between people."
     ]
     extras = {
         "a comprehension check with two tries": protocol.questions,
         "a practice trial": procedure.practice,
-        _counted(procedure.attention_checks, "attention check"): procedure.attention_checks,
+        counted(procedure.attention_checks, "attention check"): procedure.attention_checks,
         "a midway break": procedure.midway_break,
     }
     if used := [extra for extra, present in extras.items() if present]:
@@ -132,7 +137,3 @@ def _analysis() -> list[str]:
         "Models were compared only if a Cochran–Mantel–Haenszel test, stratified by participant, "
         "showed that the answers depended on the stimuli (p < .05).",
     ]
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"

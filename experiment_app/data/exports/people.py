@@ -14,10 +14,10 @@ from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
 from experiment_app.studies.counts import to_be_paid
 from experiment_app.studies.provenance import is_simulated, stimulus_set_name
 from experiment_app.studies.selection import select
-from models_engine.comparison import COUNTERBALANCED
 
 Reader = Callable[[Any], Any]
 BATCH = 100
+OPTION_ORDERS = {None: None, True: "approach_first", False: "avoid_first"}
 TEAM, IDENTIFYING = Privacy.TEAM, Privacy.IDENTIFYING
 
 
@@ -52,7 +52,7 @@ def roster_of(study: Study, source: str, version: int | None = None) -> Roster:
     return Roster(study, list(people.values_list("pk", flat=True)))
 
 
-def _moment(time: datetime | None) -> str | None:
+def _timestamp(time: datetime | None) -> str | None:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ") if time else None
 
 
@@ -108,11 +108,7 @@ READERS: dict[Column, Reader] = {
         _if_run_here(lambda p: COUNTERBALANCE_GROUPS[p.cell].colours[0])
     ),
     Column("option_order", "text", "approach_first or avoid_first: the order of the answers."): (
-        _if_run_here(
-            lambda p: COUNTERBALANCED["option_order"][
-                not COUNTERBALANCE_GROUPS[p.cell].approach_first
-            ]
-        )
+        _if_run_here(lambda p: OPTION_ORDERS[COUNTERBALANCE_GROUPS[p.cell].approach_first])
     ),
     Column("trials", "integer", "How many trials they answered."): lambda p: p.answered,
     Column("comprehension_tries", "integer", "Tries at the comprehension check."): (
@@ -125,10 +121,10 @@ READERS: dict[Column, Reader] = {
         _if_run_here(lambda p: None if p.seconds is None else round(p.seconds))
     ),
     Column("consented_at", "text", "When they agreed to the consent text (UTC).", TEAM): (
-        _if_run_here(lambda p: _moment(p.consented_at))
+        _if_run_here(lambda p: _timestamp(p.consented_at))
     ),
     Column("finished_at", "text", "When their last answer was stored (UTC).", TEAM): (
-        _if_run_here(lambda p: _moment(p.finished_at))
+        _if_run_here(lambda p: _timestamp(p.finished_at))
     ),
     Column("origin", "text", "The simulating model, or the imported file.", TEAM): (
         lambda p: p.origin

@@ -1,7 +1,5 @@
 """The tables that restate a report: cell means, model agreement and predictions."""
 
-from dataclasses import asdict
-
 from experiment_app.data.exports import people
 from experiment_app.data.exports.judgments import AGENT, STIMULUS
 from experiment_app.downloads.tables import Column, OutputTable, Row
@@ -86,8 +84,8 @@ def predictions(report: Report) -> OutputTable:
 
 
 def _model(name: str) -> Row:
-    parameters = asdict(PAPER_PARAMETERS[name])
-    return name, parameters["alpha"], parameters["beta"], parameters["gamma"]
+    parameters = PAPER_PARAMETERS[name]
+    return name, parameters.alpha, parameters.beta, parameters.gamma
 
 
 def _labelled(

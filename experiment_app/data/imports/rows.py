@@ -10,12 +10,13 @@ from itertools import permutations
 from typing import Any
 
 import polars as pl
+from django.utils.text import capfirst
 
 from experiment_app.data.imports.ids import as_given
 from models_engine.comparison import RESPONSES
 from models_engine.errors import InputError
 from models_engine.judgment_files.judgments import EVIDENCE
-from models_engine.judgment_files.places import Places, examples, sentence
+from models_engine.judgment_files.places import Places, examples
 from models_engine.tables import quoted
 
 SHOWING = ("position", "flipped", "a_is_red", "approach_first", *EVIDENCE)
@@ -186,6 +187,6 @@ def _clash(trial: dict[str, Any], places: Places) -> str:
         "a_is_red": "give both agents the same colour",
     }.get(column, f"differ in {AS_IN_FILES.get(column, column)}")
     return (
-        f"{sentence(rows)} are one trial of {quoted(as_given(trial['label']))} (position "
+        f"{capfirst(rows)} are one trial of {quoted(as_given(trial['label']))} (position "
         f"{trial['position']}), but {cause}. Correct one of them."
     )

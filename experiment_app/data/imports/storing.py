@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 from django.contrib.auth.models import User
 from django.db import connection, transaction
+from django.utils.text import capfirst
 
 from experiment_app.accounts.teams import lock_team, log
 from experiment_app.data.imports.ids import as_given, imported
@@ -35,9 +36,9 @@ from experiment_app.studies.lifecycle import freeze, lock
 from experiment_app.studies.provenance import has_simulated, imported_origin, stimulus_set_name
 from models_engine.errors import InputError
 from models_engine.judgment_files import JudgmentFile, read_judgments
-from models_engine.judgment_files.places import Places, counted, sentence
+from models_engine.judgment_files.places import Places
 from models_engine.progress import Progress, silent
-from models_engine.tables import ROW, listed, quoted
+from models_engine.tables import ROW, counted, listed, quoted
 
 PEOPLE_PER_BATCH = 1000
 SIMULATED_SOURCE = "^(simulat|synthetic)"
@@ -226,7 +227,7 @@ def _is_simulated(file: JudgmentFile) -> bool:
     if made_up.any() and not made_up.all():
         one, other = (file.places[min(file.rows[ROW].filter(kind))] for kind in (made_up, ~made_up))
         raise InputError(
-            f"{sentence(one)} is marked as simulated and {other} is not. The two kinds are never "
+            f"{capfirst(one)} is marked as simulated and {other} is not. The two kinds are never "
             "pooled; remove one."
         )
     return made_up.any()

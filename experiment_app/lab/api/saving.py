@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.urls import reverse
+from django.utils.text import capfirst
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes
@@ -52,7 +53,7 @@ def _stimulus(values: dict[str, Any]) -> Stimulus:
     a, b = (as_path(values[agent]) for agent in AGENTS)
     maze = Maze(values["maze"], tuple(values["rows"]))
     stimulus = Stimulus(values["id"], maze, a, b, values["factors"])
-    problems = [text[0].upper() + text[1:] for text in stimulus.path_problems(("Red", "Green"))]
+    problems = [capfirst(text) for text in stimulus.path_problems(("Red", "Green"))]
     names = [("The stimulus id", stimulus.id), ("The maze name", maze.name)]
     for factor, level in stimulus.factors.items():
         names += [("A factor’s name", factor), (f"The level of “{factor}”", level)]

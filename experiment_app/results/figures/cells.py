@@ -58,7 +58,7 @@ def mean_figures(analysis: dict[str, Any], layout: StimulusLayout, stamp: Stamp)
             f"means{suffix}",
             "Mean judgments with standard errors, beside the models’ predictions",
             {name: _means(analysis["cells"], part, stamp, views[name]) for name in views},
-            least_width=640,
+            min_width=640,
         )
         for suffix, part in _parts(layout)
     ]
@@ -70,7 +70,7 @@ def share_figures(analysis: dict[str, Any], layout: StimulusLayout, stamp: Stamp
             f"shares{suffix}",
             "The share of each of the three answers in every cell",
             {"": _shares(analysis["cells"], part, stamp)},
-            least_width=520,
+            min_width=520,
         )
         for suffix, part in _parts(layout)
     ]

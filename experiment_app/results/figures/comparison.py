@@ -74,7 +74,7 @@ def scatter_figure(analysis: dict[str, Any], stamp: Stamp) -> Figure:
                 hovertext=[mean_hover(cell) for cell in cells],
             )
     description = "Mean judgments against each model’s predictions"
-    return Figure("scatter", description, {"": canvas.spec()}, least_width=760)
+    return Figure("scatter", description, {"": canvas.spec()}, min_width=760)
 
 
 def gamma_figure(fit: dict[str, Any], stamp: Stamp) -> Figure:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from math import ceil
 
 from models_engine.planning import StimulusSet
 
@@ -85,8 +86,8 @@ def _wrapped(rows: list[Row]) -> list[Row]:
     """Break long rows into even parts."""
     parts = []
     for row in rows:
-        pieces = -(-len(row.labels) // ROW_LENGTH)
-        length = -(-len(row.labels) // pieces)
+        pieces = ceil(len(row.labels) / ROW_LENGTH)
+        length = ceil(len(row.labels) / pieces)
         parts += [
             Row(row.title, row.labels[start : start + length], row.stimuli[start : start + length])
             for start in range(0, len(row.labels), length)

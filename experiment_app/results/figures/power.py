@@ -25,7 +25,6 @@ LINES = [
 
 
 def nearest_to_paper(sizes: Sizes) -> dict[str, Any]:
-    """The size nearest to the paper's."""
     return min(sizes, key=lambda size: abs(size["participants"] - PAPER_SAMPLE_SIZE))
 
 
@@ -48,7 +47,7 @@ def power_table(sizes: Sizes, original: Sizes) -> TextTable:
     rows = {f"Tells {name}": shares for name, shares in _pairs(sizes).items()}
     if original:
         rows["The original study tells L1 from L2"] = _told_apart(original, "L1-L2")
-    rows |= {name: [size[key] for size in sizes] for key, name in PICKS.items()}
+    rows |= _right_picks(sizes)
     return _by_size("The share of simulated studies, by number of participants", rows, sizes)
 
 
@@ -79,8 +78,7 @@ def _by_size(title: str, rows: dict[str, list[float]], sizes: Sizes) -> TextTabl
 
 
 def power_figure(sizes: Sizes, stamp: Stamp) -> Figure:
-    picks = {name: [size[key] for size in sizes] for key, name in PICKS.items()}
-    views = {"Telling pairs apart": _pairs(sizes), "Picking the right model": picks}
+    views = {"Telling pairs apart": _pairs(sizes), "Picking the right model": _right_picks(sizes)}
     specs = {name: _curves(sizes, curves, stamp) for name, curves in views.items()}
     return Figure("power", "The chance of success against the number of participants", specs, 460)
 
@@ -97,7 +95,7 @@ def original_figure(sizes: Sizes, original: Sizes, stamp: Stamp) -> Figure:
 def recovery_figure(sizes: Sizes, stamp: Stamp) -> Figure:
     views = {f"N = {size['participants']}": _matrix(size, stamp) for size in sizes}
     description = "How often each model is picked, for each model that generated the answers"
-    return Figure("recovery", description, views, opens_on=sizes.index(nearest_to_paper(sizes)))
+    return Figure("recovery", description, views, initial_view=sizes.index(nearest_to_paper(sizes)))
 
 
 def recovery_table(sizes: Sizes) -> TextTable:
@@ -119,6 +117,10 @@ def _told_apart(sizes: Sizes, pair: str) -> list[float]:
 def _pairs(sizes: Sizes) -> dict[str, list[float]]:
     pairs = combinations(sizes[0]["models"], 2)
     return {f"{a} from {b}": _told_apart(sizes, f"{a}-{b}") for a, b in pairs}
+
+
+def _right_picks(sizes: Sizes) -> dict[str, list[float]]:
+    return {name: [size[key] for size in sizes] for key, name in PICKS.items()}
 
 
 def _picks(size: dict[str, Any]) -> list[str]:
