@@ -77,18 +77,34 @@ def narrative_text(entry: dict[str, Any]) -> str:
             f"{moment(e['start']):>9} – {moment(e['end']):<9} {e['text']}"
             for e in entry["narrative"]
         ],
-        [_pursuit_line(pursuit, entry["names"]) for pursuit in entry["pursuits"]],
+        _pursuit_lines(entry),
         [f"Rule: {rule['text']} {rule['evidence']}" for rule in entry["rules"]],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def _pursuit_line(pursuit: dict[str, Any], names: dict[str, str]) -> str:
+def game_p_text(story: dict[str, Any]) -> str:
+    """Where a game says who chases whom, its pursuits share one test. Otherwise this is empty."""
+    if story["role"] in ("pursuer", "quarry") and story["pursuits"]:
+        return p_text(story["pursuits"][0]["p_value"])
+    return ""
+
+
+def _pursuit_lines(entry: dict[str, Any]) -> list[str]:
+    game_p = game_p_text(entry)
+    lines = [_pursuit_line(pursuit, entry["names"], not game_p) for pursuit in entry["pursuits"]]
+    if game_p:
+        lines.append(f"The game was tested as a whole ({game_p}), not pair by pair.")
+    return lines
+
+
+def _pursuit_line(pursuit: dict[str, Any], names: dict[str, str], with_p: bool) -> str:
     count = pursuit["bouts"]
+    test = f" ({p_text(pursuit['p_value'])})" if with_p else ""
     return (
         f"Pursuit: {names[pursuit['agent']]} {pursuit_verb(pursuit)} {names[pursuit['target']]} "
         f"for {pursuit['seconds']:.1f} s in {count} bout{'s' * (count != 1)}; chance gives "
-        f"{pursuit['chance_seconds']:.1f} s ({p_text(pursuit['p_value'])})."
+        f"{pursuit['chance_seconds']:.1f} s{test}."
     )
 
 

@@ -28,6 +28,7 @@ from experiment_app.recordings.collections import (
 from experiment_app.recordings.deletion import delete_recording
 from experiment_app.recordings.exports.stories import (
     bouts,
+    game_p_text,
     intervals,
     narrative_text,
     p_text,
@@ -115,6 +116,7 @@ def _story_context(analysis: Analysis) -> dict[str, Any]:
             | {"verb": pursuit_verb(pursuit), "p": p_text(pursuit["p_value"])}
             for pursuit in story["pursuits"]
         ],
+        "game_p": game_p_text(story),
         "marks": marks | {lane["kind"] for lane in lanes},
         "more_lanes": more_lanes,
         "player": player | {"names": names, "colours": COLOURS, "lanes": lanes},

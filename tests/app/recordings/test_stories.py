@@ -74,6 +74,19 @@ def test_page_and_downloads_tell_the_same_pursuits(client, upload):
     assert client.get(f"{PAGE}{number}/").context["pursuits"][0]["agent"] == "resident"
 
 
+def test_a_games_p_value_is_given_once_and_a_lone_pairs_beside_it(client, upload):
+    game, pair = upload({"a.csv": game_csv("tag"), "b.csv": as_csv(mice(0, chases=5)[0])})
+    for number, is_game in ((game, True), (pair, False)):
+        page, text = (
+            client.get(f"{PAGE}{number}/").text,
+            download(client, number, "narrative.txt")[1],
+        )
+        lines = [line for line in text.splitlines() if line.startswith("Pursuit:")]
+        assert page.count("tested as a whole (p ") == text.count("tested as a whole (p ") == is_game
+        assert (">Test</th>" in page) != is_game
+        assert {"(p " in line for line in lines} == {not is_game}
+
+
 def test_an_outdated_story_says_so_until_it_is_analysed_again(client, upload, run_jobs):
     [number] = upload({"a.csv": chase_csv()})
     models.Analysis.objects.update(outdated=True)
