@@ -41,6 +41,9 @@ def clips(rng: np.random.Generator, runs: int) -> Iterator[Row]:
     for kind in ("smooth", "waypoint", "stop_and_go", "wall_following", "home_base"):
         pairs = (walkers.independent(kind, rng, 2, rng.uniform(4, 14)) for _ in range(runs))
         yield f"Independent pairs for 4 to 14 s, {kind}", "A claim", _claims(pairs)
+    for kind in ("waypoint", "wall_following", "home_base"):
+        pairs = (walkers.weaving_pair(kind, rng, rng.uniform(4, 14)) for _ in range(runs))
+        yield f"Independent pairs for 4 to 14 s, {kind}, weaving", "A claim", _claims(pairs)
 
 
 def brief(rng: np.random.Generator, runs: int) -> Iterator[Row]:

@@ -82,6 +82,13 @@ def independent(kind: str, rng: Generator, count: int, seconds: float) -> Trajec
     return tracked(rng, times, [WALKERS[one](rng, times) for one in kinds])
 
 
+def weaving_pair(kind: str, rng: Generator, seconds: float) -> Trajectory:
+    """Two independent objects that stray about 10 cm from their routes, so are always turning."""
+    times = np.arange(0, seconds, 0.1)
+    strays = (_drifting(rng, times, 1.0) + 1j * _drifting(rng, times, 1.0) for _ in range(2))
+    return tracked(rng, times, [WALKERS[kind](rng, times) + 0.1 * stray for stray in strays])
+
+
 def planted_chase(
     kind: str, rng: Generator, count: int, seconds: float, chase_seconds: float
 ) -> tuple[Trajectory, float]:

@@ -65,6 +65,15 @@ SHARED_ROUTE_MARGIN = 1.2
 SEDENTARY_PATH = 0.6
 """A target whose path is under this share of the scene's width is also moved round the scene."""
 
+# Steering, which a pursuit must also show in a brief recording. Angles are in radians.
+TURN_LAG, LEAST_TURN_RATE = 0.5, 0.3
+"""Turning is measured over this time. Anything slower than this rate is holding a course."""
+CORRECTION_TIME, LEAST_STEERING = 1.0, 2.0
+"""An agent steers while it turns fast enough to undo its error of aim within the first time. It
+must do that for the second in all, which is longer than a corner or two take."""
+ON_TARGET_ANGLE, ON_TARGET_SHARE = 0.25, 0.85
+"""An agent whose aim is this good, for this share of all its movement, need not turn."""
+
 # Pursuit scores, per time scale
 AIM_COSINE, CLOSE_AIM_COSINE = 0.5, 0.6
 """The cosine between heading and bearing above which a frame counts for a pursuit."""

@@ -52,8 +52,8 @@ class NullModel:
         seconds = len(motion.times) * motion.step
         self.has_little_movement = self.eventful.size * motion.step < p.LITTLE_MOVEMENT_SECONDS
         self.is_clip = self.has_little_movement and seconds < p.LONGEST_CLIP_SECONDS
-        is_brief = seconds < p.LITTLE_MOVEMENT_SECONDS
-        self.significance = p.BRIEF_SIGNIFICANCE if is_brief else p.SIGNIFICANCE
+        self.is_brief = seconds < p.LITTLE_MOVEMENT_SECONDS
+        self.significance = p.BRIEF_SIGNIFICANCE if self.is_brief else p.SIGNIFICANCE
         self.positions, self.velocities = as_points(motion.positions), as_points(motion.velocities)
         seen = self.positions[motion.present]
         self._centre = seen.mean() if seen.size else np.complex64(0)

@@ -12,6 +12,7 @@ import numpy as np
 
 from models_engine.playground import parameters as p
 from models_engine.playground.inference.chance import NullModel, Surrogates, p_values
+from models_engine.playground.inference.steering import is_steered
 from models_engine.playground.motion.arrays import Bools, Floats, Ints
 from models_engine.playground.motion.preparation import Motion, moving_weight
 from models_engine.progress import Progress, silent
@@ -46,7 +47,8 @@ class Segments:
 class PairEvidence:
     """The p-values allow for the number of pairs, except `unadjusted_p`, which is for pursuit.
 
-    `by_chance` holds the segments of `surrogates` surrogates together.
+    `by_chance` holds the segments of `surrogates` surrogates together. `unsteered` rules out a
+    pursuit in a brief recording, whatever the p-values: see `steering`.
     """
 
     pursuit_p: float
@@ -56,6 +58,7 @@ class PairEvidence:
     observed: Segments
     by_chance: Segments
     surrogates: int
+    unsteered: bool
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ class Evidence:
 
     @property
     def any_pursuit(self) -> bool:
-        return self.p_value <= self.significance
+        possible = not all(tested.unsteered for tested in self.pairs.values())
+        return possible and self.p_value <= self.significance
 
 
 def weigh_pairs(null: NullModel, ball: int | None, progress: Progress = silent) -> Evidence:
@@ -124,14 +128,16 @@ def weigh_pairs(null: NullModel, ball: int | None, progress: Progress = silent) 
     pairs = {}
     for pair, (observed, unadjusted, rows) in sorted(measured.items()):
         adjusted = (best_pair >= observed[:, None]).mean(axis=1)
+        candidates = _segments(rows[rows[:, 1] == 0][::-1])
         pairs[pair] = PairEvidence(
             pursuit_p=float((smallest <= adjusted[of_pursuit].min()).mean()),
             approach_p=float(adjusted[kernels.APPROACH]),
             avoidance_p=float(adjusted[kernels.AVOIDANCE]),
             unadjusted_p=unadjusted,
-            observed=_segments(rows[rows[:, 1] == 0][::-1]),
+            observed=candidates,
             by_chance=_segments(rows[rows[:, 1] > 0]),
             surrogates=segmented,
+            unsteered=null.is_brief and not is_steered(null, pair, candidates.spans),
         )
     return Evidence(pairs, float((overall <= overall[0]).mean()), null.significance)
 

@@ -80,7 +80,8 @@ def find_pursuits(
 
 def beats_chance(evidence: Evidence, pair: Pair) -> bool:
     """Whether there is some pursuit in the recording, and this pair is among those that show it."""
-    return evidence.any_pursuit and evidence.pairs[pair].pursuit_p <= p.PAIR_SIGNIFICANCE
+    tested = evidence.pairs[pair]
+    return tested.pursuit_p <= p.PAIR_SIGNIFICANCE and not tested.unsteered and evidence.any_pursuit
 
 
 def in_pursuits(motion: Motion, evidence: Evidence) -> Bools:

@@ -11,7 +11,7 @@ from benchmarks import narratives_walkers as walkers
 from benchmarks.mice import mice
 from benchmarks.narratives_chance import claims
 from benchmarks.narratives_confidence import calibration_error, observations, simulated
-from models_engine.playground import narrate
+from models_engine.playground import Trajectory, narrate
 from models_engine.playground.inference import kernels
 from models_engine.playground.readers import read_trajectory
 from tests.engine.playground.scenes import DATA, played, scene
@@ -126,6 +126,38 @@ def test_an_unsteady_chase_is_found_in_a_six_second_clip():
         )
     (pursuit,) = narrate(scene(np.array(predator), prey, times=times)).to_dict()["pursuits"]
     assert (pursuit["agent"], pursuit["kind"]) == ("A", "chase")
+
+
+def test_few_brief_clips_of_walkers_who_share_walls_or_goals_get_a_claim():
+    rng = np.random.default_rng(1)
+    told = [
+        narrate(walkers.independent(kind, rng, 2, rng.uniform(4, 14)))
+        for kind in ("waypoint", "wall_following", "home_base") * 30
+    ]
+    assert sum(map(claims, told)) <= 0.05 * len(told)
+
+
+def test_walking_the_same_way_for_part_of_a_brief_clip_is_no_pursuit():
+    times = np.arange(0, 12, 0.1)
+    # B turns off at a corner, and A goes straight on.
+    ahead = np.interp(times, [0, 6, 12], [2, 8, 8 + 6j])
+    story = narrate(scene(times, ahead, times=times, noise=0.01))
+    assert story.pursuit_tests[0].p_value <= 0.05
+    assert not claims(story)
+
+
+@pytest.mark.parametrize("seconds", [4, 10])
+def test_a_straight_chase_is_found_in_a_brief_clip(seconds):
+    times = np.arange(0, seconds, 0.1)
+    told = narrate(scene(1.2 * times, 3 + times, times=times, noise=0.01)).to_dict()
+    assert [(p["agent"], p["target"]) for p in told["pursuits"]] == [("A", "B")]
+
+
+def test_a_chase_that_fills_half_of_a_brief_clip_is_found():
+    whole, start = walkers.planted_chase("waypoint", np.random.default_rng(0), 2, 100, 6)
+    kept = np.abs(whole.times - start - 3) < 6
+    clip = Trajectory(whole.objects, whole.times[kept], whole.positions[kept])
+    assert [(p["agent"], p["target"]) for p in narrate(clip).to_dict()["pursuits"]] == [("A", "B")]
 
 
 @pytest.mark.parametrize("name", ["two-chases", "out-of-view", "tag", "smear", "drive"])
