@@ -44,7 +44,7 @@ def new_page(browser, live_server, transactional_db):
     def open_page(**options):
         options.setdefault("viewport", {"width": 1280, "height": 720})
         context = browser.new_context(base_url=live_server.url, **options)
-        context.set_default_timeout(20_000)
+        context.set_default_timeout(45_000)  # a new checkout compiles Numba's kernels
         context.on("weberror", lambda failure: errors.append(failure.error))
         context.on("console", on_console)
         contexts.append(context)

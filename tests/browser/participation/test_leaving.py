@@ -62,6 +62,8 @@ def test_a_withdrawal_made_offline_is_sent_on_the_next_visit(page, study, check_
     begin(page, study, QUERY)
     wait_for_offline_copy(page)
     page.context.set_offline(True)
+    # Chromium's emulation can reach a reloaded page after that page's first request.
+    page.context.route("**/api/**", lambda route: route.abort("internetdisconnected"))
     answer_trials(page, study, [1])
     withdraw(page)
     for _ in range(2):
@@ -72,6 +74,7 @@ def test_a_withdrawal_made_offline_is_sent_on_the_next_visit(page, study, check_
     expect_heading(page, PENDING)
     check_page(page)
     page.close()
+    page.context.unroute("**/api/**")
     page.context.set_offline(False)
     later = open_tab(page, study)
     expect_heading(later, ERASED)
