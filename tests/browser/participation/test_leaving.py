@@ -1,9 +1,11 @@
 """Declining, withdrawing and erasing: what people are told, and what their browser keeps."""
 
 import pytest
+from django.http import HttpResponse
 from playwright.sync_api import expect
 
 from experiment_app.models import Participant, Trial
+from experiment_app.participation.api import ParticipantView
 from experiment_app.studies.lifecycle import set_status
 from experiment_app.studies.recruitment import set_recruitment
 from tests.browser.participant import (
@@ -58,12 +60,12 @@ def erase_with_receipt(page):
     return tab
 
 
-def test_a_withdrawal_made_offline_is_sent_on_the_next_visit(page, study, check_page):
+def test_a_withdrawal_made_offline_is_sent_on_the_next_visit(page, study, check_page, monkeypatch):
     begin(page, study, QUERY)
     wait_for_offline_copy(page)
     page.context.set_offline(True)
-    # Chromium's emulation can reach a reloaded page after that page's first request.
-    page.context.route("**/api/**", lambda route: route.abort("internetdisconnected"))
+    # A reloaded page's first request can escape Chromium's emulation, so the server is down too.
+    monkeypatch.setattr(ParticipantView, "dispatch", lambda *_, **__: HttpResponse(status=503))
     answer_trials(page, study, [1])
     withdraw(page)
     for _ in range(2):
@@ -74,7 +76,7 @@ def test_a_withdrawal_made_offline_is_sent_on_the_next_visit(page, study, check_
     expect_heading(page, PENDING)
     check_page(page)
     page.close()
-    page.context.unroute("**/api/**")
+    monkeypatch.undo()
     page.context.set_offline(False)
     later = open_tab(page, study)
     expect_heading(later, ERASED)
