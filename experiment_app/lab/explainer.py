@@ -14,7 +14,7 @@ import numpy as np
 
 from models_engine.planning import Explanation, Maze, Parameters, Stimulus, explain
 from models_engine.planning.arena import COSTS, board_at
-from models_engine.planning.maze import as_path
+from models_engine.stimuli.grids import as_path
 
 IDLE_SECONDS = 900
 """After this long without a question the process ends, which frees its solved mazes."""

@@ -4,7 +4,8 @@ import json
 from bisect import bisect_left
 
 from models_engine.planning import StimulusSet
-from models_engine.planning.stimuli import MAX_FILE_BYTES, MAX_MAZES, MAX_STIMULI
+from models_engine.stimuli.mazes import MAX_MAZES
+from models_engine.stimuli.reading import MAX_FILE_BYTES, MAX_STIMULI
 
 
 def excess(stimuli: StimulusSet) -> str:

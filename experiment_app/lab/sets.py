@@ -22,7 +22,7 @@ from experiment_app.models.lab import content_of
 from experiment_app.studies.lifecycle import create_study, default_protocol, edit_protocol
 from models_engine.errors import InputError
 from models_engine.planning import Stimulus, StimulusSet
-from models_engine.planning.stimuli import MAX_NAME_LENGTH
+from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 
 class Outdated(InputError):

@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from experiment_app.models.teams import TeamOwned
 from models_engine.planning import Maze, Stimulus, StimulusSet
-from models_engine.planning.maze import as_path
-from models_engine.planning.stimuli import MAX_NAME_LENGTH
+from models_engine.stimuli.grids import as_path
+from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 
 class LabSet(TeamOwned):

@@ -11,7 +11,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from models_engine.errors import InputError
-from models_engine.planning.stimuli import MAX_FILE_BYTES
+from models_engine.stimuli.reading import MAX_FILE_BYTES
 
 
 class Renderer(TemplatesSetting):

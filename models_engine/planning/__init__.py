@@ -2,11 +2,9 @@
 
 from models_engine.planning.cache import clear_cache
 from models_engine.planning.inference import Explanation, explain, log_odds, predict
-from models_engine.planning.maze import MOVES, IllegalStep, Maze, Position, illegal_steps
 from models_engine.planning.parameters import GOALS, MODELS, PAPER_PARAMETERS, Parameters
 from models_engine.planning.search import MAX_ANCHORS, MAX_DESIGN_COUNT, design
-from models_engine.planning.stimuli import (
-    AGENTS,
+from models_engine.stimuli import (
     BUILTIN_SETS,
     Stimulus,
     StimulusSet,
@@ -15,6 +13,8 @@ from models_engine.planning.stimuli import (
     parse_stimuli,
     read_stimuli,
 )
+from models_engine.stimuli.grids import MOVES, IllegalStep, Maze, Position, illegal_steps
+from models_engine.stimuli.mazes import AGENTS
 
 __all__ = [
     "AGENTS",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from models_engine.planning.maze import MOVES, Maze, Position
+from models_engine.stimuli.grids import MOVES, Maze, Position
 
 Squares = NDArray[np.intp]
 Table = NDArray[Any]

@@ -11,8 +11,8 @@ from models_engine.errors import InputError
 from models_engine.planning.agents import Agent, Floats, solve_agent, strictness_for
 from models_engine.planning.arena import Board, Squares, board_at
 from models_engine.planning.parameters import Parameters, parameters_for
-from models_engine.planning.stimuli import Stimulus, StimulusSet
 from models_engine.progress import Progress, silent
+from models_engine.stimuli import AnyStimulus, Stimulus, StimulusSet
 
 _MAX_EXPONENT = 700.0
 _SQUARES_AT_ONCE = 1600
@@ -137,6 +137,15 @@ def logistic(x: Floats) -> Floats:
     return probability
 
 
-def _check(*stimuli: Stimulus) -> None:
-    if problems := [problem for stimulus in stimuli for problem in stimulus.problems()]:
+def refusals(stimulus: AnyStimulus) -> list[str]:
+    """Why the four models cannot read a stimulus, as clauses. Empty if they can."""
+    if not isinstance(stimulus, Stimulus):
+        return [f"it is of the kind {stimulus.kind}, and this model reads mazes."]
+    if not stimulus.b:
+        return ["it has one agent, and this model needs two."]
+    return stimulus.path_problems(may_wait=False)
+
+
+def _check(*stimuli: AnyStimulus) -> None:
+    if problems := [f"Stimulus {each.id!r}: {why}" for each in stimuli for why in refusals(each)]:
         raise InputError(*problems)

@@ -6,7 +6,7 @@ import numpy as np
 
 from models_engine.planning.agents import Agent, Floats
 from models_engine.planning.arena import COSTS, Board, Squares
-from models_engine.planning.maze import MOVES
+from models_engine.stimuli.grids import MOVES
 
 MIN_TYPICAL_STEP_PROBABILITY = 0.2
 MIN_STEP_PROBABILITY = 0.05

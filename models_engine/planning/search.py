@@ -14,12 +14,13 @@ from models_engine.errors import InputError
 from models_engine.planning.agents import Agent, Floats, solve_agent
 from models_engine.planning.arena import Arena, Board, Squares, board_at
 from models_engine.planning.inference import goal_log_odds, logistic, step_log_likelihoods
-from models_engine.planning.maze import FREE, Maze, as_path
 from models_engine.planning.parameters import MODELS, PAPER_PARAMETERS, Parameters, parameters_for
 from models_engine.planning.rollouts import PolicyTable, purposeful_clips
-from models_engine.planning.stimuli import AGENTS, Stimulus, StimulusSet
 from models_engine.planning.walls import KINDS, random_walls
 from models_engine.progress import Progress, silent
+from models_engine.stimuli import Stimulus, StimulusSet
+from models_engine.stimuli.grids import FREE, Maze, as_path
+from models_engine.stimuli.mazes import AGENTS
 
 MAX_DESIGN_COUNT = 48
 MAX_ANCHORS = 12

@@ -14,7 +14,7 @@ import numpy as np
 from models_engine.planning import kernels
 from models_engine.planning.arena import COSTS, Arena, Squares, Table
 from models_engine.planning.cache import memoised
-from models_engine.planning.maze import MOVES
+from models_engine.stimuli.grids import MOVES
 
 SIGNS = (-1.0, 1.0)
 LOGIT_TOLERANCE = 0.001

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.planning.maze import FREE, WALL
+from models_engine.stimuli.grids import FREE, WALL
 
 SIDE = 13
 KINDS = ("door", "room", "screen", "two-doors", "corner", "tee")

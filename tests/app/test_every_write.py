@@ -30,7 +30,7 @@ from experiment_app.models import (
 from experiment_app.recordings.analyses import cancel_all
 from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.uploads import upload
-from models_engine.planning.stimuli import MAX_STIMULI
+from models_engine.stimuli.reading import MAX_STIMULI
 from tests.app.addresses import KINDS, LEAST, Who, build_world, chase
 from tests.pages import PageForm, forms_on
 from tests.people import SMALL_SET, everything_stored, open_study

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 from experiment_app.lab import explaining
 from experiment_app.web.parsing import BoundedJSONParser
 from models_engine.planning import AGENTS, MODELS, PAPER_PARAMETERS, Maze, Parameters
-from models_engine.planning.maze import as_path
 from models_engine.planning.parameters import PLANNING_MODELS
-from models_engine.planning.stimuli import MAX_MAZE_SIDE, MAX_STEPS
+from models_engine.stimuli.grids import as_path
+from models_engine.stimuli.mazes import MAX_MAZE_SIDE, MAX_STEPS
 
 
 class DrawingParser(BoundedJSONParser):

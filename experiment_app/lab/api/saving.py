@@ -17,8 +17,9 @@ from experiment_app.lab.sets import Outdated, add_stimuli, create_set, replace_s
 from experiment_app.models import LabSet, LabStimulus, Role
 from models_engine.errors import InputError
 from models_engine.planning import AGENTS, Maze, Stimulus
-from models_engine.planning.maze import as_path
-from models_engine.planning.stimuli import MAX_FACTORS, NAME_RULE, as_name
+from models_engine.stimuli.grids import as_path
+from models_engine.stimuli.reading import MAX_FACTORS
+from models_engine.stimuli.values import NAME_RULE, as_name
 
 
 class LabStimulusSerializer(DrawingSerializer):

@@ -12,7 +12,8 @@ from experiment_app.models import LabSet, Role
 from experiment_app.models.lab import content_of
 from models_engine.planning import MOVES, PAPER_PARAMETERS, Maze, Stimulus
 from models_engine.planning.parameters import DESCRIPTIONS
-from models_engine.planning.stimuli import MAX_MAZE_SIDE, MAX_NAME_LENGTH, MAX_STEPS
+from models_engine.stimuli.mazes import MAX_MAZE_SIDE, MAX_STEPS
+from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 FIRST_SET_TITLE = "My stimuli"
 BLANK = Stimulus("stimulus", Maze("maze", ("." * 13,) * 13), (), ())

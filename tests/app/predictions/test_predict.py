@@ -24,7 +24,7 @@ def posteriors(text):
 
 
 def test_it_matches_the_papers_expected_values_with_no_database(tmp_path):
-    stimuli = ROOT / "models_engine/planning/data/social-goals.json"
+    stimuli = ROOT / "models_engine/stimuli/data/social-goals.json"
     done = subprocess.run(
         [sys.executable, ROOT / "manage.py", "predict", stimuli],
         env=os.environ | {"CHASELAB_DATA": str(tmp_path / "data")},

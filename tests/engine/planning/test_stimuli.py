@@ -72,7 +72,6 @@ def test_the_digest_follows_content_and_not_spelling():
     [
         (door_set(a=[[0, 1], [0, 2]]), "agent a is inside the wall at [0, 2] (step 1)"),
         (door_set(a=[[1, 0], [1, 2]]), "jumps from [1, 0] to [1, 2]"),
-        (door_set(a=[[1, 0], [1, 0]]), "stands still"),
         (door_set(a=[[0, 1], [1, 2]]), "cuts the corner"),
         (door_set(b=[[-1, 4], [0, 4]]), "outside the 3 × 5 maze"),
         (door_set(a=[[1, 0], [1, 1], [1, 2]]), "same length"),

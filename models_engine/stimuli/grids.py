@@ -57,16 +57,18 @@ def as_path(positions: Iterable[Sequence[float]]) -> tuple[Position, ...]:
     return tuple((int(row), int(column)) for row, column in positions)
 
 
-def illegal_steps(maze: Maze, path: Sequence[Position]) -> list[IllegalStep]:
-    """Every place at which a path breaks the rules of movement."""
+def illegal_steps(
+    maze: Maze, path: Sequence[Position], may_wait: bool = False
+) -> list[IllegalStep]:
+    """Every place at which a path breaks the rules of movement. The planners never wait."""
     reasons = (
-        _fault(maze, path[step - 1] if step else None, position)
+        _fault(maze, path[step - 1] if step else None, position, may_wait)
         for step, position in enumerate(path)
     )
     return [IllegalStep(step, reason) for step, reason in enumerate(reasons) if reason]
 
 
-def _fault(maze: Maze, before: Position | None, position: Position) -> str:
+def _fault(maze: Maze, before: Position | None, position: Position, may_wait: bool) -> str:
     row, column = position
     here = f"[{row}, {column}]"
     if not maze.contains(row, column):
@@ -77,7 +79,7 @@ def _fault(maze: Maze, before: Position | None, position: Position) -> str:
         return ""
     reach = max(abs(row - before[0]), abs(column - before[1]))
     if reach == 0:
-        return f"stands still at {here}, but agents must move at every step"
+        return "" if may_wait else f"stands still at {here}, but agents must move at every step"
     if reach > 1:
         return f"jumps from {list(before)} to {here}, which is not a neighbouring square"
     beside_are_free = maze.is_free(before[0], column) and maze.is_free(row, before[1])
