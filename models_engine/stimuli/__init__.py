@@ -1,6 +1,7 @@
 """What participants and models are shown: the kinds of stimulus, and sets of them."""
 
 from models_engine.stimuli.base import AGENT_IDS, AnyStimulus
+from models_engine.stimuli.boxes import Episode
 from models_engine.stimuli.kinds import KINDS
 from models_engine.stimuli.mazes import Stimulus
 from models_engine.stimuli.media import Image, MediaFile, Video
@@ -19,6 +20,7 @@ __all__ = [
     "BUILTIN_SETS",
     "KINDS",
     "AnyStimulus",
+    "Episode",
     "Image",
     "MediaFile",
     "Stimulus",
