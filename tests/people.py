@@ -1,5 +1,6 @@
 """Participants who use the real endpoints, and small studies for them."""
 
+import random
 import secrets
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ from django.test import Client
 from django.utils import timezone
 
 from experiment_app.models import Participant, Study
+from experiment_app.protocol.loading import changed, parse_protocol
 from experiment_app.studies.lifecycle import create_study, default_protocol, set_status
 from models_engine.planning import parse_stimuli
 
@@ -33,12 +35,32 @@ SMALL_SET = {
 
 def open_study(owner, stimuli=None, title="Small", automation=False, **procedure):
     """An open study, by default of four trials in a tiny maze, that lets scripts take part."""
-    protocol = default_protocol(stimuli or parse_stimuli(SMALL_SET)).changed(
-        procedure=procedure, exclusion={"automation": automation}
+    protocol = changed(
+        default_protocol(stimuli or parse_stimuli(SMALL_SET)),
+        procedure=procedure,
+        exclusion={"automation": automation},
     )
     study = create_study(title, protocol, owner)
     set_status(study, Study.Status.OPEN, owner)
     return study
+
+
+def open_protocol(owner, title="Any", **content):
+    """An open study of any design, by default on the two small stimuli, that scripts may take."""
+    defaults = {"stimuli": SMALL_SET, "exclusion": {"automation": False}}
+    study = create_study(title, parse_protocol(defaults | content), owner)
+    set_status(study, Study.Status.OPEN, owner)
+    return study
+
+
+def any_answer(widget, rng):
+    """A random answer that a script's question takes."""
+    if widget["kind"] == "choice":
+        return rng.choice(widget["options"])["id"]
+    if widget["kind"] == "text":
+        return f"text {rng.randrange(1000)}"
+    low = int(widget["min"] or 0)
+    return rng.randint(low, int(widget["max"] or low + 100))
 
 
 class Visitor:
@@ -66,13 +88,35 @@ class Visitor:
         return self
 
     def answer(self, position, red="approaching", green="avoiding", **measures):
-        body = {"red": red, "green": green, **MEASURES, **measures}
+        """`answers=` gives any other question's."""
+        body = {"answers": [red, green], **MEASURES, **measures}
         return self.send("put", f"run/trials/{position}", body)
 
     def finished(self, **answer):
         self.enrolled()
         for position in range(1, len(self.script["trials"]) + 1):
             assert self.answer(position, **answer).status_code == 200
+        return self
+
+    def completed(self, choose=None, seed=0):
+        """Answer the trials and questionnaires of any study. `given` keeps what was sent, by path.
+
+        `choose(widget, rng)` gives each answer.
+        """
+        self.enrolled()
+        rng, script, self.given = random.Random(seed), self.script, {}
+
+        def put(path, questions, **measures):
+            answers = [(choose or any_answer)(script["questions"][n], rng) for n in questions]
+            response = self.send("put", f"run/{path}", {"answers": answers, **measures})
+            assert response.status_code == 200, response.json()
+            self.given[path] = answers
+
+        for position, trial in enumerate(script["trials"], 1):
+            put(f"trials/{position}", [ask["question"] for ask in trial["asks"]], **MEASURES)
+        for page in script["before"] + script["after"]:
+            if page["questions"]:
+                put(f"pages/{page['id']}", page["questions"])
         return self
 
     @property

@@ -4,6 +4,7 @@ from experiment_app.models.jobs import Job, JobChunk, JobPiece, Prediction
 from experiment_app.models.lab import LabSet, LabStimulus
 from experiment_app.models.participants import (
     Check,
+    PageAnswers,
     Participant,
     RecruiterId,
     Source,
@@ -18,7 +19,7 @@ from experiment_app.models.recordings import (
     ResultChunk,
     Scoring,
 )
-from experiment_app.models.studies import Study, Version
+from experiment_app.models.studies import OutsideModel, Study, Version
 from experiment_app.models.submissions import Submission
 from experiment_app.models.teams import LogEntry, Membership, Role, Team, UsedSlug
 from experiment_app.models.tokens import ApiToken
@@ -35,6 +36,8 @@ __all__ = [
     "LabStimulus",
     "LogEntry",
     "Membership",
+    "OutsideModel",
+    "PageAnswers",
     "Participant",
     "Prediction",
     "Recording",

@@ -55,9 +55,8 @@ class Participant(models.Model):
     recruiter = models.CharField(max_length=10, blank=True)  # the study's, when a live run began
     completion_code = models.CharField(max_length=100, default=new_completion_code)  # as shown
 
-    cell = models.PositiveSmallIntegerField(
-        null=True
-    )  # the counterbalancing group; null if imported
+    cell = models.PositiveSmallIntegerField(null=True)  # indexes Protocol.groups; null if imported
+    condition = models.CharField(max_length=40, blank=True)
     seed = models.BigIntegerField(null=True)
 
     status = models.CharField(max_length=12, choices=Status.choices, default=Status.ACTIVE)
@@ -133,9 +132,9 @@ class Trial(models.Model):
     stimulus = models.PositiveSmallIntegerField()  # an index into the version's stimuli
     flipped = models.BooleanField(null=True)
     a_is_red = models.BooleanField(null=True)
-    approach_first = models.BooleanField(null=True)
-    a = models.PositiveSmallIntegerField(null=True)  # an index into RESPONSES
-    b = models.PositiveSmallIntegerField(null=True)
+    listed_order = models.BooleanField(null=True)  # false if the options were reversed
+    numbers = models.TextField()  # participation/slots.py packs and unpacks these two
+    texts = models.JSONField(null=True)
 
     rt_ms = models.PositiveIntegerField(null=True)
     replays = models.PositiveIntegerField(null=True)
@@ -152,8 +151,23 @@ class Trial(models.Model):
         ]
 
 
+class PageAnswers(models.Model):
+    """One person's answers to one questionnaire."""
+
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="pages", db_index=False
+    )
+    page = models.CharField(max_length=40)
+    answers = models.JSONField()  # by question id: an option's id, a number or a text
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "page"], name="first_page_stands")
+        ]
+
+
 class Check(models.Model):
-    """One try at the comprehension questions, or one attention check."""
+    """One try at the comprehension questions, or one attention check or catch trial."""
 
     class Kind(models.TextChoices):
         COMPREHENSION = "comprehension"

@@ -58,9 +58,11 @@ class Study(TeamOwned):
             return frozen.stimuli_digest
         protocol = self.protocol
         for version in self.versions.order_by("-number").iterator(chunk_size=1):
-            if version.protocol.clips == protocol.clips:
+            if version.protocol.pooling_key == protocol.pooling_key:
                 return version.stimuli_digest
-        return protocol.stimulus_set.digest
+        # The same stimuli under other questions or conditions need a name of their own.
+        taken = self.versions.filter(stimuli_digest=protocol.stimulus_set.digest).exists()
+        return protocol.pooling_key if taken else protocol.stimulus_set.digest
 
 
 class Version(models.Model):
@@ -69,7 +71,7 @@ class Version(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
-    # Of the stimuli as this study first froze them. Versions that differ only in labels share it.
+    # Of the stimuli as this study first froze them. Versions with one `pooling_key` share it.
     stimuli_digest = models.CharField(max_length=64)
     protocol_json = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -83,6 +85,21 @@ class Version(models.Model):
     @cached_property
     def protocol(self) -> Protocol:
         return _parse(self.protocol_json)
+
+
+class OutsideModel(models.Model):
+    """A model that is only a file of predictions. See predictions/outside.py."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="outside_models")
+    name = models.CharField(max_length=40)
+    file_name = models.CharField(max_length=255)
+    # Rows of question, stimulus id, agent, pause, option, and a prediction from 0 to 1.
+    rows = models.JSONField()
+    scenes = models.JSONField()  # a checksum of each stimulus as it was then, by id
+    imported_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_model_a_name")]
 
 
 _parse = lru_cache(maxsize=64)(stored_protocol)

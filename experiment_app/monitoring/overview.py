@@ -6,7 +6,7 @@ from statistics import median
 
 from experiment_app.models import Participant, Source, Study
 from experiment_app.participation.automation import CLOCK_TOLERANCE_SECONDS
-from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
+from experiment_app.protocol.plans import playing_seconds
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.counts import (
     ABANDONED,
@@ -54,10 +54,8 @@ def monitor(study: Study, source: str) -> Overview:
     protocol = study.protocol
     target = protocol.procedure.target if source == Source.LIVE else None
     groups = [
-        HeadCount(
-            group.label, len(range(number, target, len(COUNTERBALANCE_GROUPS))) if target else None
-        )
-        for number, group in enumerate(COUNTERBALANCE_GROUPS)
+        HeadCount(group.label, len(range(number, target, len(protocol.groups))) if target else None)
+        for number, group in enumerate(protocol.groups)
     ]
     stages = _stage_names(protocol.trial_count)
     result = Overview(HeadCount("All", target), groups, dict.fromkeys(stages.values(), 0))
@@ -95,8 +93,9 @@ def _needs_review(person: Participant, protocol: Protocol) -> bool:
     The rule waits for the last trial, and a version may lack it. To spare the overview from
     reading every trial, only the whole run's time is compared with the clips'.
     """
-    least = protocol.playing_seconds - CLOCK_TOLERANCE_SECONDS
-    too_fast = person.seconds is not None and person.seconds < least
+    too_fast = False
+    if person.seconds is not None and person.cell is not None:
+        too_fast = person.seconds < playing_seconds(protocol, person.cell) - CLOCK_TOLERANCE_SECONDS
     return not person.decision and (bool(person.automation) or too_fast)
 
 

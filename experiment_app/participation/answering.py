@@ -1,9 +1,11 @@
 """Storing answers. Each is committed before it is acknowledged, and never overwritten.
 
-Saving is the one path that carries a heavy load, so it is written in SQL that SQLite and PostgreSQL
-share: building these queries through the ORM would cost more than the rest of the request.
+Saving a trial is the one path that carries a heavy load, so it is written in SQL that SQLite and
+PostgreSQL share: building these queries through the ORM would cost more than the rest of the
+request.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,27 +15,24 @@ from typing import NamedTuple
 from django.db import connection, transaction
 from django.utils import timezone
 
-from experiment_app.models import Check, Participant, Version
+from experiment_app.models import Check, PageAnswers, Participant, Version
 from experiment_app.participation.automation import record_webdriver
 from experiment_app.participation.exclusion import SET_BY_RULES, apply_rules
-from experiment_app.protocol.counterbalance import (
-    COUNTERBALANCE_GROUPS,
-    attention_checks,
-    trial_order,
-)
+from experiment_app.participation.slots import pack
+from experiment_app.protocol.plans import Plan, plan
 from experiment_app.protocol.schema import Protocol
 from experiment_app.storage.group_commit import commit
 from models_engine.errors import InputError
+from models_engine.questions import Value
 
 COMPREHENSION_TRIES = 2
 
 
 class Answer(NamedTuple):
-    """One trial. `a` and `b` index RESPONSES; the rest is what the browser measured."""
+    """One trial. `values` follows its `asks`; the rest is what the browser measured."""
 
     position: int
-    a: int
-    b: int
+    values: Sequence[object]
     rt_ms: int | None = None
     replays: int | None = None
     shown_ms: int | None = None
@@ -41,6 +40,9 @@ class Answer(NamedTuple):
     longest_gap_ms: int | None = None
     hidden_ms: int | None = None
     interruptions: int | None = None
+
+
+MEASURES = Answer._fields[2:]
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class Run:
     seed: int
     protocol: Protocol
 
+    @property
+    def plan(self) -> Plan:
+        return plan(self.protocol, self.group, self.seed)
+
 
 FIND_RUN = """
     SELECT p.id, p.status, p.cell, p.seed, v.digest
@@ -60,9 +66,9 @@ FIND_RUN = """
     WHERE p.token = %s AND p.cell IS NOT NULL
 """
 INSERT_TRIAL = f"""
-    INSERT INTO experiment_app_trial (participant_id, saved_at, a_is_red, approach_first,
-        stimulus, flipped, {", ".join(Answer._fields)})
-    VALUES ({", ".join(["%s"] * (6 + len(Answer._fields)))})
+    INSERT INTO experiment_app_trial (participant_id, saved_at, a_is_red, listed_order,
+        position, stimulus, flipped, numbers, texts, {", ".join(MEASURES)})
+    VALUES ({", ".join(["%s"] * (9 + len(MEASURES)))})
     ON CONFLICT DO NOTHING
 """
 COUNT_TRIALS = """
@@ -88,36 +94,80 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
     """Store the answers whose trials have none yet, and return how many that was.
 
     The last answer also finishes the run, in the same transaction, so no one can be finished
-    with a trial missing, nor have every trial stored without being finished. `webdriver` is
-    the browser's report that a program controls it.
+    with a trial or questionnaire missing, nor have all stored without being finished. `webdriver`
+    is the browser's report that a program controls it.
     """
-    protocol, group = run.protocol, COUNTERBALANCE_GROUPS[run.group]
-    if run.status == Participant.Status.FAILED_CHECK:
-        raise InputError("This run ended at the comprehension check.")
-    order = trial_order(run.seed, protocol.trial_count // 2)
-    for answer in answers:
-        if not 1 <= answer.position <= len(order):
-            raise InputError(f"There is no trial {answer.position}; they run 1 to {len(order)}.")
-    now = timezone.now()
-    deadline = now + timedelta(minutes=protocol.procedure.idle_minutes)
-    now_sql, deadline_sql = map(connection.ops.adapt_datetimefield_value, (now, deadline))
-    shared = (run.participant_id, now_sql, group.a_is_red, group.approach_first)
-    rows = [(*shared, *order[answer.position - 1], *answer) for answer in answers]
+    _check_not_ended(run)
+    protocol, planned = run.protocol, run.plan
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    shared = (run.participant_id, now, planned.group.a_is_red, planned.group.listed_order)
+    rows = []
+    for position, values, *measures in answers:
+        if not 1 <= position <= len(planned.trials):
+            raise InputError(f"There is no trial {position}; they run 1 to {len(planned.trials)}.")
+        trial = planned.trials[position - 1]
+        checked = _checked(protocol, [ask.question for ask in trial.asks], values)
+        numbers, texts = pack(protocol, trial.stimulus, dict(zip(trial.asks, checked, strict=True)))
+        stored = (numbers, texts and json.dumps(texts))
+        rows.append((*shared, position, trial.stimulus, trial.flipped, *stored, *measures))
 
     def write() -> int:
         with connection.cursor() as cursor:
             cursor.executemany(INSERT_TRIAL, rows)
             stored: int = cursor.rowcount
-            if stored:
-                cursor.execute(COUNT_TRIALS, [stored, now_sql, deadline_sql, run.participant_id])
-                complete = cursor.fetchall() == [(len(order),)]
-                if webdriver:
-                    record_webdriver(run.participant_id, protocol)
-                if complete:
-                    _finish(run)
+        if stored and webdriver:
+            record_webdriver(run.participant_id, protocol)
+        if stored:
+            _record_progress(run, stored)
         return stored
 
     return commit(write)
+
+
+def save_page(run: Run, id: str, values: Sequence[object]) -> bool:
+    """Store a questionnaire's answers, given in the order of its questions, unless it has some."""
+    _check_not_ended(run)
+    page = next((each for each in run.plan.questionnaires if each.id == id), None)
+    if page is None:
+        raise InputError(f"This run has no questionnaire {id[:40]!r}.")
+    ids = [question.id for question in page.questions]
+    checked = zip(ids, _checked(run.protocol, ids, values), strict=True)
+    answers = {id: value for id, value in checked if value is not None}
+
+    def write() -> bool:
+        _, stored = PageAnswers.objects.get_or_create(
+            participant_id=run.participant_id, page=id, defaults={"answers": answers}
+        )
+        if stored:
+            _record_progress(run, trials=0)
+        return stored
+
+    return commit(write)
+
+
+def _check_not_ended(run: Run) -> None:
+    if run.status == Participant.Status.FAILED_CHECK:
+        raise InputError("This run ended at the comprehension check.")
+
+
+def _checked(protocol: Protocol, ids: Sequence[str], values: Sequence[object]) -> list[Value]:
+    if len(values) != len(ids):
+        raise InputError(f"This takes {len(ids)} answers, not {len(values)}.")
+    return [protocol.all_questions[id].check(value) for id, value in zip(ids, values, strict=True)]
+
+
+def _record_progress(run: Run, trials: int) -> None:
+    """The update locks the person's row, so of two last answers at once, one sees the other."""
+    now = timezone.now()
+    deadline = now + timedelta(minutes=run.protocol.procedure.idle_minutes)
+    times = map(connection.ops.adapt_datetimefield_value, (now, deadline))
+    with connection.cursor() as cursor:
+        cursor.execute(COUNT_TRIALS, [trials, *times, run.participant_id])
+        if cursor.fetchall() != [(len(run.plan.trials),)]:
+            return
+    pages = PageAnswers.objects.filter(participant=run.participant_id)
+    if not run.plan.questionnaires or pages.count() == len(run.plan.questionnaires):
+        _finish(run)
 
 
 def _finish(run: Run) -> None:
@@ -132,28 +182,37 @@ def _finish(run: Run) -> None:
 
 
 @transaction.atomic
-def save_check(run: Run, kind: str, number: int, answers: list[int] | list[str]) -> bool:
+def save_check(run: Run, kind: str, number: int, answers: Sequence[object]) -> bool:
     """Mark and store a check unless it has an answer already. Two failed tries end the run."""
-    protocol = run.protocol
-    expected: list[list[int]] | list[list[str]]
-    if kind == Check.Kind.COMPREHENSION:
-        key = [question.correct for question in protocol.questions]
-        expected = [key] * COMPREHENSION_TRIES if key else []
-    else:
-        asked = attention_checks(protocol.trial_count, protocol.procedure.attention_checks)
-        expected = [[answer, answer] for _, answer in asked]
-    if not 1 <= number <= len(expected):
-        raise InputError(f"This study has no {kind} check {number}.")
-    if len(answers) != len(expected[number - 1]):
-        raise InputError(f"This check takes {len(expected[number - 1])} answers.")
+    mark = _mark_comprehension if kind == Check.Kind.COMPREHENSION else _mark_attention
+    kept, passed = mark(run, number, answers)
     participant = Participant.objects.select_for_update(no_key=True).get(pk=run.participant_id)
     _, stored = participant.checks.get_or_create(
-        kind=kind,
-        number=number,
-        defaults={"answers": answers, "passed": answers == expected[number - 1]},
+        kind=kind, number=number, defaults={"answers": kept, "passed": passed}
     )
     failures = participant.checks.filter(kind=Check.Kind.COMPREHENSION, passed=False).count()
     if failures == COMPREHENSION_TRIES and participant.status == Participant.Status.ACTIVE:
         participant.status = Participant.Status.FAILED_CHECK
         participant.save(update_fields=["status"])
     return stored
+
+
+def _mark_comprehension(
+    run: Run, number: int, answers: Sequence[object]
+) -> tuple[Sequence[object], bool]:
+    key = [each.correct for each in run.protocol.comprehension_questions(run.plan.group)]
+    if not (key and 1 <= number <= COMPREHENSION_TRIES):
+        raise InputError(f"This study has no comprehension check {number}.")
+    if len(answers) != len(key):
+        raise InputError(f"This check takes {len(key)} answers.")
+    return answers, list(answers) == key
+
+
+def _mark_attention(
+    run: Run, number: int, answers: Sequence[object]
+) -> tuple[Sequence[object], bool]:
+    if not 1 <= number <= len(run.plan.checks):
+        raise InputError(f"This study has no attention check {number}.")
+    check = run.plan.checks[number - 1]
+    checked = _checked(run.protocol, [ask.question for ask in check.asks], answers)
+    return checked, check.is_passed(checked)

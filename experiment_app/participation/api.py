@@ -13,7 +13,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from experiment_app.models import Check, Participant, Study
-from experiment_app.participation.answering import Answer, Run, find_run, save_answers, save_check
+from experiment_app.participation.answering import (
+    Answer,
+    Run,
+    find_run,
+    save_answers,
+    save_check,
+    save_page,
+)
 from experiment_app.participation.enrolment import (
     Arrival,
     Refused,
@@ -21,12 +28,11 @@ from experiment_app.participation.enrolment import (
     enrol,
     release_place,
 )
-from experiment_app.participation.script import describe_run
+from experiment_app.participation.runs import describe_run
 from experiment_app.participation.withdrawal import has_withdrawn, withdraw
-from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
+from experiment_app.protocol.consistency import MAX_ANSWER_BYTES
 from experiment_app.studies.recruiters import ID_PATTERN, RECRUITERS
 from experiment_app.web.parsing import BoundedJSONParser
-from models_engine.comparison import RESPONSES
 
 MAX_MEASURE = 2**31 - 1
 UNKNOWN_TOKEN = "This token belongs to no run. The run may have been erased."
@@ -34,6 +40,10 @@ UNKNOWN_TOKEN = "This token belongs to no run. The run may have been erased."
 
 class SmallJSONParser(BoundedJSONParser):
     limit = 16_384
+
+
+class AnswersParser(BoundedJSONParser):
+    limit = MAX_ANSWER_BYTES
 
 
 def token_of(request: Request) -> str:
@@ -69,9 +79,13 @@ def measure() -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=MAX_MEASURE)
 
 
-class TrialSerializer(serializers.Serializer[None]):
-    red = serializers.ChoiceField(RESPONSES)
-    green = serializers.ChoiceField(RESPONSES)
+class AnswersSerializer(serializers.Serializer[None]):
+    answers = serializers.ListField(
+        help_text="In the script's order: an option's id, a number, a text, or null if skipped."
+    )
+
+
+class TrialSerializer(AnswersSerializer):
     rt_ms = measure()
     replays = measure()
     shown_ms = measure()
@@ -83,13 +97,15 @@ class TrialSerializer(serializers.Serializer[None]):
         default=False, help_text="`navigator.webdriver`. Ignored unless the study has that rule."
     )
 
+    def to_internal_value(self, data: Any) -> Any:
+        """Answers that release 0.1.0 left waiting in a browser are named by colour."""
+        if isinstance(data, dict) and "red" in data:
+            data = {"answers": [data["red"], data.get("green")]} | data
+        return super().to_internal_value(data)
+
 
 class ComprehensionSerializer(serializers.Serializer[None]):
     answers = serializers.ListField(child=measure(), max_length=1000)
-
-
-class AttentionSerializer(serializers.Serializer[None]):
-    answers = serializers.ListField(child=serializers.ChoiceField(RESPONSES), max_length=2)
 
 
 class RunSerializer(serializers.Serializer[None]):
@@ -107,7 +123,7 @@ class ParticipantView(APIView):
 
     authentication_classes: list[type[BaseAuthentication]] = [RunToken]
     permission_classes = []
-    parser_classes = [SmallJSONParser]
+    parser_classes: list[type[BoundedJSONParser]] = [SmallJSONParser]
     reader: serializers.Serializer[None]
 
     def read(self, request: Request) -> dict[str, Any]:
@@ -183,19 +199,26 @@ class DepartureView(ParticipantView):
 
 
 class TrialView(ParticipantView):
+    parser_classes = [AnswersParser]
     reader = TrialSerializer()
 
     @extend_schema(request=TrialSerializer, responses=StoredSerializer)
     def put(self, request: Request, position: int) -> Response:
         """Store a trial's answers. `stored` is false if it had answers already; those are kept."""
         values = self.read(request)
-        a, b = (
-            RESPONSES.index(values.pop(colour))
-            for colour in COUNTERBALANCE_GROUPS[self.run.group].colours
-        )
-        webdriver = values.pop("webdriver")
-        stored = save_answers(self.run, [Answer(position, a, b, **values)], webdriver)
+        answers, webdriver = values.pop("answers"), values.pop("webdriver")
+        stored = save_answers(self.run, [Answer(position, answers, **values)], webdriver)
         return Response({"stored": stored > 0})
+
+
+class PageView(ParticipantView):
+    parser_classes = [AnswersParser]
+    reader = AnswersSerializer()
+
+    @extend_schema(request=AnswersSerializer, responses=StoredSerializer)
+    def put(self, request: Request, id: str) -> Response:
+        """Store a questionnaire's answers. `stored` is false if it had some; those are kept."""
+        return Response({"stored": save_page(self.run, id, self.read(request)["answers"])})
 
 
 class CheckView(ParticipantView):
@@ -213,7 +236,8 @@ class ComprehensionView(CheckView):
     reader = ComprehensionSerializer()
 
 
-@extend_schema_view(put=extend_schema(request=AttentionSerializer, responses=StoredSerializer))
+@extend_schema_view(put=extend_schema(request=AnswersSerializer, responses=StoredSerializer))
 class AttentionView(CheckView):
     kind = Check.Kind.ATTENTION
-    reader = AttentionSerializer()
+    parser_classes = [AnswersParser]
+    reader = AnswersSerializer()

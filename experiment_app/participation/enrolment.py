@@ -1,4 +1,4 @@
-"""Admitting people, and keeping the four counterbalancing groups balanced as they come and go."""
+"""Admitting people, and keeping the counterbalancing groups balanced as they come and go."""
 
 import secrets
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from experiment_app.accounts.teams import log
 from experiment_app.models import Participant, RecruiterId, Source, Study, Version
 from experiment_app.participation.answering import find_run
 from experiment_app.participation.withdrawal import barred_outcome, has_withdrawn
-from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS, emptiest_group
+from experiment_app.protocol.counterbalance import emptiest_group
 from experiment_app.protocol.schema import Protocol
 from experiment_app.storage.group_commit import commit
 from experiment_app.studies.counts import comparable, is_active
@@ -43,11 +43,11 @@ class Arrival:
 
 
 def places_taken(study: Study, source: str, stimuli_digest: str = "") -> list[int]:
-    """Usable and active people in each group, by default on the present stimuli."""
+    """Usable and active people in each group of the present design, whose digest may be given."""
     people = comparable(study, source, stimuli_digest or study.stimuli_digest)
     placed = people.filter(Q(status=Participant.Status.FINISHED) | is_active(), excluded=False)
     counts = dict(placed.values_list("cell").annotate(Count("pk")))
-    return [counts.get(number, 0) for number in range(len(COUNTERBALANCE_GROUPS))]
+    return [counts.get(number, 0) for number in range(len(study.protocol.groups))]
 
 
 def source_for(study: Study, pilot_key: str) -> Source:
@@ -84,7 +84,7 @@ def admit(study: Study, source: str, taken: list[int]) -> list[int]:
 def _covers(taken: list[int], target: int) -> bool:
     """Late finishers can overfill one group; that must not leave another short."""
     emptiest = emptiest_group(taken)
-    return taken[emptiest] * len(COUNTERBALANCE_GROUPS) + emptiest >= target
+    return taken[emptiest] * len(taken) + emptiest >= target
 
 
 def _timeout(protocol: Protocol, answered: int) -> timedelta:
@@ -154,6 +154,7 @@ def take_place(version: Version, source: str, taken: list[int], seed: int) -> Pa
         version=version,
         source=source,
         cell=group,
+        condition=version.protocol.groups[group].condition,
         seed=seed,
         holds_until=timezone.now() + _timeout(version.protocol, answered=0),
     )

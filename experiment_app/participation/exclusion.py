@@ -1,6 +1,7 @@
 """Leaving people out of the analysis. This never touches their answers or their payment."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from statistics import median
 
 from django.contrib.auth.models import User
@@ -10,7 +11,10 @@ from experiment_app.accounts.teams import log
 from experiment_app.models import Check, Participant
 from experiment_app.participation.automation import signs_of_automation
 from experiment_app.participation.repeat_runs import repeats_earlier_run
+from experiment_app.participation.slots import unpack
+from experiment_app.protocol.plans import plan
 from experiment_app.protocol.schema import Protocol
+from models_engine.questions import Value
 
 CHOPPY_GAP_MS = 250
 SET_BY_RULES = ("automation", "broken_rules", "excluded", "decision")
@@ -28,15 +32,16 @@ def apply_rules(person: Participant, protocol: Protocol) -> None:
 
 def _broken_rules(person: Participant, protocol: Protocol) -> list[str]:
     rules = protocol.exclusion
-    a, b, times, gaps = zip(
-        *person.trials.values_list("a", "b", "rt_ms", "longest_gap_ms"), strict=True
-    )
+    trials = person.trials.values_list("stimulus", "numbers", "rt_ms", "longest_gap_ms")
+    stimuli, numbers, times, gaps = zip(*trials, strict=True)
     reasons = []
 
     if repeats_earlier_run(person):
         reasons.append("took part before under the same recruiter id")
 
-    checks = protocol.procedure.attention_checks
+    assert person.cell is not None
+    assert person.seed is not None
+    checks = len(plan(protocol, person.cell, person.seed).checks)
     if checks and rules.max_failed_attention is not None:
         passed = person.checks.filter(kind=Check.Kind.ATTENTION, passed=True).count()
         if checks - passed > rules.max_failed_attention:
@@ -46,14 +51,26 @@ def _broken_rules(person: Participant, protocol: Protocol) -> list[str]:
     if rules.max_choppy_percent is not None and choppy > rules.max_choppy_percent:
         reasons.append(f"{choppy:.0f}% of trials were choppy")
 
-    same = 100 * max(Counter(a + b).values()) / len(a + b)
-    if rules.max_same_answer_percent is not None and same > rules.max_same_answer_percent:
-        reasons.append(f"gave the same answer {same:.0f}% of the time")
+    if rules.max_same_answer_percent is not None:
+        same = _same_answer_percent(protocol, zip(stimuli, numbers, strict=True))
+        if same > rules.max_same_answer_percent:
+            reasons.append(f"gave the same answer {same:.0f}% of the time")
 
     timed = [time for time in times if time is not None]
     if rules.min_median_rt_ms and timed and median(timed) < rules.min_median_rt_ms:
         reasons.append(f"median response time was {median(timed):.0f} ms")
     return reasons
+
+
+def _same_answer_percent(protocol: Protocol, trials: Iterable[tuple[int, str]]) -> float:
+    """The share of someone's answers that are their commonest to the question. Text is left out."""
+    given: dict[str, Counter[Value]] = defaultdict(Counter)
+    for stimulus, numbers in trials:
+        for ask, value in unpack(protocol, stimulus, numbers, texts=None).items():
+            given[ask.question][value] += 1
+    repeated = [counts for counts in given.values() if counts.total() > 1]
+    total = sum(counts.total() for counts in repeated)
+    return 100 * sum(max(counts.values()) for counts in repeated) / max(total, 1)
 
 
 @transaction.atomic

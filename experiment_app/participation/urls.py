@@ -6,6 +6,7 @@ from experiment_app.participation import api, views
 
 urlpatterns = [
     path("api/run/trials/<int:position>", api.TrialView.as_view(), name="run-trial"),
+    path("api/run/pages/<slug:id>", api.PageView.as_view(), name="run-page"),
     path("api/run/attention/<int:number>", api.AttentionView.as_view(), name="run-attention"),
     path(
         "api/run/comprehension/<int:number>",

@@ -16,9 +16,9 @@ from django.views.decorators.csrf import csrf_exempt
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Role, Study
 from experiment_app.participation.erasure import plain_receipt
-from experiment_app.participation.script import exit_to_show, script, wording
+from experiment_app.participation.runs import exit_to_show
+from experiment_app.participation.script import script, wording
 from experiment_app.participation.withdrawal import withdraw_by_receipt
-from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
 from experiment_app.studies.recruiters import RECRUITERS, is_service, link_parameter
 
 # The final pages that a browser can reach without a run, and the outcome of each. Those with no
@@ -43,8 +43,10 @@ def participate(request: HttpRequest, link: str) -> HttpResponse:
 
 @needs(Role.VIEWER)
 def preview(request: SignedInRequest, study: Study) -> HttpResponse:
-    """The study as a participant sees it, with nothing stored."""
-    group, seed = secrets.randbelow(len(COUNTERBALANCE_GROUPS)), secrets.randbits(48)
+    """The study as a participant sees it, with nothing stored. `?condition=` chooses one."""
+    groups, wanted = study.protocol.groups, request.GET.get("condition")
+    matching = [number for number, group in enumerate(groups) if group.condition == wanted]
+    group, seed = secrets.choice(matching or range(len(groups))), secrets.randbits(48)
     return _runner(request, study, preview=script(study.protocol, group, seed))
 
 

@@ -1,44 +1,117 @@
-"""Reading a protocol from the database or from a file, without changing its hash."""
+"""Making, changing and opening protocols, without ever changing a stored one's hash."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from experiment_app.protocol.schema import Exemptions, Protocol, validate_protocol
-from experiment_app.protocol.settings import FALLBACKS, ExclusionRules, Procedure
-from experiment_app.protocol.texts import DEFAULT_TEXTS, FIRST_RELEASE_TEXTS
+from pydantic import ValidationError
+
+from experiment_app.protocol import consistency, format_1
+from experiment_app.protocol.packaged import read_toml
+from experiment_app.protocol.schema import Protocol
+from models_engine.errors import InputError
 from models_engine.json_files import decode_json
+from models_engine.stimuli import BUILTIN_SETS, builtin_stimuli, parse_stimuli
+from models_engine.stimuli.base import Json
+
+QUESTIONNAIRES = read_toml("questionnaires")
+"""The ready-made ones, by the name that stands for each in a protocol file."""
 
 
 def stored_protocol(stored: str) -> Protocol:
-    """Open a protocol from the database. Its texts and stimuli are not checked again."""
+    """Open a protocol from the database. It is not checked again, so no new check locks it out."""
     content = json.loads(stored)
-    content |= {section: added | content[section] for section, added in FALLBACKS.items()}
-    return validate_protocol(content, Exemptions(stored_json=stored))
+    if format_1.is_format_1(content):
+        content = format_1.upgraded(format_1.with_fallbacks(content))
+    return Protocol.model_validate(content, context=stored)
 
 
-def parse_protocol(data: dict[str, Any] | bytes, source: str = "") -> Protocol:
+def parse_protocol(data: Json | bytes, source: str = "") -> Protocol:
     """Validate a protocol given as data or as the bytes of its file, naming every problem.
 
     A file that an earlier release wrote keeps its content, and so its hash. Any other gets today's
-    defaults for what it leaves out.
+    format, and today's defaults for what it leaves out.
     """
     content = decode_json(data, source) if isinstance(data, bytes) else data
-    if not (isinstance(content, dict) and _is_from_earlier_release(content)):
-        return stored_protocol(validate_protocol(content, Exemptions(), source).to_json())
-    protocol = validate_protocol(content, Exemptions(earlier_release=True), source)
-    given = protocol.model_dump(exclude_unset=True) | {"texts": content["texts"]}
-    return stored_protocol(json.dumps(given, indent=1, ensure_ascii=False))
+    if not isinstance(content, dict):
+        raise InputError("A protocol must be a JSON object.", source=source)
+    if not format_1.is_format_1(content):
+        return _validated(content, {}, source)
+    if not format_1.is_complete(content):
+        return _validated(format_1.upgraded(content), {}, source)
+    # The first release did not require an attention check to name its answer.
+    accepted = {"attention": content["texts"]["attention"]}
+    checked = _validated(format_1.upgraded(content), accepted, source).model_dump()
+    kept = {name: {key: checked[name][key] for key in content[name]} for name in format_1.FALLBACKS}
+    kept = {"format": 1, **kept, "texts": content["texts"], "stimuli": checked["stimuli"]}
+    return stored_protocol(json.dumps(kept, indent=1, ensure_ascii=False))
 
 
-def _is_from_earlier_release(content: dict[str, Any]) -> bool:
-    """Whether it has all that the first release stored, and lacks something added since."""
-    today = {
-        "procedure": set(Procedure.model_fields),
-        "exclusion": set(ExclusionRules.model_fields),
-        "texts": set(DEFAULT_TEXTS),
-    }
-    if not all(isinstance(content.get(section), dict) for section in today):
-        return False
-    added = {**FALLBACKS, "texts": today["texts"] - FIRST_RELEASE_TEXTS}
-    missing = {section: names - set(content[section]) for section, names in today.items()}
-    return any(missing.values()) and all(missing[each] <= set(added[each]) for each in today)
+def changed(protocol: Protocol, **sections: Any) -> Protocol:
+    """A validated copy with some sections replaced. Texts that stay are not checked again."""
+    return _validated(protocol.model_dump() | sections, protocol.texts)
+
+
+def _validated(content: Json, accepted_texts: Mapping[str, str], source: str = "") -> Protocol:
+    content = {key: value for key, value in content.items() if key != "$schema"}
+    problems: list[str] = []
+    for name in ("stimuli", "extra_stimuli"):
+        if content.get(name) is not None:
+            content[name] = _spelled_out_set(name, content[name], problems)
+    for name in ("before", "after"):
+        if isinstance(content.get(name), list):
+            pages = (_spelled_out_page(name, page, problems) for page in content[name])
+            content[name] = [page for page in pages if page is not None]
+    try:
+        protocol = Protocol.model_validate(content)
+    except ValidationError as error:
+        raise InputError(*_sentences(error, content), *problems, source=source) from None
+    if problems := problems or consistency.problems(protocol, accepted_texts):
+        raise InputError(*problems, source=source)
+    return stored_protocol(protocol.to_json())
+
+
+def _spelled_out_set(place: str, given: object, problems: list[str]) -> Json:
+    try:
+        stimuli = builtin_stimuli(given) if given in BUILTIN_SETS else parse_stimuli(given)
+    except InputError as error:
+        problems += [f"{place}: {problem}" for problem in error.problems]
+        return {}
+    problems += [f"{place}: {note}" for note in stimuli.notes]
+    return stimuli.to_dict()
+
+
+def _spelled_out_page(place: str, page: object, problems: list[str]) -> object:
+    if not isinstance(page, str):
+        return page
+    if page not in QUESTIONNAIRES:
+        names = " or ".join(QUESTIONNAIRES)
+        problems.append(f"{place}: there is no ready-made questionnaire {page!r}; use {names}.")
+        return None
+    return {"id": page, **QUESTIONNAIRES[page]}
+
+
+def _sentences(error: ValidationError, content: Json) -> list[str]:
+    return [
+        f"{_place(problem['loc'], content)}: "
+        + (
+            "This key is not part of a protocol, and would be dropped."
+            if problem["type"] == "extra_forbidden"
+            else problem["msg"].removeprefix("Value error, ")
+        )
+        for problem in error.errors()
+    ]
+
+
+def _place(location: tuple[int | str, ...], content: Any) -> str:
+    """A path such as questions.intention.min: by id where a list's item has one."""
+    names = []
+    for key in location:
+        if isinstance(content, list) and isinstance(key, int):
+            content = content[key]
+            id = content.get("id") if isinstance(content, dict) else None
+            names.append(id[:40] if isinstance(id, str) and id else f"number {key + 1}")
+        elif isinstance(content, dict) and key != content.get("kind"):
+            content = content.get(key)
+            names.append(str(key)[:40])
+    return ".".join(names) or "protocol"

@@ -1,19 +1,11 @@
-"""A protocol's settings. Their titles, descriptions and limits also make the Procedure page."""
+"""A protocol's settings. Their titles, descriptions and limits also make the Procedure page.
 
-from typing import Any
+A stored protocol never changes, so a new setting's default must leave a study as it was.
+"""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-# Every setting added since the first release, with the value that leaves a study as it was.
-# A text needs no entry: its fallback is its default wording.
-FALLBACKS: dict[str, dict[str, Any]] = {
-    "procedure": {"remember_failed_check": False},
-    "exclusion": {"automation": False},
-}
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+from models_engine.questions.base import Section
 
 
 class Procedure(Section):
@@ -23,7 +15,7 @@ class Procedure(Section):
         le=1_000_000,
         title="Target N",
         description="Admission stops when this many people are usable or still taking part. "
-        "A multiple of 4 fills the four counterbalancing groups evenly. Empty: no limit.",
+        "A multiple of the number of counterbalancing groups fills them evenly. Empty: no limit.",
     )
     language: str = Field(
         default="en",

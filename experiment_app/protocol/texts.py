@@ -1,20 +1,26 @@
 """What participants read: the default wording, safe Markdown, and comprehension questions."""
 
 import re
-import tomllib
 from dataclasses import dataclass
-from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
+from experiment_app.protocol.packaged import read_toml
 from models_engine.errors import InputError
+from models_engine.stimuli import AGENT_IDS
 
-_defaults = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_defaults = read_toml("texts")
 PAGES: dict[str, str] = {name: text.strip() for name, text in _defaults["pages"].items()}
 LABELS: dict[str, str] = _defaults["labels"]
 DEFAULT_TEXTS = PAGES | LABELS
-FIRST_RELEASE_TEXTS = frozenset(_defaults["first_release"].split())
+LOOKS = ("red", "green", "blue", "orange", "purple", "grey")
+"""The labels that name the agents, in the order in which looks are given out."""
+AFTER_ASSIGNMENT = (
+    *("story", "questions", "ready", "break", "debrief"),
+    *("example", "animation", "watch", "attention", *LOOKS),
+)
+"""The texts that a condition may vary, and that may call agents {a}, {b} and so on."""
 
 # "js-default" escapes HTML and refuses script links. Images would load from third parties.
 # Texts are mostly pasted from a word processor, where an indent is no code and a line break counts.
@@ -69,17 +75,19 @@ def _pasted_as_markdown(text: str) -> str:
     return "\n".join(lines)
 
 
-def text_problem(name: str, text: str, earlier_release: bool = False) -> str:
+def text_problem(name: str, text: str) -> str:
     """Why a text cannot be used, worded to follow its name, or "" if it can."""
     if name not in DEFAULT_TEXTS:
         return "is not the name of a text."
-    if not text.strip():
+    if not text.strip() and DEFAULT_TEXTS[name]:
         return "must not be empty."
     known = "{trials} {minutes} " + DEFAULT_TEXTS[name]
+    if name in AFTER_ASSIGNMENT and name not in LOOKS:
+        known += "".join(f"{{{agent}}}" for agent in AGENT_IDS)
     # Such as a {minutes} that was translated along with the sentence around it.
     if unknown := [found for found in re.findall(r"\{\w+\}", text) if found not in known]:
         return f"has {unknown[0]}, which would not be filled in."
-    if name == "attention" and "{answer}" not in text and not earlier_release:
+    if name == "attention" and "{answer}" not in text:
         return "must contain {answer}, which becomes the answer that each check asks for."
     if name == "questions":
         try:

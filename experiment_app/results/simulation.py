@@ -9,9 +9,8 @@ from experiment_app.models import Check, Participant, Source, Study
 from experiment_app.participation.answering import Answer, Run, save_answers, save_check
 from experiment_app.participation.enrolment import places_taken, take_place
 from experiment_app.predictions.cache import paper_predictions
-from experiment_app.protocol.counterbalance import attention_checks, trial_order
 from experiment_app.studies.lifecycle import freeze
-from models_engine.comparison import simulate_answers
+from models_engine.comparison import AGENTS, RESPONSES, simulate_answers
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
 
@@ -71,20 +70,21 @@ def _run_batch(
     Participant.objects.bulk_create(people)
 
     choices = simulate_answers(paper_predictions(protocol.stimulus_set)[model], arrivals, rng)
-    checks = attention_checks(protocol.trial_count, protocol.procedure.attention_checks)
     dropouts = []
     for person, seed, chosen in zip(people, seeds, choices.tolist(), strict=True):
         assert person.cell is not None
         run = Run(person.pk, person.status, person.cell, seed, protocol)
-        order = trial_order(seed, len(chosen))
+        order = run.plan.trials
         if rng.random() < dropout:
             order = order[: rng.integers(1, len(order))]
             dropouts.append(person.pk)
-        for number, (before, answer) in enumerate(checks, 1):
-            if before <= len(order):
-                save_check(run, Check.Kind.ATTENTION, number, [answer, answer])
-        save_answers(
-            run, [Answer(n, *chosen[index][flipped]) for n, (index, flipped) in enumerate(order, 1)]
-        )
+        for number, check in enumerate(run.plan.checks, 1):
+            if check.before <= len(order):
+                save_check(run, Check.Kind.ATTENTION, number, check.expected.options * 2)
+        given = [
+            [RESPONSES[chosen[t.stimulus][t.flipped][AGENTS.index(ask.agent)]] for ask in t.asks]
+            for t in order
+        ]
+        save_answers(run, [Answer(n, values) for n, values in enumerate(given, 1)])
     Participant.objects.filter(pk__in=dropouts).update(holds_until=timezone.now())
     return arrivals - len(dropouts)

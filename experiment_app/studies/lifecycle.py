@@ -6,6 +6,8 @@ from django.db import transaction
 from experiment_app.accounts.teams import create_team, free_slug, log
 from experiment_app.models import Source, Study, Version
 from experiment_app.models.studies import new_key
+from experiment_app.protocol.format_1 import SOCIAL_GOALS
+from experiment_app.protocol.loading import changed, parse_protocol
 from experiment_app.protocol.schema import Protocol
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet
@@ -14,7 +16,8 @@ INSTALLER = "Chaselab"  # the actor in the log for what an installation does by 
 
 
 def default_protocol(stimuli: StimulusSet) -> Protocol:
-    return Protocol(stimuli=stimuli.to_dict())
+    """The social-goals study, on these mazes."""
+    return parse_protocol(SOCIAL_GOALS | {"stimuli": stimuli.to_dict()})
 
 
 @transaction.atomic
@@ -51,15 +54,13 @@ def freeze(study: Study) -> Version:
 def edit_protocol(study: Study, actor: User | str, **sections: object) -> None:
     """Replace sections of the protocol. People who have started stay on their own version."""
     lock(study)
-    protocol = study.protocol.changed(**sections)
-    changed = [
-        name for name in sections if getattr(protocol, name) != getattr(study.protocol, name)
-    ]
-    if not changed:
+    protocol = changed(study.protocol, **sections)
+    edited = [name for name in sections if getattr(protocol, name) != getattr(study.protocol, name)]
+    if not edited:
         return
     study.protocol_json = protocol.to_json()
     study.save(update_fields=["protocol_json"])
-    action = f"changed the {' and '.join(changed)}"
+    action = f"changed the {' and '.join(edited)}"
     if study.status != Study.Status.DRAFT:
         action += f" (version {freeze(study).number})"
     log(study.team_id, actor, action)

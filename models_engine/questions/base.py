@@ -94,6 +94,9 @@ class BaseQuestion(Section):
             raise InputError(f"{shown} is no answer to {self.id}, which takes {self.allowed}.")
         return checked
 
+    def takes(self, value: object) -> bool:
+        return self._checked(value) is not None
+
     @abstractmethod
     def _checked(self, value: object) -> Value:
         """None if it is no answer."""

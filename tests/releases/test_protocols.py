@@ -10,9 +10,9 @@ import pytest
 
 from experiment_app.accounts.teams import create_team
 from experiment_app.models import Study
-from experiment_app.protocol.loading import parse_protocol, stored_protocol
-from experiment_app.protocol.settings import FALLBACKS
-from experiment_app.protocol.texts import DEFAULT_TEXTS, FIRST_RELEASE_TEXTS
+from experiment_app.protocol.format_1 import FALLBACKS, KEYS, SOCIAL_GOALS
+from experiment_app.protocol.loading import changed, parse_protocol, stored_protocol
+from experiment_app.protocol.texts import DEFAULT_TEXTS
 from experiment_app.studies.lifecycle import edit_protocol
 from models_engine.errors import InputError
 from tests.people import Visitor
@@ -45,7 +45,7 @@ def test_a_released_protocol_keeps_its_hash_when_a_text_is_added(released, monke
     protocol = stored_protocol(released)
     assert (protocol.digest, protocol.to_json()) == (RELEASED_HASH, released)
     assert protocol.texts["later"] == "Added later"
-    assert protocol.to_dict()["texts"].keys() == FIRST_RELEASE_TEXTS
+    assert protocol.to_dict()["texts"].keys() == set(KEYS["texts"])
 
 
 def test_every_later_setting_has_a_fallback(released):
@@ -73,12 +73,12 @@ def test_an_edit_stores_the_fallbacks_and_switches_on_no_rule(old_study, owner):
 
 def test_a_released_file_replicates_with_its_hash(released):
     replica = parse_protocol(released.encode())
-    assert (replica.digest, replica.to_json()) == (RELEASED_HASH, released)
+    assert (replica.digest, replica.to_dict()) == (RELEASED_HASH, json.loads(released))
 
 
 def test_a_partial_file_is_stored_with_the_defaults_spelled_out(released):
     protocol = parse_protocol({"stimuli": json.loads(released)["stimuli"]})
-    assert protocol.to_dict()["texts"] == DEFAULT_TEXTS
+    assert protocol.to_dict()["texts"] == DEFAULT_TEXTS | SOCIAL_GOALS["texts"]
     assert protocol.to_dict()["exclusion"]["automation"] is True
 
 
@@ -87,6 +87,6 @@ def test_a_later_check_refuses_only_new_texts(released):
     content["texts"]["attention"] = "Show that you are reading."
     protocol = stored_protocol(json.dumps(content))
     assert parse_protocol(content).digest == protocol.digest
-    assert protocol.changed(procedure={"step_ms": 300}).texts == protocol.texts
+    assert changed(protocol, procedure={"step_ms": 300}).texts == protocol.texts
     with pytest.raises(InputError, match=r"attention must contain \{answer\}"):
-        protocol.changed(texts={"attention": "Read this."})
+        changed(protocol, texts={"attention": "Read this."})

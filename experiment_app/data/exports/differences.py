@@ -37,7 +37,7 @@ def _procedure(protocol: Protocol) -> list[str]:
     additions = {
         "an animated example": True,
         "advice on when to answer “Can't tell”": "Can't tell" in protocol.texts["story"],
-        "a comprehension check": protocol.questions,
+        "a comprehension check": protocol.comprehension_questions(),
         "a practice trial": procedure.practice,
         "replays": procedure.max_replays,
         "attention checks": procedure.attention_checks,

@@ -101,7 +101,7 @@ def _procedure(protocol: Protocol) -> list[str]:
         "agents' colours and the order of the options were counterbalanced between people."
     ]
     extras = {
-        "a comprehension check with two tries": protocol.questions,
+        "a comprehension check with two tries": protocol.comprehension_questions(),
         "a practice trial": procedure.practice,
         counted(procedure.attention_checks, "attention check"): procedure.attention_checks,
         "a midway break": procedure.midway_break,

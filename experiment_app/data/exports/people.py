@@ -10,7 +10,6 @@ from django.db.models import Count, Q, QuerySet
 
 from experiment_app.downloads.tables import Column, OutputTable, Privacy, Row
 from experiment_app.models import Check, Participant, Source, Study
-from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
 from experiment_app.studies.counts import to_be_paid
 from experiment_app.studies.provenance import is_simulated, stimulus_set_name
 from experiment_app.studies.selection import select
@@ -105,10 +104,10 @@ READERS: dict[Column, Reader] = {
         lambda p: p.decision
     ),
     Column("colour_of_a", "text", "red or green: how agent a was shown to this person."): (
-        _if_run_here(lambda p: COUNTERBALANCE_GROUPS[p.cell].colours[0])
+        _if_run_here(lambda p: "red" if p.version.protocol.groups[p.cell].a_is_red else "green")
     ),
     Column("option_order", "text", "approach_first or avoid_first: the order of the answers."): (
-        _if_run_here(lambda p: OPTION_ORDERS[COUNTERBALANCE_GROUPS[p.cell].approach_first])
+        _if_run_here(lambda p: OPTION_ORDERS[p.version.protocol.groups[p.cell].listed_order])
     ),
     Column("trials", "integer", "How many trials they answered."): lambda p: p.answered,
     Column("comprehension_tries", "integer", "Tries at the comprehension check."): (

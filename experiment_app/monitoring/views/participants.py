@@ -18,7 +18,6 @@ from experiment_app.participation.automation import signs_of_automation
 from experiment_app.participation.enrolment import release_unstarted
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS, decide, undo_decision
 from experiment_app.participation.repeat_runs import other_runs
-from experiment_app.protocol.counterbalance import COUNTERBALANCE_GROUPS
 from experiment_app.results.forms import SimulateForm
 from experiment_app.studies.counts import usable
 from experiment_app.studies.links import pilot_link, recruitment_link, study_link
@@ -92,7 +91,7 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "other_runs": other_runs([person]).get(person.pk, []) if own_id else [],
         "signs_of_automation": signs,
         "other_rules": [reason for reason in person.broken_rules if reason not in signs],
-        "group": None if person.cell is None else COUNTERBALANCE_GROUPS[person.cell],
+        "group": None if person.cell is None else protocol.groups[person.cell],
         "trials": [
             (
                 trial,

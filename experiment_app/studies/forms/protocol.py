@@ -6,12 +6,12 @@ from django import forms
 from django.http import QueryDict
 
 from experiment_app.models import Study
-from experiment_app.protocol.schema import MAX_TEXT_LENGTH
-from experiment_app.protocol.settings import ExclusionRules, Procedure, Section
+from experiment_app.protocol.settings import ExclusionRules, Procedure
 from experiment_app.protocol.texts import LABELS, PAGES, text_problem
 from experiment_app.web.editing import EditForm
 from experiment_app.web.forms import Form, JSONFileField
 from models_engine.planning import StimulusSet, read_stimuli
+from models_engine.questions.base import MAX_TEXT_LENGTH, Section
 
 PAGE_TITLES = {
     "automation_notice": "Notice of the automation rule",

@@ -13,7 +13,7 @@ from experiment_app.accounts.access import SignedInRequest, locked_for_editing, 
 from experiment_app.accounts.teams import log, rename
 from experiment_app.models import Role, Study
 from experiment_app.predictions.cache import paper_predictions
-from experiment_app.protocol.schema import MAX_TEXT_LENGTH, Protocol
+from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import parse_questions, to_html
 from experiment_app.studies.counts import counts_by_version
 from experiment_app.studies.forms.protocol import ParticipantTextsForm, ProcedureForm, StimuliForm
@@ -23,6 +23,7 @@ from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to
 from models_engine.errors import InputError
 from models_engine.planning import MODELS
+from models_engine.questions.base import MAX_TEXT_LENGTH
 
 GALLERY_PAGE = 60
 
@@ -77,7 +78,9 @@ def preview_texts(request: SignedInRequest, study: Study) -> HttpResponse:
 def _previews(protocol: Protocol, form: ParticipantTextsForm) -> dict[str, str]:
     """For each page's field, the HTML of what it holds."""
     drafts = {field.name: (field.value() or "")[:MAX_TEXT_LENGTH] for field in form.page_fields()}
-    pages = {name: protocol.fill(text) for name, text in drafts.items()} | protocol.pages(drafts)
+    drafted = protocol.model_copy(update={"texts": protocol.texts | drafts})
+    pages = drafted.texts_for() | drafted.pages()
+    pages = {name: pages[name] for name in drafts}
     previews: dict[str, str] = {name: mark_safe(to_html(text)) for name, text in pages.items()}
     try:
         context: dict[str, object] = {"questions": parse_questions(pages["questions"])}

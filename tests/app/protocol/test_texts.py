@@ -6,6 +6,7 @@ import pytest
 
 from experiment_app.data.exports.differences import differences_from_paper
 from experiment_app.participation.script import script
+from experiment_app.protocol.loading import changed
 from experiment_app.protocol.texts import DEFAULT_TEXTS, to_html
 from experiment_app.studies.lifecycle import default_protocol, edit_protocol
 from models_engine.planning import builtin_stimuli
@@ -56,7 +57,9 @@ def test_only_the_cover_story_and_its_check_mention_walls_or_gaps_before_the_deb
 
 
 def test_placeholders_are_filled_in_comprehension_questions(study):
-    protocol = study.protocol.changed(texts={"questions": "Is it {trials}?\n* {minutes} min\n- No"})
+    protocol = changed(
+        study.protocol, texts={"questions": "Is it {trials}?\n* {minutes} min\n- No"}
+    )
     assert script(protocol, 0, 0)["questions"] == [
         {"text": "Is it 4?", "options": ("4 min", "No"), "correct": 0}
     ]
@@ -95,7 +98,7 @@ def test_the_differences_follow_the_settings_and_quote_added_wording(study):
     }
     procedure = {"max_replays": 0, "practice": False, "midway_break": False, "language": "de"}
     rules = {"max_choppy_percent": None, "automation": False}
-    protocol = study.protocol.changed(texts=texts, procedure=procedure, exclusion=rules)
+    protocol = changed(study.protocol, texts=texts, procedure=procedure, exclusion=rules)
     text = " ".join(differences_from_paper(protocol))
     assert "the stimuli were not that paper's" in text
     assert "following: an animated example, a comprehension check. " in text

@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from experiment_app.protocol.texts import FIRST_RELEASE_TEXTS
+from experiment_app.protocol.format_1 import KEYS
 from experiment_app.studies.forms.protocol import ProcedureForm
 from experiment_app.studies.lifecycle import edit_protocol
 from tests.people import open_study
@@ -12,7 +12,9 @@ from tests.people import open_study
 def test_texts_that_the_page_never_had_keep_their_wording(study, owner, owner_client):
     edit_protocol(study, owner, texts={"withdrawing": "Our own."})
     before = study.protocol.texts
-    sent = {name: before[name] for name in FIRST_RELEASE_TEXTS} | {"consent": "New terms."}
+    sent = {name: before[name] for name in KEYS["texts"] if name in before} | {
+        "consent": "New terms."
+    }
     assert owner_client.post(f"/studies/{study.slug}/texts/", sent).status_code == 302
     study.refresh_from_db()
     assert study.protocol.texts == before | {"consent": "New terms."}

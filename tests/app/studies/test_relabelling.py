@@ -7,6 +7,7 @@ from django.apps import apps
 
 from experiment_app.models import Job
 from experiment_app.monitoring.overview import monitor
+from experiment_app.protocol.loading import changed
 from experiment_app.studies.lifecycle import default_protocol, edit_protocol
 from experiment_app.studies.selection import select
 from models_engine.planning import builtin_stimuli
@@ -47,8 +48,8 @@ def test_another_maze_is_other_stimuli(study, owner):
 
 def test_a_relabelled_reconstruction_is_still_one():
     protocol = default_protocol(builtin_stimuli("social-goals"))
-    assert protocol.changed(stimuli=labelled(protocol.stimuli, mine="yes")).is_reconstruction
-    assert not protocol.changed(stimuli=SMALL_SET).is_reconstruction
+    assert changed(protocol, stimuli=labelled(protocol.stimuli, mine="yes")).is_reconstruction
+    assert not changed(protocol, stimuli=SMALL_SET).is_reconstruction
 
 
 def test_the_migration_pools_versions_that_the_first_release_kept_apart(study, owner):

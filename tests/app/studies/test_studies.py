@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from experiment_app.accounts.teams import role_of
 from experiment_app.models import Role, Study
 from experiment_app.participation.script import wording
-from experiment_app.protocol.loading import parse_protocol
+from experiment_app.protocol.loading import changed, parse_protocol
 from experiment_app.studies.lifecycle import edit_protocol
 from experiment_app.studies.recruitment import set_recruitment
 from experiment_app.studies.selection import select
@@ -66,7 +66,7 @@ def test_a_file_that_is_no_protocol_is_refused(content):
 
 def test_markdown_is_rendered_without_scripts_or_images(study):
     text = "**{trials}** <script>x</script> [a](javascript:x) ![b](https://example.org/b.png)"
-    html = wording(study.protocol.changed(texts={"consent": text}))["pages"]["consent"]
+    html = wording(changed(study.protocol, texts={"consent": text}))["pages"]["consent"]
     assert "<strong>4</strong> &lt;script&gt;" in html
     assert "<img" not in html
     assert 'href="javascript' not in html
@@ -139,11 +139,11 @@ def test_a_page_asks_no_more_queries_as_it_fills(study, owner, owner_client, tab
 
 def test_a_translated_placeholder_is_refused(study):
     with pytest.raises(InputError, match=r"consent has \{minuten\}"):
-        study.protocol.changed(texts={"consent": "{trials} Clips, {minuten} Minuten"})
+        changed(study.protocol, texts={"consent": "{trials} Clips, {minuten} Minuten"})
 
 
 def test_a_protocol_in_another_encoding_is_never_garbled(study):
-    text = study.protocol.changed(texts={"agree": "Einverständnis"}).to_json()
+    text = changed(study.protocol, texts={"agree": "Einverständnis"}).to_json()
     assert parse_protocol(text.encode("utf-16")).texts["agree"] == "Einverständnis"
     with pytest.raises(InputError, match="save it as JSON in UTF-8"):
         parse_protocol(text.encode("cp1252", errors="ignore"))

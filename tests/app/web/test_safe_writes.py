@@ -20,6 +20,7 @@ from experiment_app.lab.sets import create_set, delete_set
 from experiment_app.models import Job, LabSet, Study, Submission
 from experiment_app.participation.erasure import erase, record_use
 from experiment_app.participation.exclusion import decide
+from experiment_app.protocol.loading import changed
 from experiment_app.results.jobs import simulate
 from experiment_app.studies.recruitment import set_recruitment
 from experiment_app.web.editing import EditForm
@@ -103,7 +104,7 @@ def test_the_same_values_from_a_fresh_page_are_a_new_write(owner_client):
 def test_another_file_from_the_same_page_is_a_new_write(study, owner_client):
     form = form_on(owner_client, "/new-study/")
     for step_ms in (400, 500):
-        content = study.protocol.changed(procedure={"step_ms": step_ms}).to_json().encode()
+        content = changed(study.protocol, procedure={"step_ms": step_ms}).to_json().encode()
         form.send(title="From a file", file=SimpleUploadedFile("protocol.json", content))
     assert Study.objects.filter(title="From a file").count() == 2
 
