@@ -2,16 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from models_engine.errors import InputError
+from models_engine.observers.parameters import Floats, Parameter
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import AnyStimulus
 
-Floats = NDArray[np.float64]
+__all__ = ["CLIP", "Floats", "Observer", "ObserverError", "Parameter", "Posterior"]
+
+STIMULI_PER_GROUP = 100
 
 CLIP = ""
 """Stands in place of an agent, for a judgment of the whole clip."""
@@ -24,20 +25,15 @@ evenly spaced from its start to its end. A single row is the end alone.
 """
 
 
-@dataclass(frozen=True)
-class Parameter:
-    """A free parameter. Its prior is uniform between the bounds, on the given scale."""
-
-    default: float
-    low: float
-    high: float
-    meaning: str
-    symbol: str = ""
-    prior: Literal["uniform", "log-uniform"] = "uniform"
+class ObserverError(InputError):
+    """A model's own code is at fault. Whoever runs several models goes on without it."""
 
 
 class Observer(ABC):
-    """Subclass this to add a model. See docs/own-models.md."""
+    """Subclass this to add a model. See docs/own-models.md.
+
+    A model needs a name, hypotheses, `refusals` and `posterior`. The other methods have defaults.
+    """
 
     name: str
     version: str = "1"
@@ -68,3 +64,40 @@ class Observer(ABC):
             progress(done, len(stimuli))
             results.append(self.posterior(stimulus, parameters))
         return results
+
+    def log_posteriors(
+        self,
+        stimuli: Sequence[AnyStimulus],
+        parameters: Mapping[str, float],
+        progress: Progress = silent,
+    ) -> list[Posterior]:
+        """Their logarithms. Override it if the odds can be too extreme for a probability."""
+        results = self.posteriors(stimuli, parameters, progress)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return [
+                {agent: np.log(np.asarray(p, dtype=np.float64)) for agent, p in result.items()}
+                for result in results
+            ]
+
+    def judges(self, stimulus: AnyStimulus) -> Sequence[str]:
+        """The keys that its posterior may have."""
+        return (CLIP, *stimulus.agents)
+
+    def until(self, stimulus: AnyStimulus, at: float) -> AnyStimulus | None:
+        """For a model that gives the end alone: the stimulus up to a pause, to judge afresh."""
+        return None
+
+    def groups(self, stimuli: Sequence[AnyStimulus]) -> list[tuple[int, ...]]:
+        """The indices of stimuli that are best solved together, a few seconds' work at most."""
+        indices = tuple(range(len(stimuli)))
+        return [indices[n : n + STIMULI_PER_GROUP] for n in indices[::STIMULI_PER_GROUP]]
+
+    def check(self, parameters: Mapping[str, float]) -> None:
+        """Refuse values that it cannot be run at. By default, those outside the bounds."""
+        if problems := [
+            f"{name} is {parameters[name]}; for {self.name} it must be a number from "
+            f"{each.low:g} to {each.high:g}."
+            for name, each in self.parameters.items()
+            if not each.allows(parameters[name])
+        ]:
+            raise InputError(*problems)

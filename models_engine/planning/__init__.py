@@ -1,8 +1,9 @@
 """Inverse planning: which social goal best explains each agent's path through a maze."""
 
 from models_engine.planning.cache import clear_cache
-from models_engine.planning.inference import Explanation, explain, log_odds, predict
+from models_engine.planning.inference import Explanation, explain
 from models_engine.planning.parameters import GOALS, MODELS, PAPER_PARAMETERS, Parameters
+from models_engine.planning.predicting import log_odds, predict
 from models_engine.planning.search import MAX_ANCHORS, MAX_DESIGN_COUNT, design
 from models_engine.stimuli import (
     BUILTIN_SETS,

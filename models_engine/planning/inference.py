@@ -2,19 +2,20 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from models_engine.errors import InputError
+from models_engine.observers.predicting import logistic as logistic
 from models_engine.planning.agents import Agent, Floats, solve_agent, strictness_for
 from models_engine.planning.arena import Board, Squares, board_at
 from models_engine.planning.parameters import Parameters, parameters_for
 from models_engine.progress import Progress, silent
-from models_engine.stimuli import AnyStimulus, Stimulus, StimulusSet
+from models_engine.stimuli import AnyStimulus, Stimulus
 
-_MAX_EXPONENT = 700.0
 _SQUARES_AT_ONCE = 1600
 """Mazes are solved side by side only while their free squares total this, to bound memory."""
 
@@ -41,41 +42,27 @@ class Explanation:
     values: Floats
 
 
-def predict(
-    stimuli: StimulusSet,
-    model: str,
-    parameters: Parameters | None = None,
-    progress: Progress = silent,
-) -> Floats:
-    """P(approach) for agents a and b after the whole clip: (stimuli, 2)."""
-    return logistic(log_odds(stimuli, model, parameters, progress))
-
-
-def log_odds(
-    stimuli: StimulusSet,
-    model: str,
-    parameters: Parameters | None = None,
-    progress: Progress = silent,
-) -> Floats:
-    """Log P(approach) - log P(avoid): (stimuli, 2). Unlike a probability, it never saturates."""
-    settings = parameters_for(model, parameters)
-    _check(*stimuli)
+def log_odds_by_step(
+    stimuli: Sequence[Stimulus], model: str, settings: Parameters, progress: Progress = silent
+) -> list[Floats]:
+    """For each stimulus, the log odds of approaching given the steps so far: (agent, time)."""
     groups: dict[tuple[Board, float], list[int]] = defaultdict(list)
     for index, stimulus in enumerate(stimuli):
         groups[board_at(stimulus.maze, stimulus.a[0]), strictness_for(stimulus.steps)].append(index)
-    result = np.empty((len(stimuli), 2))
+    result = [np.empty(0)] * len(stimuli)
 
     def infer(group: tuple[Board, float]) -> int:
         board, strictness = group
         agent = solve_agent(board, model, settings, strictness)
         by_length = defaultdict(list)
         for index in groups[group]:
-            by_length[stimuli.stimuli[index].steps].append(index)
+            by_length[stimuli[index].steps].append(index)
         for indices in by_length.values():
             for first in range(0, len(indices), 100):
                 batch = indices[first : first + 100]
-                paths = board.squares([(stimuli.stimuli[i].a, stimuli.stimuli[i].b) for i in batch])
-                result[batch] = goal_log_odds(step_log_likelihoods(agent, paths).sum(-1))
+                paths = board.squares([(stimuli[i].a, stimuli[i].b) for i in batch])
+                for index, odds in zip(batch, goal_log_odds(_so_far(agent, paths)), strict=True):
+                    result[index] = odds
         return len(groups[group])
 
     largest = max((board.arena.size for board, _ in groups), default=1)
@@ -93,13 +80,13 @@ def log_odds(
 def explain(stimulus: Stimulus, model: str, parameters: Parameters | None = None) -> Explanation:
     """One model's reasoning about one clip, step by step."""
     settings = parameters_for(model, parameters)
-    _check(stimulus)
+    if problems := refusals(stimulus):
+        raise InputError(*(f"Stimulus {stimulus.id!r}: {why}" for why in problems))
     board = board_at(stimulus.maze, stimulus.a[0])
     agent = solve_agent(board, model, settings, strictness_for(stimulus.steps))
     paths = board.squares((stimulus.a, stimulus.b))
 
-    steps = step_log_likelihoods(agent, paths)
-    so_far = np.concatenate([np.zeros_like(steps[..., :1]), steps.cumsum(-1)], axis=-1)
+    so_far = _so_far(agent, paths)
     beliefs = np.exp(so_far - np.logaddexp.reduce(so_far, axis=1, keepdims=True))
     moves = np.exp(agent.log_policy(paths, paths[::-1]))
     values = np.array([[table.T[paths[::-1]] for table in tables] for tables in agent.values])
@@ -121,20 +108,17 @@ def step_log_likelihoods(agent: Agent, paths: Squares) -> Floats:
     return np.take_along_axis(policy, taken, -1)[..., 0]
 
 
+def _so_far(agent: Agent, paths: Squares) -> Floats:
+    """The log likelihood of each path up to each time, which is 0 at the start."""
+    steps = step_log_likelihoods(agent, paths)
+    return np.concatenate([np.zeros_like(steps[..., :1]), steps.cumsum(-1)], axis=-1)
+
+
 def goal_log_odds(log_likelihoods: Floats) -> Floats:
     """Average whole-path likelihoods (goal, belief, ...) over beliefs, and compare the goals."""
     approach, avoid = np.logaddexp.reduce(log_likelihoods, axis=1)
     odds: Floats = approach - avoid
     return odds
-
-
-def logistic(x: Floats) -> Floats:
-    """The probability whose log odds are `x`, without overflow.
-
-    SciPy's `expit` would do, but Numba cannot compile it, and importing it costs `predict` 0.2 s.
-    """
-    probability: Floats = 1 / (1 + np.exp(np.minimum(-x, _MAX_EXPONENT)))
-    return probability
 
 
 def refusals(stimulus: AnyStimulus) -> list[str]:
@@ -144,8 +128,3 @@ def refusals(stimulus: AnyStimulus) -> list[str]:
     if not stimulus.b:
         return ["it has one agent, and this model needs two."]
     return stimulus.path_problems(may_wait=False)
-
-
-def _check(*stimuli: AnyStimulus) -> None:
-    if problems := [f"Stimulus {each.id!r}: {why}" for each in stimuli for why in refusals(each)]:
-        raise InputError(*problems)

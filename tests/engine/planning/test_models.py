@@ -188,7 +188,7 @@ def test_l2_explains_its_beliefs_moves_and_values():
         (lambda: predict(SMALL, "L3"), "no model 'L3'"),
         (lambda: predict(SMALL, "L1", PAPER_PARAMETERS["H1"]), "needs a gamma"),
         (lambda: explain(replace(DOOR, a=DOOR.a[::2]), "H1"), "jumps"),
-        (lambda: predict(StimulusSet((replace(DOOR, b=()),)), "H1"), "at least one step"),
+        (lambda: predict(StimulusSet((replace(DOOR, b=()),)), "H1"), "needs two"),
         (lambda: Parameters(0.5, 1, 1), "gamma is 1"),
         (lambda: Parameters(-1, float("nan"), 0.9), "(?s)alpha is -1.*beta is nan"),
     ],
