@@ -1,133 +1,252 @@
 """The compiled inner loops of value iteration.
 
 A table holds one row for each square of the planner, and in it the other agent's whole grid,
-flattened and padded. Each move of the other is then a fixed offset along the row, so that every
-inner loop reads contiguous memory and becomes vector instructions. Indices are unsigned because
-Numba's check for negative ones prevents that.
+flattened. Each move of the other is then a fixed offset along the row, so that the loops can take
+a block of LANES squares at a time. Tables that are read at such offsets have a margin at both ends
+of each row.
 
-Sweeps work in place, so a row already sees the new values of the rows before it.
+Sweeps work in place (Gauss-Seidel), so a row already sees the new values of the rows before it.
+Each returns the largest change that it made.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from models_engine.planning.arena import Table
+from models_engine.planning.vectors import (
+    LANES,
+    filled,
+    if_greater,
+    largest,
+    load,
+    maximum,
+    store,
+    union,
+)
 
-Schedule = tuple[Table, Table, Table, np.uint64]
-"""The order of the rows; each row's moves (n, 8) as targets and costs, legal ones first and the
-first repeated to fill up; and the width of the grid, which has width + 1 entries of padding.
-"""
+IMPOSSIBLE = 1e30
+"""The cost of an illegal move. It is finite so that multiplying it by zero gives zero."""
+
+_NEGLIGIBLE_LOGIT = -50.0  # Any lower and `exp` would give denormal floats, which are slow.
 
 kernel = njit(cache=True, nogil=True, fastmath=True)
 inlined = njit(inline="always")
 
 
-@kernel
-def relax_distances(distances: Table, moves: Table, costs: Table) -> None:
-    """Lower the (n, n) distances until they are the geodesic ones."""
-    size = len(moves)
-    changes, backward = 1, False
-    while changes:
-        changes = 0
-        for turn in range(size):
-            own = size - 1 - turn if backward else turn
-            row = distances[own]
-            for move in range(8):
-                if moves[own, move] >= 0:
-                    onward, cost = distances[moves[own, move]], costs[move]
-                    for j in range(size):
-                        changes += onward[j] + cost < row[j] - 1e-9
-                        row[j] = min(row[j], onward[j] + cost)
-        backward = not backward
+class World(NamedTuple):
+    """A maze as the kernels read it, in one float type. An axis of 8 follows MOVES."""
+
+    order: Table
+    """(n) The order in which to sweep the planner's squares."""
+    targets: Table
+    """(n, 8) Where each of the planner's moves leads. An illegal one stays put."""
+    costs: Table
+    """(n, 8) What each costs."""
+    legal: Table
+    """(n) The legal ones, as bits."""
+    free: Table
+    """(1, length) 1 where the other can stand, and 0 on walls and padding."""
+    distances: Table
+    """(n, length) The distance between the two."""
+    width: int
+    """How far along a row the square to the south is."""
+    margin: int
 
 
 @inlined
-def _weighted(row: Table, weights: Table, width: np.uint64, j: np.uint64) -> Any:
-    """Sum a row over the other's moves from square j; `weights` (8, length) follows MOVES."""
-    above, level, below = j, j + width, j + width + width  # Each starts one square to the west.
-    middle, east = np.uint64(1), np.uint64(2)
+def _around(table: Table, row: int, at: int, width: int) -> Any:
+    """A row's entries after each of the other's moves from the block of squares at `at`."""
+    north, south = at - width, at + width
     return (
-        weights[0, j] * row[above + middle]
-        + weights[1, j] * row[level + east]
-        + weights[2, j] * row[below + middle]
-        + weights[3, j] * row[level]
-        + weights[4, j] * row[above + east]
-        + weights[5, j] * row[below + east]
-        + weights[6, j] * row[below]
-        + weights[7, j] * row[above]
+        load(table, row, north),
+        load(table, row, at + 1),
+        load(table, row, south),
+        load(table, row, at - 1),
+        load(table, row, north + 1),
+        load(table, row, south + 1),
+        load(table, row, south - 1),
+        load(table, row, north - 1),
     )
+
+
+@inlined
+def _by_move(table: Table, row: int, column: int) -> Any:
+    """A block's eight vectors, from a table that stores them together: (rows, 8 × length)."""
+    at = 8 * column
+    return (
+        load(table, row, at),
+        load(table, row, at + LANES),
+        load(table, row, at + 2 * LANES),
+        load(table, row, at + 3 * LANES),
+        load(table, row, at + 4 * LANES),
+        load(table, row, at + 5 * LANES),
+        load(table, row, at + 6 * LANES),
+        load(table, row, at + 7 * LANES),
+    )
+
+
+@inlined
+def _dot(a: Any, b: Any) -> Any:
+    straight = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
+    return straight + (a[4] * b[4] + a[5] * b[5] + a[6] * b[6] + a[7] * b[7])
+
+
+@inlined
+def _best_move(table: Table, targets: Any, costs: Any, column: int) -> Any:
+    """The maximum, over the planner's moves, of the target's entry less the cost."""
+    best = load(table, targets[0], column) - costs[0]
+    for move in range(1, 8):
+        best = maximum(best, load(table, targets[move], column) - costs[move])
+    return best
+
+
+@inlined
+def _eight(table: Table, row: int) -> Any:
+    """A row as a tuple, which can stay in registers while other tables are written."""
+    x = table[row]
+    return x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+
+
+@inlined
+def _replace(table: Table, row: int, column: int, new: Any, change: Any) -> Any:
+    """Store a block, and return the running maximum of the absolute change."""
+    old = load(table, row, column)
+    store(table, row, column, new)
+    return maximum(change, maximum(new - old, old - new))
+
+
+@kernel
+def relax_distances(nearness: Table, targets: Table, costs: Table) -> None:
+    """Raise negated distances (n, n padded to whole blocks) until they are the geodesic ones."""
+    order = np.arange(len(targets))
+    while True:
+        change = filled(nearness, 0)
+        for own in order:
+            to, cost = _eight(targets, own), _eight(costs, own)
+            for j in range(0, nearness.shape[1], LANES):
+                best = maximum(load(nearness, own, j), _best_move(nearness, to, cost, j))
+                change = _replace(nearness, own, j, best, change)
+        if largest(change) < 1e-9:
+            return
+        order = order[::-1].copy()
 
 
 @kernel
 def sweep_first_order(
-    expected: Table, values: Table, rewards: Table, shares: Table, schedule: Schedule
-) -> None:
-    """Update `expected`, the discounted value after a random move by the other, and `values`.
+    expected: Table, values: Table, reward: float, shares: Table, world: World
+) -> float:
+    """Update `values`, and `expected`, the discounted value after a random move by the other.
 
     That expectation does not depend on where the planner came from, so it is taken once a row
-    rather than once a move. `shares` (8, length) is γ times the chance of each move.
+    rather than once a move. `reward` is per square of distance, and `shares` (1, 8 × length) is γ
+    times the chance of each move.
     """
-    order, targets, costs, width = schedule
-    length, margin = np.uint64(rewards.shape[1]), width + np.uint64(1)
+    order, targets, costs, _, _, distances, width, margin = world
+    change = filled(values, 0)
     for own in order:
-        row, reward, to, cost = values[own], rewards[own], targets[own], costs[own]
-        e0, e1, e2, e3 = expected[to[0]], expected[to[1]], expected[to[2]], expected[to[3]]
-        e4, e5, e6, e7 = expected[to[4]], expected[to[5]], expected[to[6]], expected[to[7]]
-        c0, c1, c2, c3 = cost[0], cost[1], cost[2], cost[3]
-        c4, c5, c6, c7 = cost[4], cost[5], cost[6], cost[7]
-        for j in range(length):
-            first = max(max(e0[j] - c0, e1[j] - c1), max(e2[j] - c2, e3[j] - c3))
-            second = max(max(e4[j] - c4, e5[j] - c5), max(e6[j] - c6, e7[j] - c7))
-            row[j + margin] = reward[j] + max(first, second)
-        updated = expected[own]
-        for j in range(length):
-            updated[j] = _weighted(row, shares, width, j)
+        to, cost = _eight(targets, own), _eight(costs, own)
+        for j in range(0, distances.shape[1], LANES):
+            value = reward * load(distances, own, j) + _best_move(expected, to, cost, j)
+            store(values, own, margin + j, value)
+        for j in range(0, distances.shape[1], LANES):
+            mean = _dot(_by_move(shares, 0, j), _around(values, own, margin + j, width))
+            change = _replace(expected, own, j, mean, change)
+    return largest(change)  # type: ignore[no-any-return]
 
 
 @kernel
 def sweep_second_order(
-    values: Table, rewards: Table, weights: Table, scales: Table, best: Table, schedule: Schedule
-) -> None:
-    """Update `values` against an agent whose moves depend on where the planner stands.
+    values: Table,
+    reward: float,
+    gamma: float,
+    policy: Table,
+    best_moves: Table,
+    every_move: bool,
+    world: World,
+) -> float:
+    """Update `values` against an agent whose `policy` (n, 8 × length) depends on the planner.
 
-    `weights` (n, 8, length) times `scales` (n, length) is γ times the chance of each move.
-    `best` (length) is scratch space.
+    A sweep over every move notes in `best_moves` (n, blocks), as bits, those that are best for any
+    square of a block. Other sweeps try only these, of which there are usually one or two.
     """
-    order, targets, costs, width = schedule
-    length, margin = np.uint64(rewards.shape[1]), width + np.uint64(1)
+    order, targets, costs, legal, free, distances, width, margin = world
+    change = filled(values, 0)
     for own in order:
-        weight, scale, to, cost = weights[own], scales[own], targets[own], costs[own]
-        best[:] = -1e30
-        for move in range(0, 8, 2):  # In pairs, which share their loads of the weights.
-            if move and to[move] == to[0]:
-                break
-            one, two = values[to[move]], values[to[move + 1]]
-            cost_one, cost_two = cost[move], cost[move + 1]
-            for j in range(length):
-                first = scale[j] * _weighted(one, weight, width, j) - cost_one
-                second = scale[j] * _weighted(two, weight, width, j) - cost_two
-                best[j] = max(best[j], max(first, second))
-        row, reward = values[own], rewards[own]
-        for j in range(length):
-            row[j + margin] = reward[j] + best[j]
+        for block in range(best_moves.shape[1]):
+            j = block * LANES
+            chances = _by_move(policy, own, j)
+            best, winner = filled(values, -IMPOSSIBLE), filled(values, 0)
+            untried = np.int64(legal[own] if every_move else best_moves[own, block])
+            while untried:
+                move = np.uint64(trailing_zeros(untried))
+                bit = untried & -untried
+                untried -= bit
+                onward = _around(values, targets[own, move], margin + j, width)
+                worth = gamma * _dot(chances, onward) - costs[own, move]
+                if every_move:
+                    winner = if_greater(worth, best, bit, winner)
+                best = maximum(worth, best)
+            if every_move:
+                best_moves[own, block] = union(load(free, 0, j) * winner)
+            value = load(free, 0, j) * (reward * load(distances, own, j) + best)
+            change = _replace(values, own, margin + j, value, change)
+    return largest(change)  # type: ignore[no-any-return]
 
 
 @kernel
-def track_change(
-    now: Table, before: Table, change: Table, limit: float
-) -> tuple[int, float, float]:
+def fill_logits(
+    logits: Table, onward: Table, costs: Table, beta: float, width: int, margin: int
+) -> None:
+    """The other's logits (n, 8 × length), less their maximum, from the worth of its next square."""
+    for own in range(len(logits)):
+        for j in range(0, logits.shape[1] // 8, LANES):
+            worth = _around(onward, own, margin + j, width)
+            cost = _by_move(costs, 0, j)
+            best = worth[0] - cost[0]
+            for move in range(1, 8):
+                best = maximum(best, worth[move] - cost[move])
+            for move in range(8):
+                logit = maximum(beta * (worth[move] - cost[move] - best), _NEGLIGIBLE_LOGIT)
+                logit = if_greater(
+                    cost[move], 2, _NEGLIGIBLE_LOGIT, logit
+                )  # Illegal even if β = 0.
+                store(logits, own, 8 * j + move * LANES, logit)
+
+
+@kernel
+def normalise(policy: Table) -> None:
+    """Turn float32 weights (n, 8 × length) into probabilities that sum to exactly 1.
+
+    Any excess would compound like a change in γ. So each probability is a difference of cumulative
+    ones, which are moved to between 1 and 2, where floats are evenly spaced and subtract exactly.
+    """
+    for own in range(len(policy)):
+        for j in range(0, policy.shape[1] // 8, LANES):
+            weights = _by_move(policy, own, j)
+            total = running = filled(policy, 0)
+            for weight in weights:
+                total = total + weight
+            below = filled(policy, 1)
+            for move in range(8):
+                running = running + weights[move]
+                above = running / total + 1
+                store(policy, own, 8 * j + move * LANES, above - below)
+                below = above
+
+
+@kernel
+def track_change(now: Table, before: Table, change: Table) -> tuple[float, float]:
     """Move flat tables on by a round: `change` becomes `now - before`, and `before` becomes `now`.
 
-    Returns how many entries moved by more than `limit`, the change's squared length, and its dot
-    product with the previous change.
+    Returns the change's squared length, and its dot product with the previous change.
     """
-    moving, square, overlap = 0, 0.0, 0.0
+    square = overlap = now.dtype.type(0)
     for j in range(len(now)):
         step = now[j] - before[j]
-        moving += abs(step) > limit
         square += step * step
         overlap += step * change[j]
         change[j], before[j] = step, now[j]
-    return moving, square, overlap
+    return square, overlap

@@ -1,4 +1,4 @@
-"""Optimal values (Eq. 5) over joint positions, by value iteration.
+"""Optimal values (Eq. 5) over joint positions, by modified policy iteration.
 
 Every table returned is indexed [..., planner's square, other's square]. Goals and beliefs are
 indices into GOALS.
@@ -6,74 +6,33 @@ indices into GOALS.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from models_engine.planning import kernels
-from models_engine.planning.arena import COSTS, Arena, Squares, Table
+from models_engine.planning.arena import COSTS, Arena, Table
 from models_engine.planning.cache import memoised
-from models_engine.stimuli.grids import MOVES
+from models_engine.planning.layout import aligned, layout_of, whole_blocks
+from models_engine.planning.vectors import LANES
 
 SIGNS = (-1.0, 1.0)
 LOGIT_TOLERANCE = 0.001
 """The bound on β times the error of any value. Errors in neighbouring values all but cancel in
 the softmax, so posteriors are far more exact than this."""
 
-_SWEEPS_PER_ROUND = 2
-_CACHE_LINE = 64
-_VECTOR = 32
-_BLOCK_ROWS = 16
-_NEGLIGIBLE_LOGIT = -50.0
-
-
-@dataclass(frozen=True, eq=False)
-class _Layout:
-    """Where the other agent's squares lie in the kernels' rows."""
-
-    squares: Squares
-    length: int
-    margin: int
-    offsets: tuple[int, ...]
-
-    def spread(self, table: Table, dtype: type, margin: int = 0) -> Table:
-        rows = _aligned((len(table), self.length + 2 * margin), dtype)
-        rows[:, self.squares + margin] = table
-        return rows
-
-    def gather(self, rows: Table) -> Table:
-        table: Table = rows.take(self.squares + (rows.shape[1] - self.length) // 2, axis=1)
-        return table
-
-
-def _aligned(shape: tuple[int, ...], dtype: type) -> Table:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    table: Table = memory[start : start + size].view(dtype).reshape(shape)
-    return table
-
-
-@lru_cache(maxsize=16)
-def _layout(arena: Arena) -> _Layout:
-    height, width = arena.shape
-    rows, columns = np.nonzero(arena.free)
-    # Rows need no gap between them: a move that would wrap around is illegal and has no weight.
-    margin = width + 1
-    offsets = tuple(margin + down * width + right for down, right in MOVES)
-    length = math.ceil(height * width / _VECTOR) * _VECTOR
-    return _Layout(rows * width + columns, length, margin, offsets)
+_SWEEPS_PER_ROUND = 5
+_ALIGNMENT = 0.96
+"""The squared cosine above which two rounds' changes count as pointing the same way."""
 
 
 @memoised
 def distances(arena: Arena) -> Table:
     """Geodesic distances (n, n)."""
-    table = np.full((arena.size, arena.size), 2.0 * arena.size)
-    np.fill_diagonal(table, 0)
-    kernels.relax_distances(table, arena.moves, COSTS)
-    return table
+    nearness = aligned((arena.size, whole_blocks(arena.size)), np.float64)
+    nearness[:] = -2.0 * arena.size
+    np.fill_diagonal(nearness, 0)
+    kernels.relax_distances(nearness, *_moves(arena))
+    return np.abs(nearness[:, : arena.size])
 
 
 def first_order(
@@ -91,18 +50,19 @@ def first_order(
 
 @memoised
 def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance: float) -> Table:
-    layout = _layout(arena)
+    layout, reward = layout_of(arena), SIGNS[goal] * alpha
     dtype, largest = _precision(arena, alpha, gamma, tolerance)
-    rewards = layout.spread(SIGNS[goal] * alpha * distances(arena), dtype)
-    legal = arena.moves.T >= 0
-    shares = layout.spread(gamma * legal / legal.sum(0), dtype)
-    expected = _aligned(rewards.shape, dtype)
-    expected[:] = (rewards - 1) * (gamma / (1 - gamma))  # As if the distance never changed.
-    values: Table = np.zeros((arena.size, layout.length + 2 * layout.margin), dtype)
-    schedule = _sweep_schedule(arena, dtype)
+    world = _world(arena, dtype)
+    legal = arena.moves >= 0
+    shares = layout.by_move(gamma * legal / legal.sum(1, keepdims=True), dtype)
+    expected = aligned(world.distances.shape, dtype)
+    # Start as if the distance never changed.
+    expected[:] = (reward * world.distances - 1) * (gamma / (1 - gamma))
+    values = aligned((arena.size, layout.length + 2 * layout.margin), dtype)
+    values[:] = 0
     _converge(
         expected,
-        lambda: kernels.sweep_first_order(expected, values, rewards, shares, schedule),
+        lambda _: kernels.sweep_first_order(expected, values, reward, shares, world),
         gamma,
         tolerance,
         largest,
@@ -115,20 +75,22 @@ def second_order(
     arena: Arena, belief: int, alpha: float, beta: float, gamma: float, strictness: float
 ) -> Table:
     """L2's values for each goal (2, n, n), when it expects an L1 agent with the believed goal."""
-    layout = _layout(arena)
+    layout = layout_of(arena)
     tolerance = LOGIT_TOLERANCE / max(beta, 0.25) / strictness
     dtype, largest = _precision(arena, alpha, gamma, tolerance)
+    world = _world(arena, dtype)
     _, expected = first_order(arena, belief, alpha, beta, gamma, strictness)
-    weights, scales = _policy(arena, expected, beta, gamma, dtype)
-    schedule = _sweep_schedule(arena, dtype)
+    policy = _policy(arena, expected, beta)
+    best_moves = np.zeros((arena.size, layout.length // LANES), np.uint8)
 
     def solve(goal: int) -> Table:
-        rewards = layout.spread(SIGNS[goal] * alpha * distances(arena), dtype)
         start, _ = first_order(arena, goal, alpha, beta, gamma, strictness)
-        values, best = layout.spread(start, dtype, layout.margin), _aligned((layout.length,), dtype)
+        values = layout.spread(start, dtype, layout.margin)
         _converge(
             values,
-            lambda: kernels.sweep_second_order(values, rewards, weights, scales, best, schedule),
+            lambda every_move: kernels.sweep_second_order(
+                values, SIGNS[goal] * alpha, gamma, policy, best_moves, every_move, world
+            ),
             gamma,
             tolerance,
             largest,
@@ -148,71 +110,75 @@ def _precision(arena: Arena, alpha: float, gamma: float, tolerance: float) -> tu
     return np.float32 if rounding < tolerance else np.float64, largest
 
 
-def _sweep_schedule(arena: Arena, dtype: type) -> kernels.Schedule:
-    moves = np.argsort(arena.moves < 0, axis=1, kind="stable")
-    moves = np.where(np.take_along_axis(arena.moves, moves, 1) >= 0, moves, moves[:, :1])
+def _moves(arena: Arena) -> tuple[Table, Table]:
+    """The targets and costs of `kernels.World`."""
+    legal = arena.moves >= 0
+    targets = np.where(legal, arena.moves, np.arange(arena.size)[:, None])
+    return np.ascontiguousarray(targets), np.where(legal, COSTS, kernels.IMPOSSIBLE).copy("C")
+
+
+@memoised
+def _distance_rows(arena: Arena, dtype: type) -> Table:
+    return layout_of(arena).spread(distances(arena), dtype)
+
+
+def _world(arena: Arena, dtype: type) -> kernels.World:
+    layout = layout_of(arena)
+    targets, costs = _moves(arena)
     from_the_centre = np.argsort(distances(arena).sum(1), kind="stable")  # Takes fewest sweeps.
-    return (
-        from_the_centre,
-        np.take_along_axis(arena.moves, moves, 1),
-        COSTS[moves].astype(dtype),
-        np.uint64(arena.shape[1]),
+    return kernels.World(
+        order=from_the_centre.astype(np.uintp),
+        targets=targets,
+        costs=costs.astype(dtype),
+        legal=np.packbits(arena.moves >= 0, axis=1, bitorder="little").ravel(),
+        free=layout.free[None].astype(dtype),
+        distances=_distance_rows(arena, dtype),
+        width=arena.shape[1],
+        margin=layout.margin,
     )
 
 
-def _policy(
-    arena: Arena, expected: Table, beta: float, gamma: float, dtype: type
-) -> tuple[Table, Table]:
-    """The other's L1 policy (Eq. 7) as the weights and scales of `sweep_second_order`.
-
-    The weights are the largest array in a solve, so they are always float32; the scales make them
-    sum to γ at full precision.
-    """
-    layout = _layout(arena)
-    exact = expected.dtype.type
-    onward = layout.spread(beta * expected.T, exact, layout.margin)
-    costs = layout.spread(np.where(arena.moves >= 0, beta * COSTS, 1e30).T, exact)
-    weights = _aligned((arena.size, len(MOVES), layout.length), np.float32)
-    scales = _aligned((arena.size, layout.length), dtype)
-    for first in range(0, arena.size, _BLOCK_ROWS):
-        block = slice(first, first + _BLOCK_ROWS)
-        logits = np.stack([onward[block, at : at + layout.length] for at in layout.offsets], axis=1)
-        logits -= costs
-        logits -= logits.max(1, keepdims=True)
-        np.maximum(logits, _NEGLIGIBLE_LOGIT, out=weights[block])  # Denormal floats are slow.
-        np.exp(weights[block], out=weights[block])
-        scales[block] = gamma / weights[block].sum(1, dtype)
-    walls = np.ones(layout.length, bool)
-    walls[layout.squares] = False
-    scales[:, walls] = 0
-    return weights, scales
+def _policy(arena: Arena, expected: Table, beta: float) -> Table:
+    """The other's L1 policy (Eq. 7): the largest array in a solve, so always float32."""
+    layout, exact = layout_of(arena), expected.dtype.type
+    onward = layout.spread(expected.T, exact, layout.margin)
+    costs = layout.by_move(_moves(arena)[1], exact)
+    policy = aligned((arena.size, costs.size), np.float32)
+    kernels.fill_logits(policy, onward, costs, beta, arena.shape[1], layout.margin)
+    kernels.normalise(np.exp(policy, out=policy))
+    return policy
 
 
 def _converge(
-    table: Table, sweep: Callable[[], None], gamma: float, tolerance: float, largest: float
+    table: Table, sweep: Callable[[bool], float], gamma: float, tolerance: float, largest: float
 ) -> None:
-    """Schedule until no entry of the table is further than `tolerance` from its fixed point.
+    """Sweep until no entry of the table is further than `tolerance` from its fixed point.
 
-    A round of sweeps contracts by `rate`, which bounds the error by the last change. When two
-    successive changes point the same way, the rest of their geometric series is added at once.
-    The last half of the rounds never jumps, and is alone enough to converge from anywhere.
+    A round starts with `sweep(True)`, over every move. That contracts by γ, so its largest change
+    bounds the error. The round's other sweeps may keep to the moves that it found best. When two
+    rounds' changes point the same way, the rest of their geometric series is added at once.
+    Neither shortcut is sure to converge, so the last resort is plain value iteration.
     """
-    rate = max(gamma, 0.1) ** _SWEEPS_PER_ROUND
+    rate = max(gamma, 0.1)
     limit = max(tolerance * (1 - rate) / rate, float(np.finfo(table.dtype).eps) * largest)
     enough = max(1, math.ceil(math.log(limit / (4 * largest), rate)))
     now = table.reshape(-1)
     before, change = now.copy(), np.zeros_like(now)
     previous = 0.0
-    for round_ in range(2 * enough):
-        for _ in range(_SWEEPS_PER_ROUND):
-            sweep()
-        moving, square, overlap = kernels.track_change(now, before, change, limit)
-        if not moving:
+    for _ in range(enough):
+        if sweep(True) <= limit:
             return
+        for _ in range(_SWEEPS_PER_ROUND - 1):
+            if sweep(False) <= limit:
+                break
+        square, overlap = kernels.track_change(now, before, change)
         ratio = overlap / previous if previous else 0.0
         previous = square
-        if round_ < enough and 0 < ratio < 1 and ratio * overlap > 0.96 * square:
-            ratio = min(ratio, rate)
+        if 0 < ratio < 1 and ratio * overlap > _ALIGNMENT * square:
+            ratio = min(ratio, rate**_SWEEPS_PER_ROUND)
             now += change * (ratio / (1 - ratio))
             before[:] = now
             previous = 0.0
+    for _ in range(enough):
+        if sweep(True) <= limit:
+            return
