@@ -24,7 +24,7 @@ from experiment_app.accounts.teams import visible_to
 from experiment_app.data.exports.downloads import TABLES, Download
 from experiment_app.downloads.responses import spooled_attachment
 from experiment_app.models import Role, Source, Study, Version
-from experiment_app.predictions.cache import has_paper_predictions
+from experiment_app.predictions.cache import has_predictions
 from experiment_app.predictions.jobs import predict
 from experiment_app.results.reports import Filters, analysis, people_by_source
 from experiment_app.storage.snapshot import snapshot
@@ -99,7 +99,7 @@ class ReadOnlyView(APIView):
         return cast(User, self.request.user)
 
     def start_solving(self, selection: Selection) -> NoReturn:
-        predict.start(selection.protocol.stimulus_set, self.user, selection.study.team_id)
+        predict.start([*selection.protocol.cells.values()], self.user, selection.study.team_id)
         raise StillSolving
 
 
@@ -151,7 +151,7 @@ class ResultsView(ReadOnlyView):
         filters = Filters.parse(request.query_params)
         with snapshot():
             selection = filters.select(study)
-            if has_paper_predictions(selection.protocol.stimulus_set):
+            if has_predictions(*selection.protocol.cells.values()):
                 return Response(analysis(selection, with_fit=True))
         self.start_solving(selection)
 

@@ -21,7 +21,7 @@ from django_q.tasks import async_task
 from experiment_app.data.jobs import workbook
 from experiment_app.hosting.processes import exit_with_parent, run_in_django
 from experiment_app.jobs.queue import TIME_LIMIT_SECONDS, requeue_running_jobs
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.galleries import gallery_predictions
 from experiment_app.studies.built_in import BUILT_IN
 from models_engine.planning import builtin_stimuli
 
@@ -57,7 +57,7 @@ def _fill_queue() -> None:
 
 
 def solve_built_in(name: str) -> None:
-    paper_predictions(builtin_stimuli(name))
+    gallery_predictions(builtin_stimuli(name))
 
 
 def clean_up() -> None:

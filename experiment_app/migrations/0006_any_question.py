@@ -38,6 +38,32 @@ class Migration(migrations.Migration):
         migrations.RunPython(run_deferred_checks),
         migrations.RemoveField("trial", "a"),
         migrations.RemoveField("trial", "b"),
+        migrations.AddField(
+            "recruiterid",
+            "status",
+            models.CharField(
+                blank=True,
+                choices=[
+                    ("active", "Active"),
+                    ("awaiting_review", "Awaiting review"),
+                    ("approved", "Approved"),
+                    ("partially_approved", "Partially approved"),
+                    ("returned", "Returned"),
+                    ("rejected", "Rejected"),
+                    ("timed_out", "Timed out"),
+                    ("screened_out", "Screened out"),
+                ],
+                default="",
+                max_length=20,
+            ),
+        ),
+        migrations.AddField(
+            "recruiterid", "entered_code", models.CharField(blank=True, default="", max_length=100)
+        ),
+        migrations.AddField("recruiterid", "demographics", models.JSONField(default=dict)),
+        migrations.AddField(
+            "recruiterid", "bonus", models.DecimalField(decimal_places=2, default=0, max_digits=9)
+        ),
         migrations.CreateModel(
             "PageAnswers",
             [

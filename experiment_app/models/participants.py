@@ -96,11 +96,27 @@ class Participant(models.Model):
 class RecruiterId(models.Model):
     """The only table that can identify a participant."""
 
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        AWAITING_REVIEW = "awaiting_review", "Awaiting review"
+        APPROVED = "approved"
+        PARTIALLY_APPROVED = "partially_approved", "Partially approved"
+        RETURNED = "returned"
+        REJECTED = "rejected"
+        TIMED_OUT = "timed_out", "Timed out"
+        SCREENED_OUT = "screened_out", "Screened out"
+
     participant = models.OneToOneField(Participant, models.CASCADE, related_name="recruiter_id")
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
     recruiter = models.CharField(max_length=10)
     value = models.CharField(max_length=100)
     session = models.CharField(max_length=100, blank=True)
+
+    # From Prolific's own file, once a researcher has uploaded it.
+    status = models.CharField(max_length=20, choices=Status.choices, blank=True, default="")
+    entered_code = models.CharField(max_length=100, blank=True, default="")
+    demographics = models.JSONField(default=dict)  # by the file's headings
+    bonus = models.DecimalField(max_digits=9, decimal_places=2, default=0)  # recorded as paid
 
     class Meta:
         # Not unique: refusing an id's second run would show that it has a first.

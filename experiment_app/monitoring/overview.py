@@ -19,7 +19,8 @@ from experiment_app.studies.counts import (
 from experiment_app.studies.recruiters import is_service
 
 STAGES = 8
-AFTER_THE_TRIALS = "After the last trial"  # an imported file can call anyone unfinished
+MOST_GROUP_ROWS = 16
+AFTER_THE_TRIALS = "After the last trial"
 UNSTARTED_ALERT = 5
 TIMED_SOURCES = (Source.LIVE, Source.PILOT)
 
@@ -42,6 +43,7 @@ class Overview:
     total: HeadCount
     groups: list[HeadCount]
     dropouts: dict[str, int]
+    groups_a_row: int = 1
     median_duration: timedelta | None = None  # of usable people
     on_other_stimuli: int = 0
     unstarted: int = 0  # active people who have answered nothing
@@ -53,12 +55,11 @@ def monitor(study: Study, source: str) -> Overview:
     """Counts for one source, on the study's present stimuli."""
     protocol = study.protocol
     target = protocol.procedure.target if source == Source.LIVE else None
-    groups = [
-        HeadCount(group.label, len(range(number, target, len(protocol.groups))) if target else None)
-        for number, group in enumerate(protocol.groups)
-    ]
+    by_group = _head_counts(protocol, target)
+    groups = list({count.label: count for count in by_group}.values())
     stages = _stage_names(protocol.trial_count)
     result = Overview(HeadCount("All", target), groups, dict.fromkeys(stages.values(), 0))
+    result.groups_a_row = len(by_group) // len(groups)
     people = counted(study, source).only(
         "study", "version", "label", "cell", "answered", "automation", "decision", "consented_at",
         "finished_at",
@@ -66,7 +67,8 @@ def monitor(study: Study, source: str) -> Overview:
     versions = study.versions.in_bulk()
     durations = []
     for person in people:
-        for count in [result.total] if person.cell is None else [result.total, groups[person.cell]]:
+        own_group = [] if person.cell is None else [by_group[person.cell]]
+        for count in [result.total, *own_group]:
             setattr(count, person.category, getattr(count, person.category) + 1)
         if person.category == ABANDONED:
             stage = stages.get(person.answered, AFTER_THE_TRIALS)
@@ -85,6 +87,20 @@ def monitor(study: Study, source: str) -> Overview:
     if durations:
         result.median_duration = timedelta(seconds=round(median(durations)))
     return result
+
+
+def _head_counts(protocol: Protocol, target: int | None) -> list[HeadCount]:
+    """The count for each group. If there are too many to list, a condition's groups share one."""
+    groups = protocol.groups
+    labels = [
+        group.label if len(groups) <= MOST_GROUP_ROWS else group.condition or "Everyone"
+        for group in groups
+    ]
+    counts = {label: HeadCount(label) for label in labels}
+    for number, label in enumerate(labels if target else []):
+        share = len(range(number, target or 0, len(groups)))
+        counts[label].target = (counts[label].target or 0) + share
+    return [counts[label] for label in labels]
 
 
 def _needs_review(person: Participant, protocol: Protocol) -> bool:

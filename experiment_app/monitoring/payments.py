@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from experiment_app.models import Participant
+from experiment_app.models import Participant, RecruiterId
 from experiment_app.participation.repeat_runs import earlier_failures, other_runs
 from experiment_app.studies.recruiters import RECRUITERS
 
@@ -29,6 +29,15 @@ class Payment:
         reinstated = self.person.decision and not self.person.excluded
         return self.follows_failed_check and not (reinstated or self.is_duplicate)
 
+    @property
+    def is_approvable(self) -> bool:
+        """Whether their recruiter id belongs in a bulk approval or a bonus list."""
+        own = getattr(self.person, "recruiter_id", None)
+        ended = (RecruiterId.Status.RETURNED, RecruiterId.Status.REJECTED)
+        return bool(own and own.status not in ended) and not (
+            self.is_duplicate or self.needs_review
+        )
+
 
 def payments_for(finishers: Sequence[Participant]) -> list[Payment]:
     others = other_runs(finishers)
@@ -39,7 +48,7 @@ def bulk_approval_ids(payments: list[Payment]) -> dict[str, list[str]]:
     """By the recruiter's name."""
     ids: dict[str, list[str]] = {}
     for payment in payments:
-        own = getattr(payment.person, "recruiter_id", None)
-        if own and not (payment.is_duplicate or payment.needs_review):
+        if payment.is_approvable:
+            own = payment.person.recruiter_id
             ids.setdefault(RECRUITERS[own.recruiter].label, []).append(own.value)
     return ids

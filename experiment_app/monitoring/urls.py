@@ -7,6 +7,9 @@ from experiment_app.monitoring.views import participants, payments
 one_study = [
     path("", participants.overview, name="study"),
     path("payments/", payments.payments, name="payments"),
+    path("payments/prolific/", payments.submissions, name="submissions"),
+    path("payments/prolific/erase/", payments.erase_returned, name="erase-returned"),
+    path("payments/bonuses/", payments.bonuses, name="bonuses"),
     path("participants/", participants.participants, name="participants"),
     path("participants/release/", participants.release, name="release"),
     path("participants/erase/", participants.clear_source, name="clear-source"),

@@ -1,9 +1,11 @@
-"""Model predictions, computed once for each content and parameters."""
+"""Model predictions, computed once for each content, question and version of the models."""
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,22 @@ from numpy.typing import NDArray
 
 from experiment_app.models import Prediction
 from models_engine import __version__
-from models_engine.planning import MODELS, PAPER_PARAMETERS, StimulusSet, predict
+from models_engine.observers import (
+    Observer,
+    ObserverError,
+    cells_digest,
+    fingerprint,
+    installed,
+    observers_for,
+    predict_cells,
+    readable_stimuli,
+)
 from models_engine.progress import Progress, silent
+from models_engine.questions import Cells
+from models_engine.stimuli import StimulusSet
 
-MAZES_PER_PART = 6
+Predictions = dict[str, NDArray[np.float64]]
+"""By model: from 0 to 1 for each of `Cells.keys`, and NaN where it makes none."""
 
 
 def cache_key(*inputs: object) -> str:
@@ -30,41 +44,98 @@ def cached(key: str, compute: Callable[[], Any]) -> Any:
     return value
 
 
-def paper_predictions(
-    stimuli: StimulusSet, progress: Progress = silent
-) -> dict[str, NDArray[np.float64]]:
-    """Each model's P(approach), shaped (stimuli, agents), at the paper's parameters."""
+def default_predictions(cells: Cells, progress: Progress = silent) -> Predictions:
+    """Those of each installed model that predicts some of the cells, at its default parameters.
 
-    def assemble() -> dict[str, list[list[float]]]:
-        parts = split_for_solving(stimuli)
-        if len(parts) == 1:
-            return {model: predict(stimuli, model).tolist() for model in MODELS}
-        rows: dict[str, tuple[dict[str, NDArray[np.float64]], int]] = {}
-        for done, part in enumerate(parts):
-            progress(done, len(parts))
-            predicted = paper_predictions(part)
-            rows |= {stimulus.id: (predicted, n) for n, stimulus in enumerate(part.stimuli)}
-        ordered = [rows[stimulus.id] for stimulus in stimuli.stimuli]
-        return {model: [part[model][n].tolist() for part, n in ordered] for model in MODELS}
-
-    values = cached(_paper_key(stimuli), assemble)
-    return {model: np.array(values[model]) for model in MODELS}
+    This solves whatever is not stored, so a web process asks `has_predictions` first.
+    """
+    stored = _stored(cells, progress)
+    return {name: np.array(values, dtype=float) for name, values in stored["predictions"]}
 
 
-def has_paper_predictions(stimuli: StimulusSet) -> bool:
-    return Prediction.objects.filter(key=_paper_key(stimuli)).exists()
+def failures(cells: Cells) -> list[str]:
+    """A sentence for each model that is left out because its code failed.
+
+    A failure is stored like a result, so the model runs again once its code or version changes.
+    """
+    return list(_stored(cells, silent)["failures"])
 
 
-def split_for_solving(stimuli: StimulusSet) -> list[StimulusSet]:
-    """Parts of a few mazes each: small enough for one background task."""
-    mazes = list(dict.fromkeys(stimulus.maze.rows for stimulus in stimuli.stimuli))
-    groups = [mazes[n : n + MAZES_PER_PART] for n in range(0, len(mazes), MAZES_PER_PART)]
+def has_predictions(*all_cells: Cells) -> bool:
+    """Whether `default_predictions` has nothing to solve."""
+    return all(
+        Prediction.objects.filter(key=_key(cells)).exists() or not observers_for(cells)
+        for cells in all_cells
+    )
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some stimuli that some models solve in a few seconds, which suits one background task."""
+
+    cells: Cells
+    models: list[Observer]
+
+    def solve(self) -> list[dict[str, Any]]:
+        """For each model, its `values` or its `failure`."""
+        return [self._solve(model) for model in self.models]
+
+    def _solve(self, model: Observer) -> dict[str, Any]:
+        def compute() -> dict[str, Any]:
+            try:
+                return {"values": _as_json(predict_cells(model, self.cells))}
+            except ObserverError as error:
+                return {"failure": str(error)}
+
+        return dict(cached(cache_key(fingerprint(model), cells_digest(self.cells)), compute))
+
+
+def parts(cells: Cells) -> list[Part]:
+    """Models that group the stimuli alike share a part, since L2 builds on L1's solution."""
+    by_group, stimuli = defaultdict(list), cells.stimuli.stimuli
+    for model in observers_for(cells):
+        groups = [stimuli]  # a model that fails here fails again in solving, which reports it
+        with suppress(ObserverError):
+            readable = [stimuli[index] for index in readable_stimuli(model, cells)]
+            groups = [tuple(readable[n] for n in group) for group in model.groups(readable)]
+        for group in groups:
+            by_group[tuple(stimulus.id for stimulus in group)].append(model)
+    index = cells.stimuli.index
     return [
-        StimulusSet(tuple(stimulus for stimulus in stimuli.stimuli if stimulus.maze.rows in group))
-        for group in groups
+        Part(Cells(StimulusSet(tuple(stimuli[index[id]] for id in ids)), cells.question), models)
+        for ids, models in by_group.items()
     ]
 
 
-def _paper_key(stimuli: StimulusSet) -> str:
-    parameters = {model: asdict(PAPER_PARAMETERS[model]) for model in MODELS}
-    return cache_key("posterior", stimuli.digest, parameters)
+def _stored(cells: Cells, progress: Progress) -> dict[str, Any]:
+    return dict(cached(_key(cells), lambda: _assemble(cells, progress)))
+
+
+def _assemble(cells: Cells, progress: Progress) -> dict[str, Any]:
+    whole = {model.name: np.full(len(cells), np.nan) for model in observers_for(cells)}
+    failed, work = {}, parts(cells)
+    for done, part in enumerate(work):
+        progress(done, len(work))
+        indices = [cells.stimuli.index[stimulus.id] for stimulus in part.cells.stimuli]
+        keys = (key._replace(stimulus=indices[key.stimulus]) for key in part.cells.keys)
+        places = [cells.index[key] for key in keys]
+        for model, result in zip(part.models, part.solve(), strict=True):
+            if "failure" in result:
+                failed[model.name] = result["failure"]
+            else:
+                whole[model.name][places] = np.array(result["values"], dtype=float)
+    # A list of pairs, because PostgreSQL reorders an object's keys.
+    predictions = [
+        (name, _as_json(values))
+        for name, values in whole.items()
+        if name not in failed and not np.isnan(values).all()
+    ]
+    return {"predictions": predictions, "failures": list(failed.values())}
+
+
+def _as_json(values: NDArray[np.float64]) -> list[float | None]:
+    return [None if np.isnan(value) else value for value in values.tolist()]
+
+
+def _key(cells: Cells) -> str:
+    return cache_key([fingerprint(model) for model in installed().values()], cells_digest(cells))

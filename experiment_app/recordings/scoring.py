@@ -1,8 +1,6 @@
 """Bouts that people scored in BORIS: importing them, and saying which recording each is of."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -12,6 +10,7 @@ from django.db import transaction
 from experiment_app.accounts.teams import lock_team, log
 from experiment_app.models import Job, Recording, RecordingCollection, Scoring
 from experiment_app.storage.write_ahead_log import empty_write_ahead_log
+from experiment_app.web.uploads import on_disk
 from models_engine.errors import InputError
 from models_engine.playground.behaviours import (
     Observation,
@@ -94,10 +93,7 @@ def observation_of(scoring: Scoring) -> Observation:
 
 
 def _read(file: "UploadedFile[bytes]") -> list[Observation]:
-    with tempfile.TemporaryDirectory(prefix="chaselab-") as folder:
-        path = Path(folder, "export")
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
+    with on_disk(file) as path:
         return read_boris(path, file.name or "export")
 
 

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.db.models import Count
 
 from experiment_app.models import Source, Study
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import predictions_for
 from experiment_app.results.loading import load_judgments
 from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.provenance import has_simulated
@@ -71,10 +71,15 @@ def study_report(selection: Selection) -> Report:
     """People against the models at the paper's parameters.
 
     This solves the mazes if their predictions are not cached, so a web process checks
-    `has_paper_predictions` first.
+    `has_predictions` first.
     """
     stimuli = selection.protocol.stimulus_set
-    return report(stimuli, load_judgments(selection), paper_predictions(stimuli), SEED)
+    return report(
+        stimuli,
+        load_judgments(selection),
+        predictions_for(selection.study, selection.protocol.cells["goal"]),
+        SEED,
+    )
 
 
 def analysis(selection: Selection, with_fit: bool = False) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from experiment_app.models import Check, Participant, Source, Study
 from experiment_app.participation.answering import Answer, Run, save_answers, save_check
 from experiment_app.participation.enrolment import places_taken, take_place
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import predictions_for, solve_protocol
 from experiment_app.studies.lifecycle import freeze
 from models_engine.comparison import AGENTS, RESPONSES, simulate_answers
 from models_engine.errors import InputError
@@ -39,7 +39,7 @@ def simulate(
         raise InputError(f"The dropout share must be from 0 to {MAX_DROPOUT}, not {dropout}.")
     if seed < 0:
         raise InputError("The seed must not be negative.")
-    paper_predictions(study.protocol.stimulus_set)  # solve before any lock is held
+    solve_protocol(study.protocol)  # solve before any lock is held
     # With the count in the seed, a second run adds new people rather than copies of the first.
     rng = np.random.default_rng([seed, _last_number(study)])
     started = finished = 0
@@ -69,7 +69,9 @@ def _run_batch(
         person.label, person.origin = f"sim{number:07}", f"simulated from {model}"
     Participant.objects.bulk_create(people)
 
-    choices = simulate_answers(paper_predictions(protocol.stimulus_set)[model], arrivals, rng)
+    choices = simulate_answers(
+        predictions_for(study, protocol.cells["goal"])[model].reshape(-1, 2), arrivals, rng
+    )
     dropouts = []
     for person, seed, chosen in zip(people, seeds, choices.tolist(), strict=True):
         assert person.cell is not None

@@ -20,8 +20,8 @@ from tests.app.roles import Who
 from tests.people import Visitor, open_study
 from tests.tracks import boris_csv
 
-PARTICIPANTS = """run run-trial run-attention run-comprehension run-departure visit enrol
-    offline-worker participate withdraw"""
+PARTICIPANTS = """run run-trial run-page run-attention run-comprehension run-departure visit
+    enrol offline-worker participate withdraw"""
 PUBLIC = {*PARTICIPANTS.split(), "health", "setup", "login", "logout"}
 
 # The least that each method needs, by the kind of thing that the address names.
@@ -41,12 +41,12 @@ NEEDS = {
             "post": "participants preview-texts",
         },
         Who.EDITOR: {
-            "get": "recruitment payments payments-csv",
+            "get": "recruitment payments payments-csv submissions bonuses",
             "post": """study-status study-copy simulate procedure texts stimuli recruitment release
-                pilot-link participant fit plan import dismiss-imports""",
+                pilot-link participant fit plan import dismiss-imports submissions bonuses""",
             "delete": "job",
         },
-        Who.OWNER: {"post": "study-delete clear-source erase team"},
+        Who.OWNER: {"post": "study-delete clear-source erase erase-returned team"},
     },
     "owner's own": {Who.OWNER: {"post": "revoke-token"}},
     "collection": {

@@ -24,6 +24,7 @@ from experiment_app.models import (
     Participant,
     Recording,
     RecordingCollection,
+    RecruiterId,
     Study,
     Team,
 )
@@ -76,12 +77,25 @@ def overfill_set():
     )
 
 
+def recruit_from_prolific(status=""):
+    person = Participant.objects.get()
+    ids = {"recruiter": "prolific", "value": "p1", "session": "s1", "status": status}
+    RecruiterId.objects.create(participant=person, study=person.study, **ids)
+
+
+def submissions_file(text):
+    rows = f"Submission id,Participant id,Status,Completion code\ns1,p1,APPROVED,{text}"
+    return {"file": SimpleUploadedFile("prolific.csv", rows.encode())}
+
+
 # Some writes act only in a particular state.
 PREPARE = {
     **dict.fromkeys(["collection-join", "api-join", "collection-cancel"], upload_two_mice),
     "collection-resume": lambda: (upload_two_mice(), cancel_all(RecordingCollection.objects.get())),
     "recording-answer": lambda: Analysis.objects.update(needs="fps", finished=False),
     "collection-reference": lambda: Recording.objects.update(group="mine"),
+    **dict.fromkeys(["submissions", "bonuses"], recruit_from_prolific),
+    "erase-returned": lambda: recruit_from_prolific("returned"),
     "lab-split": overfill_set,
     "lab-found": lambda: Job.objects.filter(kind="design").update(
         status="done", result=json.dumps(SMALL_SET)
@@ -111,6 +125,9 @@ TYPED = {
     "study-status": lambda text: {"status": "paused"},
     "participant": lambda text: {"excluded": "on", "reason": text},
     "import": lambda text: {"file": SimpleUploadedFile("answers.csv", text.encode())},
+    "submissions": submissions_file,
+    "bonuses": lambda text: {"people": Participant.objects.get().pk, "amount": len(text)},
+    "erase-returned": lambda text: {"people": getattr(Participant.objects.first(), "pk", 0)},
     "lab-start-set": lambda text: DRAWN | title(text),
     "lab-use": lambda text: {"study": "small"},
     "lab-remove": lambda text: {"revision": 1},
@@ -132,7 +149,14 @@ TYPED = {
 EDITS = """procedure texts stimuli recruitment participant lab-rename lab-replace collection-rename
     recording-label recording-names recording-correct collection-groups""".split()  # noqa: SIM905
 # A stale page that says to delete something does delete it.
-DELETES = {"erase", "clear-source", "lab-delete", "collection-delete", "recording-delete"}
+DELETES = {
+    "erase-returned",
+    "erase",
+    "clear-source",
+    "lab-delete",
+    "collection-delete",
+    "recording-delete",
+}
 
 
 @pytest.fixture

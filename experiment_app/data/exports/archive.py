@@ -16,7 +16,7 @@ from experiment_app.data.exports.judgments import judgments
 from experiment_app.data.exports.methods import methods
 from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.tables import Column, OutputTable, Privacy, RowCounter, codebook
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.cache import default_predictions
 from experiment_app.results.loading import load_judgments
 from experiment_app.results.reports import SEED
 from experiment_app.studies.provenance import has_simulated, source_name
@@ -39,7 +39,7 @@ def write_archive(selection: Selection, file: IO[bytes], counter: RowCounter) ->
             f"{study.slug} has no {selection.source} participant who finished and is not "
             "excluded, so there is nothing to archive. Try another source."
         )
-    results = report(stimuli, answers, paper_predictions(stimuli), SEED)
+    results = report(stimuli, answers, default_predictions(answers.cells), SEED)
     analysed = set(answers.ids.tolist())
     roster = _anonymous_roster(selection)
     readers = people.READERS | {ANALYSED: lambda person: person.pk in analysed}

@@ -24,7 +24,7 @@ from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.tables import OutputTable, Privacy, RowCounter, codebook
 from experiment_app.downloads.workbooks import sheet_names, write_workbook
 from experiment_app.models import Study
-from experiment_app.predictions.cache import has_paper_predictions
+from experiment_app.predictions.cache import has_predictions
 from experiment_app.results.reports import Filters, study_report
 from experiment_app.storage.output_files import FileKind
 from experiment_app.storage.snapshot import snapshot
@@ -92,8 +92,8 @@ class Download:
     @property
     def lacks_predictions(self) -> bool:
         """If so, the mazes must be solved before the file can be written."""
-        return self.needs_predictions and not has_paper_predictions(
-            self.selection.protocol.stimulus_set
+        return self.needs_predictions and not has_predictions(
+            *self.selection.protocol.cells.values()
         )
 
     @property

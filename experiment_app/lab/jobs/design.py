@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.galleries import gallery_predictions
 from models_engine.planning import StimulusSet, design, read_stimuli
 from models_engine.progress import Progress
 
@@ -26,7 +26,7 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> str:
     asked = job.inputs
     rng = np.random.default_rng(asked["seed"])
     found = design(asked["first"], asked["second"], asked["count"], rng, progress, asked["anchors"])
-    paper_predictions(found)
+    gallery_predictions(found)
     return json.dumps(found.to_dict())
 
 

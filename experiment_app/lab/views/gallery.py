@@ -6,7 +6,8 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest
 
-from experiment_app.predictions.cache import has_paper_predictions, paper_predictions
+from experiment_app.predictions.cache import has_predictions
+from experiment_app.predictions.galleries import gallery_cells, gallery_predictions
 from models_engine.planning import StimulusSet
 
 PAGE_SIZE = 60
@@ -17,12 +18,12 @@ def gallery(
 ) -> dict[str, Any]:
     """The context of lab/parts/gallery.html. Predictions are shown only if they are stored."""
     page = Paginator(stimuli.stimuli, PAGE_SIZE).get_page(request.GET.get("page"))
-    predictions = paper_predictions(stimuli) if has_paper_predictions(stimuli) else {}
+    predictions = gallery_predictions(stimuli) if has_predictions(*gallery_cells(stimuli)) else []
     cards = [
         {
             "stimulus": stimulus,
             "entry": entries[n] if entries else None,
-            "predictions": {model: rows[n].tolist() for model, rows in predictions.items()},
+            "predictions": predictions[n] if predictions else [],
         }
         for n, stimulus in enumerate(page, page.start_index() - 1)
     ]

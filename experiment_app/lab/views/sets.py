@@ -16,6 +16,7 @@ from experiment_app.lab.forms import ExistingStudyForm, NewSetForm, RemovalForm
 from experiment_app.lab.set_limits import excess
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job, LabSet, Role
+from experiment_app.predictions.galleries import gallery_cells
 from experiment_app.predictions.jobs import predict
 from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.studies.forms.protocol import StimuliForm
@@ -74,7 +75,7 @@ def show(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
 @require_POST
 def solve(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
     with reporting_to_page(request):
-        predict.start(sets.take_copy(lab_set), request.user, lab_set.team_id)
+        predict.start(gallery_cells(sets.take_copy(lab_set)), request.user, lab_set.team_id)
     return redirect(lab_set)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.management.filters import add_filter_arguments, filters_from
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.figures import tables
 from experiment_app.results.jobs.fit import run_here
 from experiment_app.results.reports import analysis, people_by_source
@@ -29,7 +29,7 @@ class Command(ChaselabCommand):
         filters = filters_from(options)
         selection = filters.select(study)
         with progress_bar("Solving the mazes") as progress:
-            paper_predictions(selection.protocol.stimulus_set, progress)
+            solve_protocol(selection.protocol, progress)
         if options["fit"] and ((stored := latest_fit(selection)) is None or stored["outdated"]):
             with progress_bar("Solving the grid of parameters") as progress:
                 run_here(study, filters, progress)

@@ -7,7 +7,7 @@ from typing import IO, Any
 from experiment_app.data.exports.downloads import ARCHIVE, FILE_KINDS, TABLES, WORKBOOK, Download
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.management.filters import add_filter_arguments, filters_from
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.storage.output_files import output_file
 from experiment_app.studies.provenance import has_simulated
 
@@ -46,7 +46,7 @@ class Command(ChaselabCommand):
     def write(self, download: Download, file: IO[bytes]) -> None:
         if download.needs_predictions:
             with progress_bar("Solving the mazes") as progress:
-                paper_predictions(download.selection.protocol.stimulus_set, progress)
+                solve_protocol(download.selection.protocol, progress)
             for version in download.selection.versions_left_out:
                 self.note(f"Version {version.number} has other stimuli, and is not analysed here.")
         with progress_bar("Writing") as progress:

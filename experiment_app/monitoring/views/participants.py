@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Role, Source, Study
+from experiment_app.monitoring.answers import page_answers, trial_answers
 from experiment_app.monitoring.forms import DecisionForm, SearchForm
 from experiment_app.monitoring.overview import monitor
 from experiment_app.monitoring.search import find_participants
@@ -23,7 +24,6 @@ from experiment_app.studies.counts import usable
 from experiment_app.studies.links import pilot_link, recruitment_link, study_link
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to_page
-from models_engine.comparison import RESPONSES
 from models_engine.errors import InputError
 
 RECENT = 8
@@ -81,7 +81,6 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
     protocol = person.version.protocol
     signs = list(signs_of_automation(person, protocol).values())
     own_id = getattr(person, "recruiter_id", None) if request.role >= Role.EDITOR else None
-    names = dict(enumerate(RESPONSES))
     context = {
         "study": study,
         "source": person.source,
@@ -92,14 +91,8 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "signs_of_automation": signs,
         "other_rules": [reason for reason in person.broken_rules if reason not in signs],
         "group": None if person.cell is None else protocol.groups[person.cell],
-        "trials": [
-            (
-                trial,
-                protocol.stimulus_set.stimuli[trial.stimulus].id,
-                [names[code] if code is not None else "" for code in (trial.a, trial.b)],
-            )
-            for trial in person.trials.order_by("position", "pk")
-        ],
+        "trials": trial_answers(person),
+        "questionnaires": page_answers(person),
         "checks": person.checks.order_by("-kind", "number"),
         "choppy_gap_ms": CHOPPY_GAP_MS,
         "resume_link": f"{study_link(request, study)}#resume={person.token}",

@@ -1,29 +1,46 @@
-"""Solve a stimulus set's mazes, so that pages find its predictions cached."""
+"""Run the models on a stimulus set, so that pages find its predictions stored."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
+from pydantic import TypeAdapter
 
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job
-from experiment_app.predictions.cache import paper_predictions, split_for_solving
-from models_engine.planning import StimulusSet, parse_stimuli
+from experiment_app.predictions.cache import cache_key, default_predictions, parts
+from experiment_app.predictions.galleries import gallery_cells
 from models_engine.progress import Progress
+from models_engine.questions import Cells, Question
+from models_engine.stimuli import parse_stimuli
 
 
-def start(stimuli: StimulusSet, user: User, team_id: int) -> Job:
-    """The running job for these stimuli, or a new one."""
+def start(all_cells: Sequence[Cells], user: User, team_id: int) -> Job:
+    """The running job for these questions about one set, or a new one."""
+    stimuli, questions = all_cells[0].stimuli, [each.question.model_dump() for each in all_cells]
+    digest = cache_key(stimuli.digest, questions)
     running = Job.objects.filter(
-        kind="predict", team=team_id, status=Job.Status.RUNNING, inputs__digest=stimuli.digest
+        kind="predict", team=team_id, status=Job.Status.RUNNING, inputs__digest=digest
     )
-    inputs = {"digest": stimuli.digest, "stimuli": stimuli.to_dict()}
-    pieces = range(len(split_for_solving(stimuli)))
+    inputs = {"digest": digest, "stimuli": stimuli.to_dict(), "questions": questions}
+    pieces = range(sum(len(parts(cells)) for cells in all_cells))
     return running.first() or start_job("predict", user, inputs, pieces, team_id)
 
 
-def work(job: Job, part: int, progress: Progress) -> None:
-    paper_predictions(split_for_solving(parse_stimuli(job.inputs["stimuli"]))[part])
+def work(job: Job, number: int, progress: Progress) -> None:
+    # The installed models may have changed since the job began. `finish` solves whatever is left.
+    for part in [part for cells in _all_cells(job) for part in parts(cells)][number : number + 1]:
+        part.solve()
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> None:
-    paper_predictions(parse_stimuli(job.inputs["stimuli"]))
+    for cells in _all_cells(job):
+        default_predictions(cells)
+
+
+def _all_cells(job: Job) -> list[Cells]:
+    stimuli = parse_stimuli(job.inputs["stimuli"])
+    if "questions" not in job.inputs:  # queued by release 0.1.0
+        return gallery_cells(stimuli)
+    questions = TypeAdapter(list[Question]).validate_python(job.inputs["questions"])
+    return [Cells(stimuli, question) for question in questions]

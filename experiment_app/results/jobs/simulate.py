@@ -9,7 +9,7 @@ from experiment_app.accounts.teams import log
 from experiment_app.jobs.queue import cancel_job, start_job
 from experiment_app.models import Job, Source, Study
 from experiment_app.participation.erasure import clear_source
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.simulation import batch_size, simulate
 from experiment_app.storage.transactions import short_transaction
 from models_engine.progress import Progress
@@ -30,7 +30,7 @@ def start(study: Study, user: User, participants: int, model: str, replace: bool
 def finish(job: Job, outputs: list[Any], progress: Progress) -> int:
     """The job's `result` counts those added so far, so a second try adds only the rest."""
     study, wanted = Study.objects.get(team=job.team_id), job.inputs["participants"]
-    paper_predictions(study.protocol.stimulus_set)  # solve before any lock is held
+    solve_protocol(study.protocol)  # solve before any lock is held
     running = Job.objects.select_for_update().filter(pk=job.pk, status=Job.Status.RUNNING)
     while True:
         with short_transaction():

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.teams import log, rename
 from experiment_app.models import Role, Study
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.galleries import gallery_cells, gallery_predictions
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import parse_questions, to_html
 from experiment_app.studies.counts import counts_by_version
@@ -22,7 +22,6 @@ from experiment_app.studies.views.waiting import wait_for_predictions
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to
 from models_engine.errors import InputError
-from models_engine.planning import MODELS
 from models_engine.questions.base import MAX_TEXT_LENGTH
 
 GALLERY_PAGE = 60
@@ -105,9 +104,9 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
             edit_protocol(study, request.user, stimuli=form.stimuli().to_dict())
             return _saved(request, study)
     stimulus_set = study.protocol.stimulus_set
-    if waiting := wait_for_predictions(request, study, stimulus_set):
+    if waiting := wait_for_predictions(request, study, gallery_cells(stimulus_set)):
         return waiting
-    predictions = paper_predictions(stimulus_set)
+    predictions = gallery_predictions(stimulus_set)
     numbered = list(enumerate(stimulus_set.stimuli))
     page = Paginator(numbered, GALLERY_PAGE).get_page(request.GET.get("page"))
     context = {
@@ -115,10 +114,7 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
         "form": form,
         "page": page,
         "reconstruction": study.protocol.is_reconstruction,
-        "cards": [
-            (stimulus, {model: predictions[model][n].tolist() for model in MODELS})
-            for n, stimulus in page
-        ],
+        "cards": [(stimulus, predictions[n]) for n, stimulus in page],
     }
     return render(request, "studies/stimuli.html", context)
 

@@ -15,7 +15,7 @@ from django.core.management import CommandError, call_command
 from experiment_app.data.exports import judgments
 from experiment_app.data.exports.downloads import Download
 from experiment_app.participation.erasure import erase
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.reports import Filters
 from tests.downloads import body, command
 from tests.people import Visitor, at_once
@@ -30,7 +30,7 @@ def bring(study, tmp_path):
         (tmp_path / "in.csv").write_text("\n".join(["participant,stimulus,agent,response", *rows]))
         command("import_judgments", study.slug, tmp_path / "in.csv")
 
-    paper_predictions(study.protocol.stimulus_set)
+    solve_protocol(study.protocol)
     run("meet")
     return run
 

@@ -18,7 +18,7 @@ from experiment_app.downloads.workbooks import write_workbook
 from experiment_app.hosting.worker import clean_up
 from experiment_app.models import Job, JobChunk
 from experiment_app.participation.erasure import erase
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.simulation import simulate
 from tests.downloads import TRICKY_TEXTS, body, command, exported, one_column
 from tests.people import Visitor
@@ -106,7 +106,7 @@ def large(study, monkeypatch):
     """Two live participants, whose workbook counts as slow to write."""
     monkeypatch.setattr(workbook_job, "SLOW_FROM_ROWS", 10)
     monkeypatch.setattr(workbook_job, "CHUNK_BYTES", 1000)
-    paper_predictions(study.protocol.stimulus_set)
+    solve_protocol(study.protocol)
     return [Visitor(study).finished().row for _ in range(2)]
 
 

@@ -83,7 +83,7 @@ def test_a_short_job_does_not_wait_for_a_long_one(study, owner, owner_client, te
 @pytest.mark.parametrize("end", [cancel_job, Job.delete])
 def test_work_behind_a_cancelled_or_deleted_job_still_runs(study, owner, run_jobs, end):
     first = long_job(study, owner)
-    second = predict.start(study.protocol.stimulus_set, owner, study.team_id)
+    second = predict.start([*study.protocol.cells.values()], owner, study.team_id)
     end(first)
     run_jobs()
     assert status(second) == "done"

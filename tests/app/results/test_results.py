@@ -14,7 +14,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from experiment_app.models import Job
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.loading import load_judgments
 from experiment_app.results.reports import Filters
 from experiment_app.results.simulation import simulate
@@ -29,7 +29,7 @@ SCORES = {0: 1, 1: 0, 2: 0.5}
 @pytest.fixture
 def study(owner):
     study = open_study(owner, crossed_set())
-    paper_predictions(study.protocol.stimulus_set)
+    solve_protocol(study.protocol)
     return study
 
 
