@@ -7,18 +7,8 @@ import numpy as np
 
 from experiment_app.recordings.file_names import without_shared_words
 from experiment_app.recordings.playback import COLOURS
-from experiment_app.web.figures import (
-    INK,
-    MUTED,
-    Canvas,
-    Figure,
-    Spec,
-    Stamp,
-    labelled,
-    plain,
-    tick_label,
-    titled,
-)
+from models_engine.figures.canvas import INK, MUTED, Canvas, labelled, plain, tick_label, titled
+from models_engine.figures.figure import Figure, Spec, Stamp
 from models_engine.playground.behaviours import BEHAVIOURS
 from models_engine.playground.behaviours.groups import MEASURES
 

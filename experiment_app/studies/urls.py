@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from experiment_app.studies.views import protocol, recruitment, studies
+from experiment_app.studies.views import home, protocol, recruitment, studies
 
 one_study = [
     path("status/", studies.change_status, name="study-status"),
@@ -20,7 +20,7 @@ one_study = [
 ]
 
 urlpatterns = [
-    path("", studies.home, name="home"),
+    path("", home.home, name="home"),
     path("new-study/", studies.new, name="new-study"),
     path("studies/<slug:slug>/", include(one_study)),
 ]

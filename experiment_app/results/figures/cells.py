@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from experiment_app.results.figures.layout import Row, StimulusLayout
 from experiment_app.results.figures.tables import number, with_error
-from experiment_app.web.figures import (
+from models_engine.figures.canvas import (
     AGENT_MARKERS,
     SHARE_AXIS,
     Canvas,
-    Figure,
-    Spec,
-    Stamp,
     labelled,
     plain,
     tick_label,
     titled,
 )
+from models_engine.figures.figure import Figure, Spec, Stamp
+from models_engine.figures.layout import Row, StimulusLayout
 from models_engine.planning import AGENTS, MODELS
 
 Cell = dict[str, Any]

@@ -4,7 +4,7 @@ from typing import Any
 
 from experiment_app.results.figures.cells import Cell, error_bars, hover, mean_hover
 from experiment_app.results.figures.tables import number
-from experiment_app.web.figures import (
+from models_engine.figures.canvas import (
     AGENT_MARKERS,
     INK,
     LEGEND_WIDTH,
@@ -12,13 +12,11 @@ from experiment_app.web.figures import (
     MUTED,
     SHARE_AXIS,
     Canvas,
-    Figure,
-    Spec,
-    Stamp,
     labelled,
     tick_label,
     titled,
 )
+from models_engine.figures.figure import Figure, Spec, Stamp
 from models_engine.planning import AGENTS, MODELS
 from models_engine.planning.parameters import PAPER_PARAMETERS, PLANNING_MODELS
 

@@ -4,7 +4,8 @@ from itertools import combinations, cycle, permutations
 from typing import Any
 
 from experiment_app.results.figures.tables import TextTable
-from experiment_app.web.figures import Canvas, Figure, Spec, Stamp, labelled, titled
+from models_engine.figures.canvas import Canvas, labelled, titled
+from models_engine.figures.figure import Figure, Spec, Stamp
 
 Sizes = list[dict[str, Any]]
 

@@ -10,9 +10,9 @@ from experiment_app.models import Job, Role, Study
 from experiment_app.results.figures import power
 from experiment_app.results.forms import PowerForm
 from experiment_app.results.jobs import plan
-from experiment_app.web.figures import Stamp
 from experiment_app.web.forms import reporting_to
 from models_engine.comparison import METHOD, MIN_PARTICIPANTS
+from models_engine.figures.figure import Stamp
 
 
 @needs(Role.VIEWER)

@@ -10,17 +10,17 @@ from django.urls import reverse
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Role, Study
 from experiment_app.results.figures import cells, comparison, tables
-from experiment_app.results.figures.layout import lay_out
 from experiment_app.results.forms import SimulateForm
 from experiment_app.results.jobs import fit
 from experiment_app.results.reports import Filters, analysis, people_by_source
 from experiment_app.results.stored_fits import fit_jobs, latest_fit
 from experiment_app.studies.selection import Selection
 from experiment_app.studies.views.waiting import wait_for_predictions
-from experiment_app.web.figures import Stamp
 from experiment_app.web.forms import reporting_to_page
 from models_engine.comparison.agreement import SEPARATING_GAP
 from models_engine.errors import InputError
+from models_engine.figures.figure import Stamp
+from models_engine.figures.layout import lay_out
 
 PAGE_SIZE = 100
 

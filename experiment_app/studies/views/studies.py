@@ -1,4 +1,4 @@
-"""The list of studies, and the actions on a study as a whole."""
+"""The actions on a study as a whole."""
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -6,21 +6,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
-from experiment_app.accounts.teams import visible_to
 from experiment_app.accounts.views.teams import team_page
 from experiment_app.models import Role, Study
-from experiment_app.studies.counts import usable
 from experiment_app.studies.forms.studies import NewStudyForm, StatusForm
 from experiment_app.studies.lifecycle import create_study, delete_study, set_status
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.errors import InputError
-
-
-def home(request: SignedInRequest) -> HttpResponse:
-    studies = visible_to(request.user, Study).order_by("created_at")
-    context = {"studies": [(study, usable(study).count()) for study in studies]}
-    return render(request, "studies/home.html", context)
 
 
 def new(request: SignedInRequest) -> HttpResponse:

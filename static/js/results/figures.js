@@ -5,7 +5,6 @@ import { embedded, find } from "../web/dom.js";
 const { Plotly } = /** @type {any} */ (window);
 const CONFIG = { displayModeBar: false, responsive: true };
 const OFF_SCREEN_DELAY_MS = 1000;
-const PNG_SCALE = 3;
 
 /**
  * Figures near the screen are drawn first, so that long pages open quickly; the rest follow.
@@ -35,15 +34,15 @@ export function showFigure(figure, onPoint) {
     });
   }
 
-  /** @param {string} format */
-  function save(format) {
+  /** @param {DOMStringMap} choice the file's type, and the scale that gives its printed size */
+  function save({ save: format, scale }) {
     const spec = chosen();
     return Plotly.downloadImage(spec, {
       format,
       filename: [figure.dataset.figure, pressed()?.dataset.name].filter(Boolean).join("-"),
       width: Number(figure.dataset.savedWidth),
       height: spec.layout.height,
-      scale: format === "png" ? PNG_SCALE : 1,
+      scale: Number(scale),
     });
   }
 
@@ -55,7 +54,7 @@ export function showFigure(figure, onPoint) {
   const later = setTimeout(draw, OFF_SCREEN_DELAY_MS);
   for (const button of buttons) {
     button.addEventListener("click", () => {
-      if (button.dataset.save) return save(button.dataset.save);
+      if (button.dataset.save) return save(button.dataset);
       for (const view of views) view.ariaPressed = String(view === button);
       return draw();
     });

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment_app.results.figures.layout import ROW_LENGTH, lay_out
+from models_engine.figures.layout import ROW_LENGTH, lay_out
 from models_engine.planning import StimulusSet, builtin_stimuli
 
 PAPER = builtin_stimuli("social-goals")

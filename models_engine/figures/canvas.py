@@ -1,20 +1,19 @@
-"""What all figures share: their look, a grid of panels, and a stamp that says whose data they show.
+"""What all figures share: their colours and type, and a grid of panels."""
 
-static/js/results/figures.js draws them. A point whose `customdata` is a stimulus's id plays it.
-"""
-
-from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-Spec = dict[str, Any]
+from models_engine.figures.figure import Spec, Stamp
 
 INK, MUTED, LINE, SIMULATED = "#1d2433", "#586174", "#e6e7eb", "#55238a"
 AGENT_MARKERS = {
     "a": {"symbol": "circle", "color": "#b92a10", "size": 8},
     "b": {"symbol": "diamond", "color": "#22bd9a", "size": 8, "line": {"color": INK, "width": 1}},
+    "c": {"symbol": "square", "color": "#3646b8", "size": 8},
+    "d": {"symbol": "triangle-up", "color": "#e69f00", "size": 9},
+    "e": {"symbol": "star", "color": "#b8548c", "size": 9},
+    "f": {"symbol": "cross", "color": "#586174", "size": 8},
 }
-# Each model has a shape too, so that nothing rests on colour alone.
 MODEL_MARKERS = {
     "L1": {"symbol": "triangle-up-open", "color": "#2f9bd8"},
     "L2": {"symbol": "triangle-down-open", "color": "#3646b8"},
@@ -22,49 +21,7 @@ MODEL_MARKERS = {
     "H2": {"symbol": "x-thin-open", "color": "#b8548c"},
 }
 LEGEND_WIDTH = 430
-SAVED_WIDTH_RATIO = 1.4
-"""A saved figure is this much wider than the minimum width at which it can be read."""
 SHARE_AXIS = {"range": [-0.08, 1.08], "tickvals": [0, 0.5, 1]}
-
-
-@dataclass(frozen=True)
-class Stamp:
-    """Whose data a figure shows. It is drawn inside the figure, so it survives saving."""
-
-    text: str
-    simulated: bool
-
-    @property
-    def people(self) -> str:
-        return "Simulated participants" if self.simulated else "People"
-
-
-@dataclass(frozen=True)
-class Figure:
-    """One figure, with one or more views to switch between."""
-
-    name: str
-    description: str
-    views: dict[str, Spec]
-    min_width: int = 300
-    initial_view: int = 0
-
-    @property
-    def height(self) -> int:
-        return int(next(iter(self.views.values()))["layout"]["height"])
-
-    @property
-    def saved_width(self) -> int:
-        """In pixels, whatever the window's, so that the same data always give the same file."""
-        return round(SAVED_WIDTH_RATIO * max(self.min_width, LEGEND_WIDTH))
-
-    @property
-    def specs(self) -> list[Spec]:
-        return list(self.views.values())
-
-    @property
-    def data_id(self) -> str:
-        return f"{self.name}-data"
 
 
 def plain(text: str) -> str:

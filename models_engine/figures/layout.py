@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from math import ceil
 
-from models_engine.planning import StimulusSet
+from models_engine.stimuli import StimulusSet
 
 ROW_LENGTH = 14
 UNSET = "unset"
