@@ -2,21 +2,28 @@
 
 Chaselab is timed end to end, from stimuli to posteriors, in a process of its own. QuantEcon is
 timed on `solve` alone, with its fastest method and with L2 started from L1's values; building its
-matrices is free. Both are compiled beforehand. The two sets of posteriors are compared.
+matrices is free. Both are compiled beforehand, and take each maze in turn. The two sets of
+posteriors are compared. Numba, which both use, is held to AVX2, since many processors have no more.
 """
 
 import argparse
 import json
 import multiprocessing
+import os
+import platform
+import re
 import resource
 import secrets
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from llvmlite import binding as llvm
 
+from models_engine.observers.predicting import logistic
 from models_engine.planning import (
     PAPER_PARAMETERS,
     Maze,
@@ -28,11 +35,26 @@ from models_engine.planning import (
 )
 from models_engine.planning.agents import Agent, Floats
 from models_engine.planning.arena import COSTS, Board, board_at
-from models_engine.planning.inference import goal_log_odds, logistic, step_log_likelihoods
+from models_engine.planning.inference import goal_log_odds, step_log_likelihoods
 
-REQUIRED_RATIO = 10
+REQUIRED_RATIO = 15
 MEMORY_LIMIT_MB = 500
 TOLERANCE = 0.001
+
+
+def hold_numba_to_avx2() -> str:
+    """Turn off AVX-512 here and in child processes, and describe the processor."""
+    if "numba" in sys.modules:
+        raise RuntimeError("Numba has already read its settings.")
+    features = llvm.get_host_cpu_features()
+    for feature in features:
+        if feature.startswith(("avx512", "avx10", "evex512")):
+            features[feature] = False
+    os.environ["NUMBA_CPU_FEATURES"] = features.flatten()
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
+    name = named[1] if named else platform.processor()
+    return f"{name} ({llvm.get_host_cpu_name()}), {'' if features.get('avx2') else 'no '}AVX2"
 
 
 def random_set(side: int, rng: np.random.Generator) -> StimulusSet:
@@ -58,20 +80,20 @@ def random_set(side: int, rng: np.random.Generator) -> StimulusSet:
     return StimulusSet(tuple(Stimulus(f"s{i}", maze, walk(), walk()) for i in range(28)))
 
 
-def run_chaselab(sets: list[StimulusSet], parameters: Parameters) -> dict[str, Any]:
-    """The first set only warms up."""
-    runs = []
-    for stimuli in sets:
-        cpu, wall = time.process_time(), time.perf_counter()
-        second, first = predict(stimuli, "L2", parameters), predict(stimuli, "L1", parameters)
-        cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
-        start = time.perf_counter()
-        for model in PAPER_PARAMETERS:
-            explain(stimuli.stimuli[0], model, parameters)
-        runs.append((cpu, wall, time.perf_counter() - start, [first, second]))
+def run_chaselab(
+    stimuli: StimulusSet, parameters: Parameters
+) -> tuple[float, float, float, float, list[Floats]]:
+    """CPU and wall seconds, seconds to explain one clip, peak MB, and the L1 and L2 posteriors."""
+    cpu, wall = time.process_time(), time.perf_counter()
+    second, first = predict(stimuli, "L2", parameters), predict(stimuli, "L1", parameters)
+    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    start = time.perf_counter()
+    for model in PAPER_PARAMETERS:
+        explain(stimuli.stimuli[0], model, parameters)
+    explained = time.perf_counter() - start
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
-    return {"runs": runs[1:], "peak_mb": peak}
+    return cpu, wall, explained, peak, [first, second]
 
 
 def solve_with_quantecon(
@@ -131,11 +153,15 @@ def run_quantecon(stimuli: StimulusSet, parameters: Parameters) -> tuple[float, 
 def measure(seed: int, mazes: int, side: int, parameters: Parameters) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
     sets = [random_set(side, rng) for _ in range(mazes + 1)]
+    ours, theirs = [], []
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        ours = pool.submit(run_chaselab, sets, parameters).result()
-    cpu, wall, explained, posteriors = zip(*ours["runs"], strict=True)
-    run_quantecon(random_set(9, rng), parameters)
-    peer, expected = zip(*(run_quantecon(stimuli, parameters) for stimuli in sets[1:]), strict=True)
+        pool.submit(run_chaselab, sets[0], parameters).result()
+        run_quantecon(random_set(9, rng), parameters)
+        for stimuli in sets[1:]:
+            ours.append(pool.submit(run_chaselab, stimuli, parameters).result())
+            theirs.append(run_quantecon(stimuli, parameters))
+    cpu, wall, explained, peaks, posteriors = zip(*ours, strict=True)
+    peer, expected = zip(*theirs, strict=True)
     ratios = np.array(peer) / cpu
     difference = float(np.abs(np.array(posteriors) - expected).max())
     return {
@@ -146,12 +172,12 @@ def measure(seed: int, mazes: int, side: int, parameters: Parameters) -> dict[st
         "cpu_ratio": sum(peer) / sum(cpu),
         "lowest_cpu_ratio": float(ratios.min()),
         "cores_used": sum(cpu) / sum(wall),
-        "peak_mb": ours["peak_mb"],
+        "peak_mb": max(peaks),
         "explain_four_models_ms": 1000 * float(np.mean(explained)),
         "largest_posterior_difference": difference,
         "passed": bool(
             ratios.min() >= REQUIRED_RATIO
-            and ours["peak_mb"] <= MEMORY_LIMIT_MB
+            and max(peaks) <= MEMORY_LIMIT_MB
             and difference <= TOLERANCE
         ),
     }
@@ -167,7 +193,8 @@ def main() -> int:
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     parameters = Parameters(options.alpha, options.beta, options.gamma)
-    report = measure(options.seed, options.mazes, options.side, parameters)
+    report: dict[str, Any] = {"processor": hold_numba_to_avx2()}
+    report |= measure(options.seed, options.mazes, options.side, parameters)
     if options.json:
         print(json.dumps(report))
     else:

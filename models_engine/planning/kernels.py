@@ -197,23 +197,23 @@ def sweep_second_order(
 
 
 @kernel
-def fill_logits(
-    logits: Table, onward: Table, costs: Table, beta: float, width: int, margin: int
-) -> None:
-    """The other's logits (n, 8 × length), less their maximum, from the worth of its next square."""
+def fill_logits(logits: Table, onward: Table, costs: Table, beta: float, offsets: Table) -> None:
+    """The other's logits (n, 8 × length), less their maximum, from the worth of its next square.
+
+    Each of its moves has `costs` (1, 8 × length), and an offset along the rows of `onward`.
+    """
     for own in range(len(logits)):
         for j in range(0, logits.shape[1] // 8, LANES):
-            worth = _around(onward, own, margin + j, width)
-            cost = _by_move(costs, 0, j)
-            best = worth[0] - cost[0]
-            for move in range(1, 8):
-                best = maximum(best, worth[move] - cost[move])
+            best = filled(onward, -IMPOSSIBLE)
             for move in range(8):
-                logit = maximum(beta * (worth[move] - cost[move] - best), _NEGLIGIBLE_LOGIT)
-                logit = if_greater(
-                    cost[move], 2, _NEGLIGIBLE_LOGIT, logit
-                )  # Illegal even if β = 0.
-                store(logits, own, 8 * j + move * LANES, logit)
+                cost = load(costs, 0, 8 * j + move * LANES)
+                best = maximum(best, load(onward, own, j + offsets[move]) - cost)
+            for move in range(8):
+                cost = load(costs, 0, 8 * j + move * LANES)
+                logit = beta * (load(onward, own, j + offsets[move]) - cost - best)
+                # An illegal move is ruled out by name, since β may be 0.
+                logit = if_greater(cost, IMPOSSIBLE / 2, _NEGLIGIBLE_LOGIT, logit)
+                store(logits, own, 8 * j + move * LANES, maximum(logit, _NEGLIGIBLE_LOGIT))
 
 
 @kernel

@@ -1,6 +1,9 @@
 """An arena's tables as the kernels want them: see `kernels` for the layout."""
 
 import math
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +13,8 @@ from models_engine.planning.arena import Arena, Squares, Table
 from models_engine.planning.vectors import LANES
 
 _CACHE_LINE = 64
+_MAX_SPARE_BYTES = 30_000_000
+_spares: deque[Table] = deque(maxlen=2)
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> Table:
@@ -19,6 +24,21 @@ def aligned(shape: tuple[int, ...], dtype: type) -> Table:
     start = -memory.ctypes.data % _CACHE_LINE
     table: Table = memory[start : start + size].view(dtype).reshape(shape)
     return table
+
+
+@contextmanager
+def scratch(shape: tuple[int, ...]) -> Iterator[Table]:
+    """Lend an unfilled float32 array. Faulting in fresh pages would take a tenth of a solve."""
+    size = math.prod(shape)
+    try:
+        memory = _spares.pop()
+    except IndexError:
+        memory = np.empty(0)
+    if len(memory) < size:
+        memory = aligned((size + size // 8,), np.float32)  # With room for a similar maze.
+    yield memory[:size].reshape(shape)
+    if memory.nbytes <= _MAX_SPARE_BYTES:
+        _spares.append(memory)
 
 
 def whole_blocks(count: int) -> int:

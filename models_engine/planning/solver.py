@@ -12,8 +12,9 @@ import numpy as np
 from models_engine.planning import kernels
 from models_engine.planning.arena import COSTS, Arena, Table
 from models_engine.planning.cache import memoised
-from models_engine.planning.layout import aligned, layout_of, whole_blocks
+from models_engine.planning.layout import aligned, layout_of, scratch, whole_blocks
 from models_engine.planning.vectors import LANES
+from models_engine.stimuli.grids import MOVES
 
 SIGNS = (-1.0, 1.0)
 LOGIT_TOLERANCE = 0.001
@@ -80,10 +81,9 @@ def second_order(
     dtype, largest = _precision(arena, alpha, gamma, tolerance)
     world = _world(arena, dtype)
     _, expected = first_order(arena, belief, alpha, beta, gamma, strictness)
-    policy = _policy(arena, expected, beta)
     best_moves = np.zeros((arena.size, layout.length // LANES), np.uint8)
 
-    def solve(goal: int) -> Table:
+    def solve(goal: int, policy: Table) -> Table:
         start, _ = first_order(arena, goal, alpha, beta, gamma, strictness)
         values = layout.spread(start, dtype, layout.margin)
         _converge(
@@ -97,7 +97,10 @@ def second_order(
         )
         return layout.gather(values)
 
-    return np.stack([solve(0), solve(1)])
+    # The policy is by far the largest array, so it is always float32.
+    with scratch((arena.size, len(MOVES) * layout.length)) as policy:
+        _fill_policy(policy, arena, expected, beta)
+        return np.stack([solve(0, policy), solve(1, policy)])
 
 
 def _precision(arena: Arena, alpha: float, gamma: float, tolerance: float) -> tuple[type, float]:
@@ -122,12 +125,22 @@ def _distance_rows(arena: Arena, dtype: type) -> Table:
     return layout_of(arena).spread(distances(arena), dtype)
 
 
+@memoised
+def _sweep_order(arena: Arena) -> Table:
+    """Outwards from the centre, which takes fewest sweeps.
+
+    It goes row by row within each quadrant, so that a square's neighbours are still in the cache.
+    """
+    positions = np.argwhere(arena.free)
+    down, right = (positions - positions[distances(arena).sum(1).argmin()]).T
+    return np.lexsort((abs(right), abs(down), right < 0, down < 0)).astype(np.uintp)
+
+
 def _world(arena: Arena, dtype: type) -> kernels.World:
     layout = layout_of(arena)
     targets, costs = _moves(arena)
-    from_the_centre = np.argsort(distances(arena).sum(1), kind="stable")  # Takes fewest sweeps.
     return kernels.World(
-        order=from_the_centre.astype(np.uintp),
+        order=_sweep_order(arena),
         targets=targets,
         costs=costs.astype(dtype),
         legal=np.packbits(arena.moves >= 0, axis=1, bitorder="little").ravel(),
@@ -138,15 +151,14 @@ def _world(arena: Arena, dtype: type) -> kernels.World:
     )
 
 
-def _policy(arena: Arena, expected: Table, beta: float) -> Table:
-    """The other's L1 policy (Eq. 7): the largest array in a solve, so always float32."""
+def _fill_policy(policy: Table, arena: Arena, expected: Table, beta: float) -> None:
+    """The other's L1 policy (Eq. 7), from the `expected` of `first_order`."""
     layout, exact = layout_of(arena), expected.dtype.type
     onward = layout.spread(expected.T, exact, layout.margin)
     costs = layout.by_move(_moves(arena)[1], exact)
-    policy = aligned((arena.size, costs.size), np.float32)
-    kernels.fill_logits(policy, onward, costs, beta, arena.shape[1], layout.margin)
+    offsets = layout.margin + np.array(MOVES) @ (arena.shape[1], 1)
+    kernels.fill_logits(policy, onward, costs, beta, offsets)
     kernels.normalise(np.exp(policy, out=policy))
-    return policy
 
 
 def _converge(
