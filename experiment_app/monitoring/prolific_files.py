@@ -71,9 +71,7 @@ def _read(table: Table) -> list[tuple[int, ProlificSubmission]]:
     }
     frame = table.read(known | others)
     if frame.height > MAX_ROWS or len(others) > MAX_COLUMNS:
-        raise InputError(
-            f"The file is over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS} columns."
-        )
+        raise InputError(f"The limit is {MAX_ROWS:,} rows and {MAX_COLUMNS} columns.")
     statuses = {key(status): status for status in Status}
     submissions, problems = [], []
     for row in frame.iter_rows(named=True):

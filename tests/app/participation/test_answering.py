@@ -14,16 +14,24 @@ def test_colours_are_stored_as_roles_in_every_cell(study):
     stimuli = study.protocol.stimulus_set.stimuli
     for _ in range(4):
         visitor = Visitor(study).finished(red="approaching", green="cant_tell")
+        first_option = visitor.script["questions"][0]["options"][0]
         for trial in visitor.row.trials.all():
             stimulus = (
                 stimuli[trial.stimulus].flipped() if trial.flipped else stimuli[trial.stimulus]
             )
-            clip = visitor.script["trials"][trial.position - 1]
+            drawn = visitor.script["trials"][trial.position - 1]["scene"]["paths"]
             paths = {"a": stimulus.a, "b": stimulus.b}
-            red = next(role for role in paths if [list(p) for p in paths[role]] == clip["red"])
-            assert (trial.a, trial.b) == ((0, 2) if red == "a" else (2, 0))
+            red = next(role for role in paths if [list(p) for p in paths[role]] == drawn[0])
+            assert trial.numbers == ("0,2" if red == "a" else "2,0")
             assert trial.a_is_red == (red == "a")
-            assert trial.approach_first == (visitor.script["options"][0] == "approaching")
+            assert trial.listed_order == (first_option["id"] == "approaching")
+
+
+def test_answers_that_the_first_release_left_in_a_browser_are_stored(study):
+    visitor = Visitor(study).enrolled()
+    body = {"red": "cant_tell", "green": "avoiding", **MEASURES}
+    assert visitor.send("put", "run/trials/1", body).json() == {"stored": True}
+    assert Trial.objects.get().numbers == "2,1"
 
 
 def test_the_first_answer_stands(study):

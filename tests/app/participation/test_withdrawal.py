@@ -92,15 +92,16 @@ def test_the_consent_page_names_the_hash_wherever_one_can_be_kept(study, owner, 
         page = client.get(f"/s/{study.link}/").context["page"]
         return "scrambled code" in page["wording"]["pages"]["consent"]
 
-    edit_protocol(study, owner, texts={"consent": "Our own words."})
+    edit_protocol(study, owner, texts=study.protocol.texts | {"consent": "Our own words."})
     assert names_it()
     set_recruitment(study, "open", {}, owner)
     assert not names_it()
 
 
 def test_a_protocol_from_before_the_hash_neither_names_nor_keeps_one(study, owner, client):
-    content = study.protocol.to_dict()
-    del content["procedure"]["remember_failed_check"], content["texts"]["submission_notice"]
+    content = {name: study.protocol.to_dict()[name] for name in ("procedure", "stimuli")}
+    content |= {"format": 1, "exclusion": {}, "texts": {}}
+    del content["procedure"]["remember_failed_check"]
     study.protocol_json = json.dumps(content)
     study.save()
     page = client.get(f"/s/{study.link}/").context["page"]

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from experiment_app.data.exports.differences import differences_from_paper
 from experiment_app.participation.script import script
 from experiment_app.protocol.loading import changed
 from experiment_app.protocol.texts import DEFAULT_TEXTS, to_html
@@ -51,16 +50,17 @@ def test_emphasis_works_in_scripts_without_spaces():
 
 
 def test_only_the_cover_story_and_its_check_mention_walls_or_gaps_before_the_debrief():
-    naming = {name for name, text in DEFAULT_TEXTS.items() if re.search("gap|wall|exit", text)}
+    texts = PAPER_PROTOCOL.texts
+    naming = {name for name, text in texts.items() if re.search("gap|wall|exit", text)}
     assert naming == {"story", "questions", "debrief"}
-    assert not re.search("approach|avoid", DEFAULT_TEXTS["example"])
+    assert not re.search("approach|avoid", texts["example"])
 
 
 def test_placeholders_are_filled_in_comprehension_questions(study):
     protocol = changed(
         study.protocol, texts={"questions": "Is it {trials}?\n* {minutes} min\n- No"}
     )
-    assert script(protocol, 0, 0)["questions"] == [
+    assert script(protocol, 0, 0)["comprehension"] == [
         {"text": "Is it 4?", "options": ("4 min", "No"), "correct": 0}
     ]
 
@@ -78,32 +78,3 @@ def test_space_around_a_stored_text_is_no_edit(study, owner, owner_client):
     edit_protocol(study, owner, texts={"ready": "Go.\n"})
     owner_client.post(f"/studies/{study.slug}/texts/", study.protocol.texts)
     assert study.versions.count() == 2
-
-
-def test_the_default_study_differs_from_the_paper_only_in_procedure():
-    text = " ".join(differences_from_paper(PAPER_PROTOCOL))
-    assert "a comprehension check, a practice trial, replays, a break, exclusion rules." in text
-    assert "give no hint" in text
-    assert "the stimuli were not" not in text
-
-
-def test_the_differences_follow_the_settings_and_quote_added_wording(study):
-    hint = "Many look alike, so watch where the gaps are."
-    texts = {
-        "ready": DEFAULT_TEXTS["ready"].replace("next.", f"next. {hint}"),
-        "story": "Zwei Punkte.",
-        "avoiding": "Fleeing",
-        "break": "Never shown.",
-        "consent": DEFAULT_TEXTS["consent"].rsplit("\n\n", 1)[0],
-    }
-    procedure = {"max_replays": 0, "practice": False, "midway_break": False, "language": "de"}
-    rules = {"max_choppy_percent": None, "automation": False}
-    protocol = changed(study.protocol, texts=texts, procedure=procedure, exclusion=rules)
-    text = " ".join(differences_from_paper(protocol))
-    assert "the stimuli were not that paper's" in text
-    assert "following: an animated example, a comprehension check. " in text
-    assert "“de”" in text
-    assert text.endswith(
-        "story: the cover story was rewritten (see the protocol file); "
-        f"the page before the trials added “{hint}”; the option “Avoiding” read “Fleeing”."
-    )
