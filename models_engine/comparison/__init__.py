@@ -3,16 +3,25 @@
 from models_engine.comparison.cells import MIN_PARTICIPANTS, Cell, describe
 from models_engine.comparison.fitting import Fit, fit, fit_stimuli
 from models_engine.comparison.grid import Grid, Piece, grid_pieces, solve_grid
-from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments
+from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments, as_cells
 from models_engine.comparison.recovery import Power, power
 from models_engine.comparison.reporting import Report, report
-from models_engine.comparison.responses import RESPONSES, SCORES, ResponseModel, simulate_answers
+from models_engine.comparison.responses import (
+    GOAL_QUESTION,
+    RESPONSES,
+    SCORES,
+    ResponseModel,
+    simulate_answers,
+)
+from models_engine.comparison.simulation import simulate_judgments, simulate_table
+from models_engine.comparison.summaries import Summary, summarise, summarise_all
 from models_engine.comparison.verdicts import METHOD
 from models_engine.planning import AGENTS
 
 __all__ = [
     "AGENTS",
     "COUNTERBALANCED",
+    "GOAL_QUESTION",
     "METHOD",
     "MIN_PARTICIPANTS",
     "RESPONSES",
@@ -26,6 +35,8 @@ __all__ = [
     "Power",
     "Report",
     "ResponseModel",
+    "Summary",
+    "as_cells",
     "describe",
     "fit",
     "fit_stimuli",
@@ -33,5 +44,9 @@ __all__ = [
     "power",
     "report",
     "simulate_answers",
+    "simulate_judgments",
+    "simulate_table",
     "solve_grid",
+    "summarise",
+    "summarise_all",
 ]

@@ -12,12 +12,12 @@ import numpy as np
 
 from models_engine.comparison.cells import FLAT, MIN_CELLS, CellMeans
 from models_engine.comparison.judgments import Judgments
+from models_engine.comparison.matrices import Floats, Mask
 from models_engine.comparison.population import Population, PopulationValue
-from models_engine.comparison.resampling import Interval, Resampler
-from models_engine.comparison.responses import Floats
+from models_engine.comparison.reliability import split_half_reliability
+from models_engine.comparison.resampling import LEVEL, Interval, Resampler
 from models_engine.comparison.screening import SignalTest, signal_test
 
-SPLITS = 200
 SEPARATING_GAP = 0.25
 """A cell separates two models when their predictions differ by this much."""
 SAME_PREDICTIONS = 0.01
@@ -34,6 +34,8 @@ class ModelAgreement:
     rmse: float | None = None
     rmse_interval: Interval | None = None
     rmse_corrected: float | None = None
+    cells: int = 0
+    """How many cells these rest on."""
 
 
 @dataclass(frozen=True)
@@ -53,15 +55,33 @@ class Difference:
 
 
 class Comparison:
-    """Models against one sample. Its tests are t tests; only the intervals depend on the seed."""
+    """Models against one sample. Its tests are t tests; only the intervals depend on the seed.
+
+    `predictions` may have NaN. The models are then compared on the cells that all of them predict,
+    and those that share too few with the rest are `left_out`. `cells` and `people` narrow the
+    sample, and `level` is that of its test of signal.
+    """
 
     def __init__(
-        self, judgments: Judgments, predictions: Mapping[str, Floats], seed: int = 0
+        self,
+        judgments: Judgments,
+        predictions: Mapping[str, Floats],
+        seed: int = 0,
+        cells: Mask | None = None,
+        people: Mask | None = None,
+        level: float = LEVEL,
     ) -> None:
         self.judgments, self.seed = judgments, seed
-        self.sample = CellMeans(judgments)
-        self.signal: SignalTest = signal_test(judgments, self.sample)
-        self.predictions = {model: self.sample.select(p) for model, p in predictions.items()}
+        self.sample = CellMeans(judgments, cells, people)
+        common, self.left_out = common_cells(self.sample.judged, predictions)
+        if (common != self.sample.judged).any():
+            self.sample = CellMeans(judgments, common, people)
+        self.signal: SignalTest = signal_test(judgments, self.sample, level)
+        self.predictions = {
+            model: self.sample.select(p)
+            for model, p in predictions.items()
+            if model not in self.left_out
+        }
         self._patterns = {
             model: pattern
             for model, p in self.predictions.items()
@@ -71,7 +91,13 @@ class Comparison:
 
     @cached_property
     def resampler(self) -> Resampler:
-        return Resampler(self.judgments.participants, self.seed)
+        return Resampler(self.sample.size, self.seed)
+
+    def sharing_draws(self, other: "Comparison") -> "Comparison":
+        """Save time by using the other's random draws, where they would be the same anyway."""
+        if (self.sample.size, self.seed) == (other.sample.size, other.seed):
+            self.resampler = other.resampler
+        return self
 
     @cached_property
     def _population(self) -> Population | None:
@@ -127,7 +153,7 @@ class Comparison:
     def reliability(self) -> float | None:
         if self.signal.p_value is not None and not self.signal.found:
             return None  # Chance agreement among guessers would pass for a ceiling.
-        return _split_half_reliability(self.judgments, self.resampler)
+        return split_half_reliability(self.sample, self.resampler)
 
     @property
     def noise_ceiling(self) -> float | None:
@@ -145,10 +171,12 @@ class Comparison:
 
     def _agreement(self, model: str) -> ModelAgreement:
         r, rmse = self.r(model), self.rmse(model)
+        agreement = ModelAgreement(r=r, rmse=rmse, cells=len(self.sample.means))
         if self._population is None:
-            return ModelAgreement(r=r, rmse=rmse)
+            return agreement
         error = self._rmse_estimates[model]
-        agreement = ModelAgreement(r, None, None, rmse, error.interval(rmse, 0, 1), error.value)
+        interval = error.interval(rmse, 0, 1)
+        agreement = replace(agreement, rmse_interval=interval, rmse_corrected=float(error.value))
         if r is None:
             return agreement
         if not self.signal.found:  # Every r fits means that may all be equal.
@@ -203,28 +231,25 @@ class Comparison:
         return 2 * (other - one) / len(one), float(np.mean(other**2 - one**2))
 
 
+def common_cells(judged: Mask, predictions: Mapping[str, Floats]) -> tuple[Mask, list[str]]:
+    """The judged cells that the models all predict, and the models left out to keep enough.
+
+    Models join in order of how many of the cells they predict.
+    """
+    predicted = {model: judged & ~np.isnan(np.ravel(p)) for model, p in predictions.items()}
+    common, left_out = judged, []
+    for model in sorted(predicted, key=lambda model: -predicted[model].sum()):
+        shared = common & predicted[model]
+        if shared.sum() >= min(MIN_CELLS, common.sum()):
+            common = shared
+        else:
+            left_out.append(model)
+    return common, left_out
+
+
 def _pattern(values: Floats) -> Floats | None:
     """The values with mean 0 and length 1, so that r is a dot product. None if they do not vary."""
     if len(values) < MIN_CELLS or values.var() <= FLAT:
         return None
     centred = values - values.mean()
     return np.asarray(centred / np.linalg.norm(centred))
-
-
-def _split_half_reliability(judgments: Judgments, resampler: Resampler) -> float | None:
-    """The mean r between the cell means of random halves, stepped up by Spearman and Brown."""
-    totals, people = resampler.pool(judgments.scores), resampler.pool(judgments.seen)
-    rng = resampler.generator("halves")
-    halves = rng.permuted(np.tile(np.arange(resampler.units) % 2.0, (SPLITS, 1)), axis=1)
-    sizes = np.stack([halves @ people, (1 - halves) @ people])
-    both = (sizes > 0).all(axis=0)
-    cells = np.maximum(both.sum(axis=1), 1)
-    means = both * np.stack([halves @ totals, (1 - halves) @ totals]) / np.maximum(sizes, 1)
-    centred = both * (means - (means.sum(axis=2) / cells)[..., None])
-    squares = (centred**2).sum(axis=2)
-    valid = (cells >= MIN_CELLS) & (squares > FLAT).all(axis=0)
-    if not valid.any():
-        return None
-    products = (centred[0] * centred[1]).sum(axis=1)
-    r = float(np.clip(np.mean(products[valid] / np.sqrt(squares.prod(axis=0)[valid])), 0, 1))
-    return 2 * r / (1 + r)

@@ -1,40 +1,66 @@
-"""People's answers, as the statistics take them."""
+"""People's answers to one question, as the statistics take them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from models_engine.comparison.responses import RESPONSES, SCORES, Floats
+from models_engine.comparison import coding
+from models_engine.comparison.coding import COUNTERBALANCED, UNKNOWN
+from models_engine.comparison.matrices import (
+    Floats,
+    Integers,
+    Matrix,
+    dense,
+    entries,
+    reciprocals,
+    sums,
+)
+from models_engine.comparison.responses import GOAL_QUESTION, RESPONSES
 from models_engine.errors import InputError
-from models_engine.planning import AGENTS
+from models_engine.questions import Cells, Choice, Question, Text
+from models_engine.stimuli import StimulusSet
+from models_engine.stimuli.mazes import AGENTS
 
-Integers = NDArray[np.int64]
+if TYPE_CHECKING:
+    import polars as pl
 
-UNKNOWN = -1
-"""The code of a counterbalanced factor that was not recorded."""
-COUNTERBALANCED = {
-    "orientation": ("upright", "flipped"),
-    "colour": ("red", "green"),
-    "option_order": ("approach_first", "avoid_first"),
-}
-"""Each counterbalanced factor's levels. A level's code is its index."""
+__all__ = ["COUNTERBALANCED", "UNKNOWN", "Integers", "Judgments", "as_cells"]
+
+
+def as_cells(stimuli: StimulusSet | Cells, question: Question = GOAL_QUESTION) -> Cells:
+    """A bare set stands for its cells on `question`."""
+    return stimuli if isinstance(stimuli, Cells) else Cells(stimuli, question)
 
 
 @dataclass(frozen=True, eq=False)
 class Judgments:
-    """One entry for each answer. A cell is one agent in one stimulus: 2 * stimulus + agent."""
+    """`person`, `cell` and `value` have an entry for each answer, in any order.
 
-    stimuli: int
-    ids: Integers
+    An answer to a choice without scores lies in the cell of the chosen option, and scores 1 there
+    and 0 in the cells of the other options.
+    """
+
+    cells: Cells
+    ids: NDArray[Any]
     """The caller's id of each participant who answered, ascending."""
     person: Integers
     """Index into `ids`."""
     cell: Integers
-    response: Integers
-    factors: dict[str, Integers]
+    """Index into `cells.keys`."""
+    value: Floats
+    """The number given, the chosen option's index, or the number of words in a text."""
+    factors: dict[str, NDArray[np.int8]] = field(default_factory=dict)
     """The level codes of those counterbalanced factors that were given."""
+    conditions: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
+    """For each condition that has anyone, who is in it. In the order of `ids`."""
+
+    @classmethod
+    def from_table(cls, table: "pl.DataFrame", cells: Cells) -> "Judgments":
+        """Build from a table with `answers.COLUMNS`. Rows of other questions are passed over."""
+        return cls(cells, *coding.read_table(table, cells))
 
     @classmethod
     def from_arrays(
@@ -49,24 +75,24 @@ class Judgments:
         colour: ArrayLike | None = None,
         option_order: ArrayLike | None = None,
     ) -> "Judgments":
-        """Build from equally long integer arrays, in any order, with any gaps and repeats.
+        """Answers to the built-in question, from equally long integer arrays.
 
         `participant` holds any integer ids; `stimulus` indexes a set of `stimuli` stimuli; `agent`
         indexes AGENTS and `response` RESPONSES. The last three index COUNTERBALANCED's levels or
         are UNKNOWN; `colour` is how the judged agent was shown.
         """
-        ids, person = np.unique(_integers("participant", participant), return_inverse=True)
+        ids, person = coding.number_people(coding.integers("participant", participant))
         size = len(person)
-        cell = 2 * _codes("stimulus", stimulus, size, 0, stimuli)
-        cell += _codes("agent", agent, size, 0, len(AGENTS))
+        cell = len(AGENTS) * coding.codes("stimulus", stimulus, size, 0, stimuli)
+        cell += coding.codes("agent", agent, size, 0, len(AGENTS))
         given = zip(COUNTERBALANCED, (orientation, colour, option_order), strict=True)
         factors = {
-            name: _codes(name, codes, size, UNKNOWN, 2)
+            name: coding.codes(name, codes, size, UNKNOWN, 2).astype(np.int8)
             for name, codes in given
             if codes is not None
         }
-        answers = _codes("response", response, size, 0, len(RESPONSES))
-        return cls(stimuli, ids, person, cell, answers, factors)
+        answers = coding.codes("response", response, size, 0, len(RESPONSES)).astype(np.float64)
+        return cls(coding.stand_ins(stimuli), ids, person, cell, answers, factors)
 
     @classmethod
     def from_answers(cls, answers: ArrayLike) -> "Judgments":
@@ -82,6 +108,19 @@ class Judgments:
             codes.shape[1], person, stimulus, agent, codes[given], orientation=orientation
         )
 
+    def about(self, stimuli: StimulusSet | Cells) -> "Judgments":
+        """The same answers, tied to these stimuli. Refuses stimuli that have other cells."""
+        cells = as_cells(stimuli, self.question)
+        if cells is self.cells:
+            return self
+        self.check_stimuli(len(cells.stimuli))
+        if cells.keys != self.cells.keys or cells.question.allowed != self.question.allowed:
+            raise InputError(
+                f"The judgments of {self.question.id} are about other agents, pauses or options "
+                f"than {cells.question.id} asks about in these stimuli."
+            )
+        return replace(self, cells=cells)
+
     def check_stimuli(self, stimuli: int) -> None:
         """Refuse to be analysed against a set of another size."""
         if stimuli != self.stimuli:
@@ -90,54 +129,92 @@ class Judgments:
             )
 
     @property
+    def question(self) -> Question:
+        return self.cells.question
+
+    @property
+    def stimuli(self) -> int:
+        return len(self.cells.stimuli)
+
+    @property
     def participants(self) -> int:
         return len(self.ids)
 
-    @cached_property
-    def counts(self) -> Floats:
-        """How often each person gave each answer: (participants, cells, 3)."""
-        shape = (self.participants, 2 * self.stimuli, len(RESPONSES))
-        slot = (self.person * shape[1] + self.cell) * shape[2] + self.response
-        counts = np.bincount(slot, minlength=shape[0] * shape[1] * shape[2])
-        return counts.reshape(shape).astype(np.float64)
+    @property
+    def width(self) -> int:
+        """How many neighbouring cells one answer bears on."""
+        return coding.width(self.question)
 
     @cached_property
-    def trials(self) -> Floats:
+    def response(self) -> Integers:
+        """For a choice, the index of each chosen option."""
+        if not isinstance(self.question, Choice):
+            raise InputError(f"The question {self.question.id} is not a choice.")
+        return self.value.astype(np.int64)
+
+    @cached_property
+    def score(self) -> Floats:
+        """From 0 to 1. A number that lacks a bound stands for itself, and a text scores 0."""
+        if self.question.is_scored:
+            return self.question.scores(self.value)
+        if isinstance(self.question, Choice | Text):
+            return np.full(len(self.value), float(isinstance(self.question, Choice)))
+        return self.value
+
+    @cached_property
+    def repeats(self) -> Matrix:
         """How often each person judged each cell: (participants, cells)."""
-        return self.counts @ np.ones(len(RESPONSES))
+        people, cells, _ = self._entries
+        return sums(people, cells, self._shape)
 
     @cached_property
-    def seen(self) -> Floats:
-        """1 where the person judged the cell, else 0: (participants, cells)."""
-        return np.minimum(self.trials, 1)
+    def weight(self) -> Floats:
+        """Each answer's share in its person's mean for its cell."""
+        return entries(self._shares, self.person, self.cell)
+
+    @cached_property
+    def matrices(self) -> tuple[Matrix, Matrix]:
+        """`scores` and `seen`, sparse if the design is."""
+        people, cells, scores = self._entries
+        totals = sums(people, cells, self._shape, scores)
+        return totals * self._shares, (self.repeats > 0).astype(np.float64)
 
     @cached_property
     def scores(self) -> Floats:
         """Each person's mean score in each cell, 0 where not `seen`: (participants, cells)."""
-        return np.asarray(self.counts @ np.array(SCORES) / np.maximum(self.trials, 1))
+        return dense(self.matrices[0])
 
+    @cached_property
+    def seen(self) -> Floats:
+        """1 where the person judged the cell, else 0: (participants, cells)."""
+        return dense(self.matrices[1])
 
-def _integers(name: str, values: ArrayLike) -> Integers:
-    """Refuses what a cast would silently round, such as a rating of 0.73."""
-    try:
-        given = np.asarray(values)
-        with np.errstate(invalid="ignore"):
-            integers = given.astype(np.int64, copy=False)
-        exact = given.dtype.kind in "biu" or integers == given.astype(float)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must hold whole numbers only.") from None
-    if integers.ndim != 1:
-        raise InputError(f"{name} must be a flat array, with one entry for each answer.")
-    if (changed := np.flatnonzero(np.logical_not(exact))).size:
-        raise InputError(f"{name}[{changed[0]}] is {given[changed[0]]}; use a whole number.")
-    return integers
+    @cached_property
+    def counts(self) -> Floats:
+        """For a choice, how often each person chose each option: (participants, asks, options).
 
+        An ask is a cell if the choice has scores. Otherwise its options are the cells.
+        """
+        response, question = self.response, self.question
+        assert isinstance(question, Choice)
+        shape = (self.participants, len(self.cells) // self.width, len(question.options))
+        slot = (self.person * shape[1] + self.cell // self.width) * shape[2] + response
+        counts = np.bincount(slot, minlength=shape[0] * shape[1] * shape[2])
+        return counts.reshape(shape).astype(np.float64)
 
-def _codes(name: str, values: ArrayLike, size: int, low: int, stop: int) -> Integers:
-    codes = _integers(name, values)
-    if codes.shape != (size,):
-        raise InputError(f"{name} has {codes.size} entries, but participant has {size}.")
-    if size and (codes.min() < low or codes.max() >= stop):
-        place = np.flatnonzero((codes < low) | (codes >= stop))[0]
-        raise InputError(f"{name}[{place}] is {codes[place]}; use a code from {low} to {stop - 1}.")
-    return codes
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return self.participants, len(self.cells)
+
+    @property
+    def _entries(self) -> tuple[Integers, Integers, Floats]:
+        """`person`, `cell` and `score`, with a 0 for each option without a score not chosen."""
+        if self.width == 1:
+            return self.person, self.cell, self.score
+        cells = (self.cell - self.response)[:, None] + np.arange(self.width)
+        scores = (cells == self.cell[:, None]).astype(np.float64)
+        return self.person.repeat(self.width), cells.ravel(), scores.ravel()
+
+    @cached_property
+    def _shares(self) -> Matrix:
+        return reciprocals(self.repeats)

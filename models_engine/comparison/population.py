@@ -12,9 +12,10 @@ from functools import lru_cache
 import numpy as np
 
 from models_engine.comparison.cells import FLAT, CellMeans
-from models_engine.comparison.judgments import Integers
+from models_engine.comparison.matrices import Floats, Integers
 from models_engine.comparison.resampling import DRAWS, LEVEL, Interval, Resampler, t_quantile
-from models_engine.comparison.responses import Floats
+
+_QUANTILES = np.linspace(0, 1, DRAWS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +27,11 @@ class PopulationValue:
 
     def interval(self, observed: float, low: float, high: float) -> Interval:
         """The 95% interval nearest to equal tails that holds the sample's own value too."""
-        below = float(np.mean(self.draws < observed))
-        tail = np.clip(LEVEL / 2, below - (1 - LEVEL), below)
-        start, end = np.quantile(self.draws, np.clip([tail, tail + 1 - LEVEL], 0, 1))
-        ends = np.clip([min(start, observed), max(end, observed)], low, high)
-        return float(ends[0]), float(ends[1])
+        draws = np.sort(self.draws)
+        below = int(draws.searchsorted(observed)) / DRAWS
+        tail = min(max(LEVEL / 2, below - (1 - LEVEL)), below)
+        start, end = np.interp([tail, tail + 1 - LEVEL], _QUANTILES, draws).tolist()
+        return float(max(min(start, observed), low)), float(min(max(end, observed), high))
 
 
 class Population:
@@ -40,10 +41,13 @@ class Population:
         self.sample, self._resampler = sample, resampler
         self._errors = resampler.pool(sample.errors)
         self._t = _t_draws(sample.participants())
-        rng = resampler.generator("population")
-        cells = len(sample.means)
-        self._shifts = rng.standard_normal((DRAWS, resampler.units)) @ self._errors
-        self._shifts += rng.standard_normal((DRAWS, cells)) * np.sqrt(sample.added_variance)
+        # Units serve again, with random signs, for the variance that is added to each cell. That
+        # keeps the draws at (DRAWS, units), however many cells there are.
+        signs = resampler.generator("added").integers(0, 2, self._errors.shape) * 2.0 - 1
+        self._loadings = self._errors + signs * np.sqrt(sample.added_variance / resampler.units)
+        self._shifts = resampler.normals
+        if len(sample.means) < resampler.units:  # The cheaper order in which to multiply.
+            self._shifts, self._loadings = self._shifts @ self._loadings, np.eye(len(sample.means))
 
     def weighted_sum(self, weights: Floats) -> PopulationValue:
         """`weights` @ the population's means. Its draws follow Student's t exactly."""
@@ -92,7 +96,9 @@ class Population:
 
     def _ranks(self, weights: Floats) -> Integers:
         """Where each draw's error in a weighted sum lies among all the draws'."""
-        return np.asarray((self._shifts @ weights).argsort().argsort())
+        ranks = np.empty(DRAWS, np.int64)
+        ranks[(self._shifts @ (self._loadings @ weights)).argsort()] = np.arange(DRAWS)
+        return ranks
 
     def _noise_draws(self, noise: float, variance: float) -> Floats:
         """The squared length of the noise, less its mean: a scaled χ² (Satterthwaite)."""
@@ -109,8 +115,9 @@ def _t_draws(participants: int) -> Floats:
 
 def _noise_variance(errors: Floats) -> float:
     """The quadratic error's variance: unbiased, from the U-centred products of people's errors."""
-    units, products = len(errors), errors @ errors.T
-    own = np.diag(products)
+    units, own = len(errors), np.einsum("uc,uc->u", errors, errors)
+    # The two products have the same sum of squares, so the smaller one serves.
+    products = errors @ errors.T if units < errors.shape[1] else errors.T @ errors
     squares = (products**2).sum() - units / (units - 2) * (own @ own)
     squares += own.sum() ** 2 / ((units - 1) * (units - 2))
     return float(2 * squares * (units - 1) / (units - 3))

@@ -1,11 +1,12 @@
 """The whole comparison of people with the models at fixed parameters, and what it supports."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from models_engine.comparison.agreement import (
     SEPARATING_GAP,
@@ -13,15 +14,18 @@ from models_engine.comparison.agreement import (
     Difference,
     ModelAgreement,
 )
-from models_engine.comparison.cells import FLAT, Cell, describe
-from models_engine.comparison.contrasts import BiasCheck, ContextTest, bias_checks, context_test
+from models_engine.comparison.biases import BiasCheck, bias_checks
+from models_engine.comparison.cells import FLAT, Cell, list_cells
+from models_engine.comparison.context import ContextTest, context_test
 from models_engine.comparison.judgments import Judgments
-from models_engine.comparison.responses import Floats
+from models_engine.comparison.levels import FactorLevel, by_factor
+from models_engine.comparison.matrices import Floats
 from models_engine.comparison.screening import SignalTest
 from models_engine.comparison.verdicts import verdict
-from models_engine.comparison.wording import json_dict
+from models_engine.comparison.wording import counted, json_dict, listed
 from models_engine.errors import InputError
-from models_engine.planning import StimulusSet
+from models_engine.questions import Cells, Choice
+from models_engine.stimuli import StimulusSet
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class SeparatingCell(Cell):
 class Report:
     """Anything that the data cannot give is None, and `notes` says why."""
 
+    question: str
+    """Its id."""
     participants: int
     judgments: int
     seed: int
@@ -53,8 +59,11 @@ class Report:
     differences: list[Difference]
     noise_ceiling: float | None
     split_half_reliability: float | None
+    by_factor: list[FactorLevel]
     context_test: ContextTest
     bias_checks: list[BiasCheck]
+    design: Cells = field(repr=False, compare=False)
+    """The stimuli and the question, for figures."""
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, with the fields' names as keys."""
@@ -62,40 +71,67 @@ class Report:
 
 
 def report(
-    stimuli: StimulusSet, judgments: Judgments, predictions: Mapping[str, Floats], seed: int = 0
+    stimuli: StimulusSet | Cells,
+    judgments: Judgments,
+    predictions: Mapping[str, ArrayLike] | None = None,
+    seed: int = 0,
 ) -> Report:
-    """Compare people with `predictions`: each model's P(approach), shaped (stimuli, 2)."""
-    predictions = {model: _checked(model, p, len(stimuli)) for model, p in predictions.items()}
-    if not predictions:
-        raise InputError("There is nothing to compare; give the predictions of at least one model.")
-    cells = describe(stimuli, judgments, predictions)
-    comparison = Comparison(judgments, predictions, seed)
+    """Compare people with any number of models, or with none.
+
+    A model's predictions run from 0 to 1 in the order of `Cells.keys`, with NaN where it makes
+    none. They may have a row for each stimulus, as `predict` gives them.
+    """
+    judgments = judgments.about(stimuli)
+    checked = {name: _checked(name, p, judgments.cells) for name, p in (predictions or {}).items()}
+    comparison = Comparison(judgments, checked, seed)
+    whole = comparison
+    if any(np.isnan(p).any() for p in checked.values()):
+        whole = Comparison(judgments, {}, seed).sharing_draws(comparison)
+    cells = list_cells(judgments, whole.sample, checked)
     signal, found = comparison.signal, verdict(comparison)
+    models = comparison.models | {
+        model: Comparison(judgments, {model: checked[model]}, seed).models.get(model)
+        or ModelAgreement()
+        for model in comparison.left_out
+    }
     return Report(
+        question=judgments.question.id,
         participants=judgments.participants,
-        judgments=len(judgments.response),
+        judgments=len(judgments.value),
         seed=seed,
         verdict=found.text,
         supported=found.supported,
         signal=signal,
         falls_short=found.falls_short,
-        notes=_notes(cells) if signal.found else [signal.text, *_notes(cells)],
+        notes=[*([] if signal.found else [signal.text]), *_notes(cells, comparison, models)],
         cells=cells,
         separating_cells=_separating(cells, signal),
-        models=comparison.models,
+        models={model: models[model] for model in checked},
         differences=comparison.differences,
         noise_ceiling=comparison.noise_ceiling,
         split_half_reliability=comparison.reliability,
-        context_test=context_test(stimuli, judgments, signal, comparison.resampler),
+        by_factor=by_factor(whole, checked) if whole.signal.p_value is not None else [],
+        context_test=context_test(whole),
         bias_checks=bias_checks(judgments),
+        design=judgments.cells,
     )
 
 
-def _checked(model: str, predictions: Floats, stimuli: int) -> Floats:
+def _checked(model: str, predictions: ArrayLike, cells: Cells) -> Floats:
+    question = cells.question
+    if not (question.is_scored or isinstance(question, Choice)):
+        raise InputError(
+            f"{model} cannot be compared with {question.id}: that takes a choice, or numbers "
+            "with a min and a max."
+        )
     p = np.asarray(predictions, dtype=np.float64)
-    if p.shape != (stimuli, 2) or not ((p >= 0) & (p <= 1)).all():
-        raise InputError(f"{model}'s predictions must be probabilities shaped ({stimuli}, 2).")
-    return p
+    shaped = p.size == len(cells) and (p.ndim == 1 or p.shape[:1] == (len(cells.stimuli),))
+    if not shaped or ((p < 0) | (p > 1)).any():
+        raise InputError(
+            f"{model}'s predictions must be probabilities, one for each of the {len(cells)} cells "
+            "or a row of them for each stimulus."
+        )
+    return p.ravel()
 
 
 def _separating(cells: list[Cell], signal: SignalTest) -> list[SeparatingCell]:
@@ -111,16 +147,32 @@ def _separating(cells: list[Cell], signal: SignalTest) -> list[SeparatingCell]:
     return sorted(found, key=lambda cell: -round(cell.gap, 3))
 
 
-def _notes(cells: list[Cell]) -> list[str]:
+def _notes(
+    cells: list[Cell], comparison: Comparison, models: dict[str, ModelAgreement]
+) -> Iterator[str]:
     judged = [cell for cell in cells if cell.n]
     if not judged:
-        return []
-    notes = []
+        return
     if empty := len(cells) - len(judged):
-        notes.append(f"Cells without a judgment are left out: {empty} of {len(cells)}.")
+        yield f"Cells without a judgment are left out: {empty} of {len(cells)}."
     if 0 < (single := sum(cell.n == 1 for cell in judged)) < len(judged):
-        notes.append(f"Cells judged by one person lack a standard error: {single} of {len(cells)}.")
-    for model in judged[0].predictions:
-        if np.var([cell.predictions[model] for cell in judged]) <= FLAT:
-            notes.append(f"{model} predicts the same for every judged cell, so it has no r.")
-    return notes
+        yield f"Cells judged by one person lack a standard error: {single} of {len(cells)}."
+    compared = comparison.predictions
+    if partial := [m for m in compared if any(m not in cell.predictions for cell in judged)]:
+        yield (
+            f"{listed(partial)} {'predict' if partial[1:] else 'predicts'} only some cells. Each "
+            f"r, the verdict and the noise ceiling use the {len(comparison.sample.means):,} cells "
+            f"that every compared model predicts, of {len(judged):,} judged."
+        )
+    for model in comparison.left_out:
+        own = models[model].cells
+        yield f"{model} is left out of the verdict: " + (
+            f"it shares too few cells with the other models. Its r is for its own {own:,}."
+            if own
+            else "it predicts too few of the judged cells."
+        )
+    for model, p in compared.items():
+        if p.var() <= FLAT:
+            yield f"{model} predicts the same for every judged cell, so it has no r."
+    if compared and (conditions := len(comparison.judgments.conditions)) > 1:
+        yield f"The verdict pools {counted(conditions, 'condition')}. Each also has its own r."

@@ -9,11 +9,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models_engine.comparison.responses import Floats
+from models_engine.comparison.matrices import Floats, Matrix, fold
 
 Interval = tuple[float, float]
 
 DRAWS = 2000
+SPLITS = 200
 MAX_UNITS = 400
 LEVEL = 0.05
 """The significance level of tests, and the share of intervals that miss."""
@@ -36,13 +37,20 @@ class Resampler:
         """+1 or -1 for each draw and unit."""
         return self.generator("signs").integers(0, 2, (DRAWS, self.units)) * 2.0 - 1
 
-    def pool(self, by_person: Floats) -> Floats:
-        """Sum (participants, ...) into (units, ...)."""
-        pooled = np.zeros((self.units, *by_person.shape[1:]))
-        for start in range(0, len(self.order), MAX_UNITS):
-            people = self.order[start : start + MAX_UNITS]
-            pooled[: len(people)] += by_person[people]
-        return pooled
+    @cached_property
+    def normals(self) -> Floats:
+        """A standard normal value for each draw and unit."""
+        return self.generator("population").standard_normal((DRAWS, self.units))
+
+    @cached_property
+    def halves(self) -> Floats:
+        """For each of SPLITS splits, 1 for the units in one half and 0 for the others."""
+        alternating = np.tile(np.arange(self.units) % 2.0, (SPLITS, 1))
+        return self.generator("halves").permuted(alternating, axis=1)
+
+    def pool(self, by_person: Matrix) -> Floats:
+        """Sum (participants, cells) into (units, cells)."""
+        return fold(by_person, self.order, self.units)
 
 
 def effective_size(weights: Floats) -> int:
@@ -63,6 +71,13 @@ def t_quantile(participants: float, probability: ArrayLike) -> Floats:
 def t_critical(participants: float, level: float = LEVEL) -> float:
     """The two-sided critical value of Student's t for a mean over this many people."""
     return float(t_quantile(participants, 1 - level / 2))
+
+
+def t_p_value(t: float, degrees_of_freedom: float) -> float:
+    """Two-sided."""
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(degrees_of_freedom, -abs(t)))
 
 
 def chi_square_p_value(statistic: float, degrees_of_freedom: int) -> float:

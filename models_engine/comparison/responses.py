@@ -7,19 +7,33 @@ lapse), or say "Can't tell" whatever the evidence (a shrug).
 
 import math
 from dataclasses import astuple, dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from models_engine.errors import InputError
 from models_engine.planning.inference import logistic
+from models_engine.questions import Choice, Option
 
 Floats = NDArray[np.float64]
 
-RESPONSES = ("approaching", "avoiding", "cant_tell")
-"""The answers. An answer's code is its index here."""
-SCORES = (1.0, 0.0, 0.5)
-"""The paper's score for each answer code."""
+GOAL_QUESTION = Choice(
+    id="goal",
+    text="What was each alien trying to do?",
+    about="each_agent",
+    hypothesis="approach",
+    options=[
+        Option(id="approaching", label="Approaching", score=1),
+        Option(id="avoiding", label="Avoiding", score=0),
+        Option(id="cant_tell", label="Can't tell", score=0.5, stays_last=True),
+    ],
+)
+"""The question of Baker et al. (2008). It is meant wherever no other is given."""
+RESPONSES = tuple(GOAL_QUESTION.codes)
+"""Its answers. An answer's code is its index here."""
+SCORES = tuple(option.score or 0.0 for option in GOAL_QUESTION.options)
+"""The score of each answer code."""
 
 DOUBT = 0.001
 """Nobody is surer than 1 - DOUBT, so odds of 10^6 and 10^40 lead to the same answers."""
@@ -56,6 +70,8 @@ class ResponseModel:
 
 
 TYPICAL = ResponseModel()
+SPREAD = 0.4
+"""How far simulated people differ from each other."""
 
 
 def evidence(p_approach: ArrayLike) -> Floats:
@@ -87,32 +103,52 @@ def response_parameters(theta: Floats) -> tuple[float, float, float, float]:
     return math.exp(theta[0]), math.exp(theta[1]), lapse, shrug
 
 
+class People(NamedTuple):
+    """Simulated people: each one's response model, and their lean towards high scores."""
+
+    noise: Floats
+    band: Floats
+    lapse: Floats
+    shrug: Floats
+    lean: Floats
+
+    @classmethod
+    def draw(
+        cls, count: int, rng: np.random.Generator, response: ResponseModel, spread: float
+    ) -> "People":
+        """`spread` is the standard deviation of the lean, in log odds, and the sigma of the
+        log-normal factors on the noise, the band and the odds of a lapse and of a shrug.
+        """
+        factors = np.exp(rng.normal(0, spread, (4, count)))
+        return cls(
+            response.noise * factors[0],
+            response.band * factors[1],
+            _with_odds_times(response.lapse, factors[2]),
+            _with_odds_times(response.shrug, factors[3]),
+            rng.normal(0, spread, count),
+        )
+
+    def at(self, index: Any) -> "People":
+        return People(*(trait[index] for trait in self))
+
+
 def simulate_answers(
     p_approach: ArrayLike,
     participants: int,
     rng: np.random.Generator,
     response: ResponseModel = TYPICAL,
-    spread: float = 0.4,
+    spread: float = SPREAD,
 ) -> NDArray[np.int8]:
-    """Answer codes of simulated people: (participants, stimuli, 2 orientations, 2 agents).
+    """Codes of answers to the built-in question: (participants, stimuli, 2 orientations, 2 agents).
 
-    `p_approach` is (stimuli, 2). Each person's noise, band and odds of a lapse and of a shrug are
-    `response`'s times a log-normal factor with sigma `spread`. `spread` is also the standard
-    deviation, in log odds, of their lean towards one answer and of their own view of each cell,
-    which both orientations share.
+    `p_approach` is (stimuli, 2). People differ as in `People.draw`. `spread` is also the standard
+    deviation, in log odds, of their own view of each cell, which both orientations share.
     """
     reading = evidence(p_approach)[None, :, None, :]
     stimuli = reading.shape[1]
-    factors = np.exp(rng.normal(0, spread, (4, participants, 1, 1, 1)))
-    lean = rng.normal(0, spread, (participants, 1, 1, 1))
+    *traits, lean = People.draw(participants, rng, response, spread).at(np.s_[:, None, None, None])
     view = rng.normal(0, spread, (participants, stimuli, 1, 2))
-    approaching, avoiding, _ = answer_chances(
-        reading + lean + view,
-        response.noise * factors[0],
-        response.band * factors[1],
-        _with_odds_times(response.lapse, factors[2]),
-        _with_odds_times(response.shrug, factors[3]),
-    )
+    approaching, avoiding, _ = answer_chances(reading + lean + view, *traits)
     draw = rng.random((participants, stimuli, 2, 2))
     return (draw >= approaching).astype(np.int8) + (draw >= approaching + avoiding).astype(np.int8)
 

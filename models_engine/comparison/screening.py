@@ -4,21 +4,23 @@ The report, the fit and the power analysis all call `signal_test`. It draws no r
 they always agree.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from models_engine.comparison.cells import FLAT, MIN_CELLS, MIN_PARTICIPANTS, CellMeans
 from models_engine.comparison.judgments import Judgments
+from models_engine.comparison.matrices import Floats, Integers, Mask, Matrix, dense, take, total
 from models_engine.comparison.resampling import LEVEL, chi_square_p_value, t_quantile
-from models_engine.comparison.responses import Floats
 from models_engine.comparison.wording import p_text
-from models_engine.planning import AGENTS
+from models_engine.questions import Cells, Text
 
 MIN_PARTICIPANTS_PER_CELL = 3
 """In the median cell. With fewer, the noise in the cell means cannot be measured."""
+MAX_DIRECT_SOLVE = 200
+"""For more stimuli, the test iterates: an eigendecomposition takes cubic time."""
+MAX_ITERATIONS = 200
 
 
 @dataclass(frozen=True)
@@ -31,52 +33,75 @@ class SignalTest:
     text: str
 
 
-def signal_test(judgments: Judgments, sample: CellMeans) -> SignalTest:
+def signal_test(judgments: Judgments, sample: CellMeans, level: float = LEVEL) -> SignalTest:
     """Are there enough data, and do people agree on which stimuli get which answers?"""
     if reason := _too_few(judgments, sample):
         return SignalTest(False, None, reason)
-    # A person may give every agent the same answer, so the agents' tests are not independent.
-    each = [_mantel_haenszel(scores, seen) for scores, seen in _by_agent(judgments)]
+    # A person may repeat one answer throughout a trial, so the series' tests are not independent.
+    series = _series(judgments.cells)
+    each = [
+        _mantel_haenszel(take(sample.scores, cells, axis=1), take(sample.seen, cells, axis=1))
+        for cells in _members(series[sample.judged])
+        if len(cells) > 1
+    ]
+    if not each:
+        text = "Testing whether the answers depend on the stimuli takes at least two stimuli."
+        return SignalTest(False, None, text)
     p = min(1.0, len(each) * min(each))
-    if p < LEVEL:
+    if p < level:
         return SignalTest(True, p, f"The answers depend on the stimuli ({p_text(p)}).")
     text = (
         "These answers cannot be told from guessing: they do not vary with the stimuli more than "
-        f"chance gives ({p_text(p)}). No model is supported."
+        f"chance gives ({p_text(p)})."
     )
     return SignalTest(False, p, text)
 
 
-def follows(judgments: Judgments, predictions: Floats) -> NDArray[np.bool_]:
+def follows(judgments: Judgments, predictions: Floats) -> Mask:
     """Whether each person's scores rise reliably with each row of `predictions` (models, cells).
 
     The result is (participants, models). A guesser follows any of the models with chance LEVEL.
+    Cells in which any model has NaN are passed over.
     """
     covariance = np.zeros((judgments.participants, len(predictions)))
-    deviation = np.zeros_like(covariance)
-    for agent, (scores, seen) in enumerate(_by_agent(judgments)):
-        p = predictions[:, agent :: len(AGENTS)].T
-        residuals, variance, cells = _within_strata(scores, seen, scores**2)
-        squares = seen @ p**2 - (seen @ p) ** 2 / cells[:, None]
-        covariance += residuals @ p
-        deviation += variance[:, None] * np.maximum(squares, 0)
+    deviations = []
+    predicted = ~np.isnan(predictions).any(axis=0)
+    for members in _members(_series(judgments.cells)):
+        cells = members[predicted[members]]
+        scores, seen = (take(matrix, cells, axis=1) for matrix in judgments.matrices)
+        p = predictions[:, cells].T
+        mean, variance, size = _moments(
+            *(total(m, axis=1) for m in (seen, scores, scores * scores))
+        )
+        totals = seen @ p
+        covariance += scores @ p - mean[:, None] * totals
+        squares = np.maximum(seen @ p**2 - totals**2 / size[:, None], 0)
+        deviations.append(np.sqrt(variance[:, None] * squares))
+    # Answers about different agents count as independent. Pauses and options need not be.
+    agents = len({key.agent for key in judgments.cells.keys})
+    variance = np.sum(np.square(deviations), axis=0) * len(deviations) / max(agents, 1)
     critical = t_quantile(np.inf, 1 - LEVEL / len(predictions))
-    return np.asarray((deviation > FLAT) & (covariance > critical * np.sqrt(deviation)))
+    return np.asarray((variance > FLAT) & (covariance > critical * np.sqrt(variance)))
 
 
 def _too_few(judgments: Judgments, sample: CellMeans) -> str:
     """Why the data cannot be tested, or nothing."""
-    if not judgments.participants:
-        return "There are no judgments yet, so there is nothing to compare with the models."
+    if not sample.size:
+        return "There are no judgments yet."
+    if isinstance(judgments.question, Text):
+        return "Free text has no score, so it cannot be tested or compared with a model."
     if len(sample.means) < MIN_CELLS:
-        return f"Comparing the models takes judgments of at least {MIN_CELLS} cells."
+        return (
+            f"A comparison takes judgments of at least {MIN_CELLS} cells: "
+            "different stimuli, or agents or pauses in them."
+        )
     if sample.means.var() <= FLAT:
         return (
             "The mean answer never varies from one stimulus to the next, "
-            "so it cannot be correlated with any model."
+            "so it cannot be correlated with anything."
         )
     needed = f"A verdict and its intervals take at least {MIN_PARTICIPANTS} participants"
-    if (people := judgments.participants) < MIN_PARTICIPANTS:
+    if (people := sample.size) < MIN_PARTICIPANTS:
         return f"{needed}; there {'is' if people == 1 else 'are'} {people}."
     if (effective := sample.participants()) < MIN_PARTICIPANTS:
         return (
@@ -91,36 +116,63 @@ def _too_few(judgments: Judgments, sample: CellMeans) -> str:
     return ""
 
 
-def _by_agent(judgments: Judgments) -> Iterator[tuple[Floats, Floats]]:
-    """Scores and `seen`, each (participants, stimuli)."""
-    for agent in range(len(AGENTS)):
-        cells = slice(agent, None, len(AGENTS))
-        yield judgments.scores[:, cells], np.ascontiguousarray(judgments.seen[:, cells])
+def _series(cells: Cells) -> Integers:
+    """A number for each cell, shared by those that differ only in their stimulus.
+
+    Pauses are matched by their order, since each stimulus may pause at its own times.
+    """
+    numbers: dict[object, int] = {}
+    pauses: dict[int, dict[float, int]] = defaultdict(dict)
+    series = []
+    for stimulus, agent, at, option in cells.keys:
+        order = None if at is None else pauses[stimulus].setdefault(at, len(pauses[stimulus]))
+        series.append(numbers.setdefault((agent, order, option), len(numbers)))
+    return np.array(series, np.int64)
 
 
-def _within_strata(
-    totals: Floats, counts: Floats, squares: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Each row's totals less what its own mean would give; then its variance and its size."""
-    size = np.maximum(counts.sum(axis=1), 1)
-    mean = totals.sum(axis=1) / size
-    variance = np.maximum(squares.sum(axis=1) - size * mean**2, 0) / np.maximum(size - 1, 1)
-    return totals - mean[:, None] * counts, variance, size
+def _members(series: Integers) -> list[Integers]:
+    return [np.flatnonzero(series == number) for number in np.unique(series)]
 
 
-def _mantel_haenszel(scores: Floats, seen: Floats) -> float:
+def _moments(counts: Floats, totals: Floats, squares: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, variance and size of each stratum."""
+    size = np.maximum(counts, 1)
+    mean = totals / size
+    return mean, np.maximum(squares - size * mean**2, 0) / np.maximum(size - 1, 1), size
+
+
+def _mantel_haenszel(scores: Matrix, seen: Matrix) -> float:
     """The p-value of the Cochran–Mantel–Haenszel test that mean scores differ between stimuli.
 
     Each person is a stratum, so a liking for one answer is no signal. People who judged a single
     stimulus can only be compared with each other, and share one stratum.
     """
-    single = seen.sum(axis=1) == 1
-    totals, counts, squares = (
-        np.vstack([each[~single], each[single].sum(axis=0)]) for each in (scores, seen, scores**2)
-    )
-    residuals, variance, size = _within_strata(totals, counts, squares)
-    covariance = np.diag(variance @ counts) - (counts.T * (variance / size)) @ counts
-    values, vectors = np.linalg.eigh(covariance)
-    kept = values > 1e-9 * max(values.max(), 1)
-    statistic = ((residuals.sum(axis=0) @ vectors[:, kept]) ** 2 / values[kept]).sum()
-    return chi_square_p_value(float(statistic), int(kept.sum())) if kept.any() else 1.0
+    counts, totals, squares = (total(m, axis=1) for m in (seen, scores, scores * scores))
+    mean, variance, size = _moments(counts, totals, squares)
+    residuals = total(scores, axis=0) - mean @ seen
+    covariance = np.diag(variance @ seen) - dense((seen.T * (variance / size)) @ seen)
+    if (single := (counts == 1).astype(float)).any():
+        mean, variance, size = _moments(single @ counts, single @ totals, single @ squares)
+        people = single @ seen
+        residuals += single @ scores - mean * people
+        covariance += variance * (np.diag(people) - np.outer(people, people / size))
+    statistic, rank = _quadratic_form(covariance, residuals)
+    return chi_square_p_value(statistic, rank) if rank else 1.0
+
+
+def _quadratic_form(covariance: Floats, residuals: Floats) -> tuple[float, int]:
+    """The residuals' squared length under the covariance's pseudo-inverse, and its rank."""
+    negligible = max(1e-9 * covariance.max(), FLAT)
+    if len(residuals) <= MAX_DIRECT_SOLVE:
+        values, vectors = np.linalg.eigh(covariance)
+        kept = values > negligible
+        return float(((residuals @ vectors[:, kept]) ** 2 / values[kept]).sum()), int(kept.sum())
+    from scipy.sparse import csgraph, csr_array, diags_array, linalg
+
+    # The covariance is the Laplacian of a graph that joins stimuli which one person judged, so
+    # each connected part lowers its rank by one. Stopping early can only understate the result.
+    laplacian = csr_array(np.where(np.abs(covariance) > negligible, covariance, 0))
+    parts = csgraph.connected_components(laplacian, directed=False, return_labels=False)
+    scaling = diags_array(1 / np.maximum(covariance.diagonal(), negligible))
+    solution, _ = linalg.cg(laplacian, residuals, rtol=1e-6, maxiter=MAX_ITERATIONS, M=scaling)
+    return float(residuals @ solution), len(residuals) - int(parts)

@@ -23,8 +23,12 @@ class Verdict:
 def verdict(comparison: Comparison) -> Verdict:
     if not comparison.signal.found:
         return Verdict(comparison.signal.text, [])
+    if not comparison.predictions:
+        return Verdict(f"{comparison.signal.text} There is no model to compare them with.", [])
     short = shortfall(comparison)
-    opening = [f"Every model falls clearly short of the noise ceiling: {short}."] if short else []
+    first, *rivals = comparison.predictions
+    subject = "Every model" if rivals else first
+    opening = [f"{subject} falls clearly short of the noise ceiling: {short}."] if short else []
     correlated = [model for model in comparison.predictions if comparison.correlates(model)]
     if not correlated:
         text = "No model's predictions correlate reliably with these judgments."
@@ -35,7 +39,9 @@ def verdict(comparison: Comparison) -> Verdict:
     beaten = [model for model in others if comparison.beats(best, model)]
     tied = [model for model in others if model not in beaten]
     r = f"(r = {comparison.r(best):.3f})"
-    if short:
+    if not rivals:
+        closest = f"{best} correlates reliably with the judgments {r}. No other model was compared."
+    elif short:
         closest = f"{best} comes nearest {r}"
         closest += f", and nearer than {listed(beaten)}" if beaten else ""
         closest += ", but that does not show that people reason as it does."

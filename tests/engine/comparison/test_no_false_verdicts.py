@@ -18,7 +18,7 @@ from models_engine.comparison import (
     simulate_answers,
 )
 from models_engine.comparison.agreement import Comparison
-from models_engine.comparison.contrasts import bias_checks
+from models_engine.comparison.biases import bias_checks
 from models_engine.comparison.resampling import t_critical
 from models_engine.planning import MODELS, builtin_stimuli, predict
 
@@ -88,7 +88,7 @@ def test_the_signal_test_is_friedmans_on_ranked_answers(predictions, rng):
     answers[:, :3, 0, 0] = ranked
     expected = stats.friedmanchisquare(*np.take(SCORES, ranked).T).pvalue
     signal = Comparison(Judgments.from_answers(answers), predictions).signal
-    assert signal.p_value == pytest.approx(len(AGENTS) * expected)
+    assert signal.p_value == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("guess", GUESSERS)

@@ -142,11 +142,7 @@ def test_a_factor_that_is_unrecorded_or_confounded_is_not_checked(paper, predict
     answers = simulate_answers(predictions["L2"], 10, rng)
     person, stimulus, _, agent = np.indices(answers.shape).reshape(4, -1)
     judgments = Judgments.from_arrays(28, person, stimulus, agent, answers.ravel(), colour=agent)
-    assert [check.text for check in report(paper, judgments, predictions).bias_checks] == [
-        "Orientation was not recorded.",
-        "Colour did not vary within any cell.",
-        "Option order was not recorded.",
-    ]
+    assert report(paper, judgments, predictions).bias_checks == []
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,311 @@
+"""What people answered to a question of any kind, with no model: see `summarise`."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from models_engine.comparison.agreement import Comparison
+from models_engine.comparison.cells import Cell, CellMeans, list_cells
+from models_engine.comparison.coding import questionnaire_cells
+from models_engine.comparison.conditions import Contrast, contrasts, person_means
+from models_engine.comparison.distributions import Bin, Histogram
+from models_engine.comparison.judgments import Judgments
+from models_engine.comparison.matrices import Mask
+from models_engine.comparison.reliability import krippendorff_alpha
+from models_engine.comparison.resampling import Interval, t_critical
+from models_engine.comparison.wording import counted, json_dict, listed
+from models_engine.questions import Cells, Choice, Question, Text
+from models_engine.stimuli import StimulusSet
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """How far people agree on which stimuli get which answers."""
+
+    text: str
+    split_half: float | None = None
+    """Of the cell means."""
+    noise_ceiling: float | None = None
+    alpha: float | None = None
+    """Krippendorff's, between single people."""
+
+
+@dataclass(frozen=True)
+class TimeCourse:
+    """The means at each pause of one stimulus, and at its end."""
+
+    stimulus: str
+    agent: str
+    option: str
+    condition: str
+    """Empty for everyone together."""
+    unit: str
+    """What `times` count: "step" or "second"."""
+    times: list[float]
+    """The end is given as the stimulus's length."""
+    at: list[float | None]
+    """The same as in `Cell.at`, where the end is None."""
+    means: list[float | None]
+    errors: list[float | None]
+    n: list[int]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The answers of some people. Numbers are on the question's scale, and a choice's are scores.
+
+    `mean`, `se`, `interval`, `sd` and `median` are of each person's own mean. They are None for
+    free text, and for a choice without scores.
+    """
+
+    participants: int
+    answers: int
+    mean: float | None
+    se: float | None
+    interval: Interval | None
+    sd: float | None
+    median: float | None
+    distribution: list[Bin]
+    cells: list[Cell]
+    """Empty in a questionnaire."""
+
+
+@dataclass(frozen=True)
+class ConditionSummary(Sample):
+    condition: str
+
+
+@dataclass(frozen=True)
+class TextAnswer:
+    text: str
+    condition: str
+    stimulus: str
+    agent: str
+    at: float | None
+
+
+@dataclass(frozen=True)
+class Summary(Sample):
+    """Everyone's answers to one question."""
+
+    question: str
+    """Its id."""
+    kind: str
+    text: str
+    private: bool
+    in_questionnaire: bool
+    scale: tuple[float, float] | None
+    """The lowest and highest possible mean, if there are such."""
+    reliability: Reliability
+    time_courses: list[TimeCourse]
+    conditions: list[ConditionSummary]
+    """Those that have answers. Empty unless the study has several."""
+    contrasts: list[Contrast]
+    texts: list[TextAnswer]
+    """The answers to free text, unless it is private."""
+    notes: list[str]
+    design: Cells = field(repr=False, compare=False)
+    """The stimuli and the question, for figures. A questionnaire has one blank stimulus."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Strict JSON, with the fields' names as keys."""
+        return json_dict(self)
+
+
+def summarise(
+    table: "pl.DataFrame",
+    stimuli: StimulusSet | None,
+    question: Question,
+    conditions: Sequence[str] = (),
+    seed: int = 0,
+) -> Summary:
+    """Summarise one question of a table with `answers.COLUMNS`.
+
+    `stimuli` is None for a questionnaire's question. `conditions` are the study's, in order. To
+    allow for the tests of a study's other questions too, use `summarise_all`.
+    """
+    own = table.filter(table["question"] == question.id)["stimulus"]
+    if stimuli is None or 0 < own.null_count() == len(own):
+        return summarise_all(table, StimulusSet(()), [], [question], conditions, seed)[0]
+    return summarise_all(table, stimuli, [question], [], conditions, seed)[0]
+
+
+def summarise_all(
+    table: "pl.DataFrame",
+    stimuli: StimulusSet,
+    questions: Sequence[Question],
+    questionnaire: Sequence[Question] = (),
+    conditions: Sequence[str] = (),
+    seed: int = 0,
+) -> list[Summary]:
+    """Summarise a study's questions. All their contrasts together are tested at 5%.
+
+    The trials' questions share half of that and the questionnaires' the other half, so that a
+    long questionnaire does not cost the main question its power.
+    """
+    kinds = [
+        [Judgments.from_table(table, Cells(stimuli, each)) for each in questions],
+        [Judgments.from_table(table, questionnaire_cells(each)) for each in questionnaire],
+    ]
+    tested = [sum(map(_is_contrasted, kind)) for kind in kinds]
+    return [
+        _summary(judgments, table, conditions, bool(in_questionnaire), 1 / share, seed)
+        for in_questionnaire, kind in enumerate(kinds)
+        for share in [max(tested[in_questionnaire] * np.count_nonzero(tested).item(), 1)]
+        for judgments in kind
+    ]
+
+
+def _is_contrasted(judgments: Judgments) -> bool:
+    return len(judgments.conditions) > 1 and not isinstance(judgments.question, Text)
+
+
+def _summary(
+    judgments: Judgments,
+    table: "pl.DataFrame",
+    order: Sequence[str],
+    in_questionnaire: bool,
+    share: float,
+    seed: int,
+) -> Summary:
+    question, comparison = judgments.question, Comparison(judgments, {}, seed)
+    names = [name for name in dict.fromkeys([*order, *judgments.conditions]) if name]
+    groups = {name: judgments.conditions[name] for name in names if name in judgments.conditions}
+    histogram, (low, high) = Histogram(question, judgments.value), _ends(question)
+
+    def described(sample: CellMeans) -> dict[str, Any]:
+        return vars(_sample(judgments, sample, histogram, in_questionnaire))
+
+    everyone = described(comparison.sample)
+    conditions = [
+        ConditionSummary(**described(CellMeans(judgments, people=who)), condition=name)
+        for name, who in (groups.items() if len(names) > 1 else ())
+    ]
+    courses = [("", everyone["cells"]), *((each.condition, each.cells) for each in conditions)]
+    return Summary(
+        **everyone,
+        question=question.id,
+        kind=question.kind,
+        text=question.text,
+        private=question.private,
+        in_questionnaire=in_questionnaire,
+        scale=(low, high) if question.is_scored or isinstance(question, Choice) else None,
+        reliability=_reliability(comparison, in_questionnaire),
+        time_courses=[c for each in courses for c in _time_courses(judgments.cells, *each)],
+        conditions=conditions,
+        contrasts=contrasts(judgments, groups, high - low, share)
+        if _is_contrasted(judgments)
+        else [],
+        texts=_texts(table, judgments.cells),
+        notes=list(_notes(judgments, names, conditions)),
+        design=judgments.cells,
+    )
+
+
+def _ends(question: Question) -> tuple[float, float]:
+    """What scores of 0 and 1 stand for."""
+    if question.is_scored and not isinstance(question, Choice | Text):
+        return question.bounds
+    return 0, 1
+
+
+def _sample(
+    judgments: Judgments, sample: CellMeans, histogram: Histogram, in_questionnaire: bool
+) -> Sample:
+    low, high = ends = _ends(judgments.question)
+    has_means = judgments.width == 1 and not isinstance(judgments.question, Text)
+    means = low + (high - low) * person_means(sample) if has_means else np.zeros(0)
+    mean = float(means.mean()) if means.size else None
+    sd = se = interval = None
+    if mean is not None and len(means) > 1:
+        sd = float(means.std(ddof=1))
+        se = sd / len(means) ** 0.5
+        margin = t_critical(len(means)) * se
+        interval = (mean - margin, mean + margin)
+    answers: Mask | slice = slice(None) if sample.people.all() else sample.people[judgments.person]
+    distribution = histogram.bins(answers)
+    return Sample(
+        participants=sample.size,
+        answers=sum(each.count for each in distribution),
+        mean=mean,
+        se=se,
+        interval=interval,
+        sd=sd,
+        median=float(np.median(means)) if means.size else None,
+        distribution=distribution,
+        cells=[] if in_questionnaire else list_cells(judgments, sample, ends=ends),
+    )
+
+
+def _reliability(comparison: Comparison, in_questionnaire: bool) -> Reliability:
+    judgments, sample = comparison.judgments, comparison.sample
+    if isinstance(judgments.question, Text):
+        return Reliability("Free text has no reliability until someone has coded it.")
+    if in_questionnaire:
+        return Reliability("It is asked once and about no stimulus, so it has no reliability.")
+    if not comparison.signal.found or comparison.reliability is None:
+        return Reliability(comparison.signal.text)
+    alpha = krippendorff_alpha(sample, np.flatnonzero(sample.judged) % judgments.width)
+    text = f"The means have a split-half reliability of {comparison.reliability:.2f}"
+    if alpha is not None:
+        text += f", and single people agree at Krippendorff’s α = {alpha:z.2f}"
+    return Reliability(f"{text}.", comparison.reliability, comparison.noise_ceiling, alpha)
+
+
+def _time_courses(cells: Cells, condition: str, described: Iterable[Cell]) -> Iterator[TimeCourse]:
+    courses = defaultdict(list)
+    for cell in described:
+        courses[cell.stimulus, cell.agent, cell.option].append(cell)
+    for (name, agent, option), points in courses.items():
+        if points[0].at is None or all(point.mean is None for point in points):
+            continue
+        stimulus = cells.stimuli.stimuli[cells.stimuli.index[name]]
+        yield TimeCourse(
+            name,
+            agent,
+            option,
+            condition,
+            unit=stimulus.time_unit,
+            times=[stimulus.length if point.at is None else point.at for point in points],
+            at=[point.at for point in points],
+            means=[point.mean for point in points],
+            errors=[point.se for point in points],
+            n=[point.n for point in points],
+        )
+
+
+def _texts(table: "pl.DataFrame", cells: Cells) -> list[TextAnswer]:
+    if cells.question.private or not isinstance(cells.question, Text):
+        return []
+    rows = table.filter((table["question"] == cells.question.id) & table["text"].is_not_null())
+    return [
+        TextAnswer(text, condition or "", cells.stimuli.stimuli[stimulus or 0].id, agent or "", at)
+        for text, condition, stimulus, agent, at in rows.select(
+            "text", "condition", "stimulus", "agent", "at"
+        ).iter_rows()
+    ]
+
+
+def _notes(
+    judgments: Judgments, names: list[str], conditions: list[ConditionSummary]
+) -> Iterator[str]:
+    if not judgments.participants:
+        yield "Nobody has answered it yet."
+    if not judgments.participants or len(names) < 2:
+        return
+    if absent := [name for name in names if name not in judgments.conditions]:
+        yield f"Nobody in {listed(absent, 'or')} answered it, so there is no contrast with that."
+    if unplaced := judgments.participants - sum(each.participants for each in conditions):
+        yield f"The contrasts leave out {counted(unplaced, 'participant')} of unknown condition."
+    judged = [{n for n, cell in enumerate(each.cells) if cell.n} for each in conditions]
+    if _is_contrasted(judgments) and any(each != judged[0] for each in judged):
+        yield (
+            "The conditions did not all judge the same stimuli. A contrast uses those that both "
+            "judged, if there are any, so it may not equal the difference between their means."
+        )
