@@ -18,6 +18,7 @@ usage: chaselab COMMAND [options]        (chaselab COMMAND --help says more)
 
 Run studies
   serve             start the site and its background worker
+  create_study      make a draft study from a protocol file
   simulate          add model-driven participants to a study
   import_judgments  store answers that were collected elsewhere
   analyze           compare people with the models

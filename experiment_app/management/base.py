@@ -70,7 +70,7 @@ def progress_bar(description: str) -> Iterator[Progress]:
         yield report
 
 
-def find_study(slug: str) -> "Study":
+def require_database() -> None:
     # Imported here because the commands that only read files run without Django's set-up.
     from django.conf import settings
     from django.db import connection
@@ -86,6 +86,12 @@ def find_study(slug: str) -> "Study":
     migrations = MigrationExecutor(connection)
     if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
         raise InputError("The database is from an earlier version. Run `chaselab migrate` first.")
+
+
+def find_study(slug: str) -> "Study":
+    from experiment_app.models import Study
+
+    require_database()
     if study := Study.objects.filter(slug=slug).first():
         return study
     known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True))

@@ -2,6 +2,7 @@
 
 from experiment_app.models.jobs import Job, JobChunk, JobPiece, Prediction
 from experiment_app.models.lab import LabSet, LabStimulus
+from experiment_app.models.media import Media, MediaChunk
 from experiment_app.models.participants import (
     Check,
     PageAnswers,
@@ -35,6 +36,8 @@ __all__ = [
     "LabSet",
     "LabStimulus",
     "LogEntry",
+    "Media",
+    "MediaChunk",
     "Membership",
     "OutsideModel",
     "PageAnswers",

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from models_engine.playground import Story, Trajectory
 from models_engine.playground.inference.relations import RELATION_NAMES
+from models_engine.playground.readers import y_points_down
 
 # Each has a contrast of at least 4.5 on white. Red and blue are left to the arrows.
 COLOURS = (
@@ -30,9 +31,6 @@ MARKS = {
     "nothing": ".", "approach": "a", "avoid": "v", "chase": "c", "follow": "f", "rest": "r",
     "absent": "x",
 }  # fmt: skip
-Y_DOWN_FORMATS = (
-    "deeplabcut", "sleap", "idtracker", "trackmate", "mot", "trex", "bonsai", "metrica", "motive",
-)  # fmt: skip
 
 
 class Playback:
@@ -47,11 +45,7 @@ class Playback:
         kept = np.unique(np.append(np.arange(0, count, math.ceil(stride)), count - 1))
         self.times, self.present = trajectory.times[kept], present[kept]
         seen = trajectory.positions[kept][self.present].astype(np.float64)
-        if format not in Y_DOWN_FORMATS and trajectory.unit.lower() not in (
-            "px",
-            "pixel",
-            "pixels",
-        ):
+        if not y_points_down(trajectory, format):
             seen[:, 1] *= -1
         self.grid = np.full((*self.present.shape, 2), MISSING, np.int16)
         self.size = [GRID, GRID]

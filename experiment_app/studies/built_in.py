@@ -18,7 +18,7 @@ BUILT_IN = {ORIGINAL: "Social goals", "first-or-second-order": "First or second 
 def install_built_in_studies() -> None:
     """Give a new installation its studies. The first is open to try, unless the site is public."""
     studies = [
-        create_study(title, default_protocol(builtin_stimuli(name)), None, link=name)
+        create_study(title, default_protocol(builtin_stimuli(name)), None, slug=name)
         for name, title in BUILT_IN.items()
     ]
     if not _is_public():

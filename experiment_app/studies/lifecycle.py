@@ -1,14 +1,20 @@
 """Creating, editing, freezing, opening and closing studies."""
 
+import re
+from collections.abc import Iterable
+from functools import partial
+
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from experiment_app.accounts.teams import create_team, free_slug, log
-from experiment_app.models import Source, Study, Version
+from experiment_app.models import Media, Source, Study, UsedSlug, Version
 from experiment_app.models.studies import new_key
 from experiment_app.protocol.format_1 import SOCIAL_GOALS
 from experiment_app.protocol.loading import changed, parse_protocol
 from experiment_app.protocol.schema import Protocol
+from experiment_app.studies.media.storing import delete_unused, keep_shown
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet
 
@@ -21,16 +27,44 @@ def default_protocol(stimuli: StimulusSet) -> Protocol:
 
 
 @transaction.atomic
-def create_study(title: str, protocol: Protocol, owner: User | None, link: str = "") -> Study:
+def create_study(
+    title: str,
+    protocol: Protocol,
+    owner: User | None,
+    slug: str = "",
+    media: Iterable[Media] = (),
+    actor: str = INSTALLER,
+) -> Study:
+    """A draft. A chosen `slug` is also participants' link, which otherwise tells them nothing."""
+    if slug:
+        require_free_slug(slug)
+        UsedSlug.objects.create(model="study", slug=slug)
     study = Study.objects.create(
         team=create_team(owner),
-        slug=free_slug(Study, title),
-        link=link or new_key(),
+        slug=slug or free_slug(Study, title),
+        link=slug or new_key(),
         title=title,
         protocol_json=protocol.to_json(),
     )
-    log(study.team_id, owner or INSTALLER, "created the study")
+    keep_shown(study, media)
+    log(study.team_id, owner or actor, "created the study")
     return study
+
+
+def require_free_slug(slug: str) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
+        raise InputError(f"The slug “{slug[:70]}” must be 1 to 60 letters, digits, - or _.")
+    used = UsedSlug.objects.filter(model="study", slug=slug)
+    if used.exists() or Study.objects.filter(Q(slug=slug) | Q(link=slug)).exists():
+        raise InputError(f"A study has or once had the slug “{slug}”. Choose another.")
+
+
+@transaction.atomic
+def copy_study(study: Study, owner: User) -> Study:
+    lock(study)
+    return create_study(
+        f"Copy of {study.title}"[:200], study.protocol, owner, "", study.media.all()
+    )
 
 
 def lock(study: Study) -> None:
@@ -51,8 +85,13 @@ def freeze(study: Study) -> Version:
 
 
 @transaction.atomic
-def edit_protocol(study: Study, actor: User | str, **sections: object) -> None:
-    """Replace sections of the protocol. People who have started stay on their own version."""
+def edit_protocol(
+    study: Study, actor: User | str, media: Iterable[Media] = (), **sections: object
+) -> None:
+    """Replace sections of the protocol. People who have started stay on their own version.
+
+    `media` are the stored files that new stimuli show.
+    """
     lock(study)
     protocol = changed(study.protocol, **sections)
     edited = [name for name in sections if getattr(protocol, name) != getattr(study.protocol, name)]
@@ -60,7 +99,9 @@ def edit_protocol(study: Study, actor: User | str, **sections: object) -> None:
         return
     study.protocol_json = protocol.to_json()
     study.save(update_fields=["protocol_json"])
-    action = f"changed the {' and '.join(edited)}"
+    if {"stimuli", "extra_stimuli"} & set(edited):
+        keep_shown(study, media)
+    action = f"changed the {' and '.join(edited).replace('_', ' ')}"
     if study.status != Study.Status.DRAFT:
         action += f" (version {freeze(study).number})"
     log(study.team_id, actor, action)
@@ -87,4 +128,5 @@ def delete_study(study: Study) -> None:
     lock(study)
     if not is_deletable(study):
         raise InputError("A study with live participants cannot be deleted. Close it instead.")
+    transaction.on_commit(partial(delete_unused, list(study.media.all())))
     study.team.delete()

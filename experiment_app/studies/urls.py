@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from experiment_app.studies.views import home, protocol, recruitment, studies
+from experiment_app.studies.views import home, protocol, public, recruitment, studies
 
 one_study = [
     path("status/", studies.change_status, name="study-status"),
@@ -14,6 +14,8 @@ one_study = [
     path("stimuli/", protocol.stimuli, name="stimuli"),
     path("protocol.json", protocol.download, name="protocol"),
     path("versions/<int:number>/protocol.json", protocol.download, name="version-protocol"),
+    path("protocol.zip", protocol.download_with_media, name="protocol-zip"),
+    path("versions/<int:number>/protocol.zip", protocol.download_with_media, name="version-zip"),
     path("recruitment/", recruitment.recruitment, name="recruitment"),
     path("pilot-link/", recruitment.new_pilot_link, name="pilot-link"),
     path("team/", studies.study_team, name="team"),
@@ -22,5 +24,7 @@ one_study = [
 urlpatterns = [
     path("", home.home, name="home"),
     path("new-study/", studies.new, name="new-study"),
+    path("protocol.schema.json", public.schema, name="protocol-schema"),
+    path("s/<slug:link>/media/<slug:sha256>", public.media, name="media"),
     path("studies/<slug:slug>/", include(one_study)),
 ]

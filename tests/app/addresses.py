@@ -21,8 +21,8 @@ from tests.people import Visitor, open_study
 from tests.tracks import boris_csv
 
 PARTICIPANTS = """run run-trial run-page run-attention run-comprehension run-departure visit
-    enrol offline-worker participate withdraw"""
-PUBLIC = {*PARTICIPANTS.split(), "health", "setup", "login", "logout"}
+    enrol offline-worker participate withdraw media"""
+PUBLIC = {*PARTICIPANTS.split(), "health", "setup", "login", "logout", "protocol-schema"}
 
 # The least that each method needs, by the kind of thing that the address names.
 NEEDS = {
@@ -37,7 +37,7 @@ NEEDS = {
         Who.VIEWER: {
             "get": """study preview procedure texts stimuli protocol version-protocol participants
                 participant team results fit plan data download api-study api-results api-table
-                job simulating workbook""",
+                job simulating workbook protocol-zip version-zip""",
             "post": "participants preview-texts",
         },
         Who.EDITOR: {
@@ -153,7 +153,7 @@ def build_world(owner, owner_client, study, run_jobs):
     workbook = start_job("workbook", owner, {}, team_id=study.team_id)
 
     def url_of(name):
-        known = values[KINDS[name]] | ({"number": 1} if name == "version-protocol" else {})
+        known = values[KINDS[name]] | ({"number": 1} if name.startswith("version-") else {})
         if name == "workbook":
             known = known | {"job_id": workbook.pk}
         return reverse(

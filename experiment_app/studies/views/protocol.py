@@ -1,8 +1,10 @@
 """Editing a study's procedure, texts and stimuli."""
 
+from tempfile import TemporaryFile
+
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, JsonResponse
+from django.http import FileResponse, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
@@ -11,11 +13,12 @@ from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.teams import log, rename
-from experiment_app.models import Role, Study
+from experiment_app.models import Role, Study, Version
 from experiment_app.predictions.galleries import gallery_cells, gallery_predictions
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import parse_questions, to_html
 from experiment_app.studies.counts import counts_by_version
+from experiment_app.studies.files.writing import write_zip
 from experiment_app.studies.forms.protocol import ParticipantTextsForm, ProcedureForm, StimuliForm
 from experiment_app.studies.lifecycle import edit_protocol, is_deletable
 from experiment_app.studies.views.waiting import wait_for_predictions
@@ -122,12 +125,29 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
 @needs(Role.VIEWER)
 def download(request: SignedInRequest, study: Study, number: int | None = None) -> HttpResponse:
     """The present protocol, or a frozen version, as one file."""
-    holder = study if number is None else get_object_or_404(study.versions, number=number)
-    name = study.slug if number is None else f"{study.slug}-v{number}"
-    log(study.team_id, request.user, "exported the protocol")
+    holder, name = _to_download(request, study, number)
     disposition = content_disposition_header(True, f"{name}.protocol.json")
     return HttpResponse(
         holder.protocol_json,
         content_type="application/json",
         headers={"Content-Disposition": disposition},
     )
+
+
+@needs(Role.VIEWER)
+def download_with_media(
+    request: SignedInRequest, study: Study, number: int | None = None
+) -> FileResponse:
+    holder, name = _to_download(request, study, number)
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write_zip(study, holder, file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.protocol.zip")
+
+
+def _to_download(
+    request: SignedInRequest, study: Study, number: int | None
+) -> tuple[Study | Version, str]:
+    holder = study if number is None else get_object_or_404(study.versions, number=number)
+    log(study.team_id, request.user, "exported the protocol")
+    return holder, study.slug if number is None else f"{study.slug}-v{number}"

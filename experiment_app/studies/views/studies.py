@@ -9,7 +9,7 @@ from experiment_app.accounts.access import SignedInRequest, locked_for_editing, 
 from experiment_app.accounts.views.teams import team_page
 from experiment_app.models import Role, Study
 from experiment_app.studies.forms.studies import NewStudyForm, StatusForm
-from experiment_app.studies.lifecycle import create_study, delete_study, set_status
+from experiment_app.studies.lifecycle import copy_study, create_study, delete_study, set_status
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.errors import InputError
@@ -27,7 +27,7 @@ def new(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def copy(request: SignedInRequest, study: Study) -> HttpResponse:
     messages.success(request, "This copy has the same protocol, and no participants or recruiter.")
-    return redirect(create_study(f"Copy of {study.title}"[:200], study.protocol, request.user))
+    return redirect(copy_study(study, request.user))
 
 
 @needs(Role.EDITOR)

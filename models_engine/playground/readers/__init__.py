@@ -11,7 +11,7 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from models_engine.errors import InputError
@@ -41,11 +41,16 @@ __all__ = [
     "Reading",
     "read_joined",
     "read_trajectory",
+    "try_clips",
     "try_joining",
     "try_reading",
+    "y_points_down",
 ]
 
 _AUTOMATIC = ReadOptions()
+_Y_DOWN_FORMATS = (
+    "deeplabcut", "sleap", "idtracker", "trackmate", "mot", "trex", "bonsai", "metrica", "motive",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,34 @@ def try_joining(
         return Reading(layout, trajectory=_read(paths, options, names, layout))
     except InputError as error:
         return Reading(layout, error=error.with_traceback(None))
+
+
+def try_clips(
+    path: str | Path,
+    clips: Sequence[str | None],
+    options: ReadOptions = _AUTOMATIC,
+    name: str | None = None,
+) -> dict[str | None, Reading]:
+    """As `try_reading` with each `clip` in turn, but the file is loaded only once."""
+    from models_engine.playground.readers.pipeline import ClipReader
+
+    layout, readings = Layout(), {}
+    try:
+        reader = ClipReader(Path(path), name or str(path), replace(options, clip=clips[0]), layout)
+    except InputError as error:
+        return dict.fromkeys(clips, Reading(layout, error=error.with_traceback(None)))
+    for clip in dict.fromkeys(clips):
+        own = replace(layout)
+        try:
+            readings[clip] = Reading(own, trajectory=reader.read(clip, own))
+        except InputError as error:
+            readings[clip] = Reading(own, error=error.with_traceback(None))
+    return readings
+
+
+def y_points_down(trajectory: Trajectory, format: str | None) -> bool:
+    """Whether y grows downwards, as it does in pixels and for trackers that work on video."""
+    return format in _Y_DOWN_FORMATS or trajectory.unit.lower() in ("px", "pixel", "pixels")
 
 
 def _read(

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from models_engine.errors import InputError
 from models_engine.playground.readers.detection import detect_format, record_spec
+from models_engine.playground.readers.headers.spec import TableSpec
 from models_engine.playground.readers.merging.joining import file_labels, join
 from models_engine.playground.readers.merging.timeline import Tracking, to_trajectory
 from models_engine.playground.readers.options import Layout, ReadOptions
 from models_engine.playground.readers.tracks.clips import choose_clip
 from models_engine.playground.readers.tracks.extraction import read_tracks
+from models_engine.playground.readers.tracks.loading import load_all_clips
 from models_engine.playground.trajectory import Trajectory
 from models_engine.tables import listed, quoted
 
@@ -28,9 +32,28 @@ def read_recording(
     with np.errstate(over="ignore", invalid="ignore"):
         for path, name in zip(paths, names, strict=True):
             with _blaming(name):
-                files.append(_read_file(path, options, layout))
+                files.append(_read_tables(detect_format(path, options, layout), options, layout))
         with _blaming(", ".join(names)):
             return to_trajectory(join(files, file_labels(names)))
+
+
+class ClipReader:
+    """Reads any number of the recordings in one file, which it loads only once."""
+
+    def __init__(self, path: Path, name: str, options: ReadOptions, layout: Layout) -> None:
+        self.name, self.options = name, options
+        with _blaming(name):
+            self.specs = detect_format(path, options, layout)
+            if len(self.specs) == 1:  # several are sheets, of which each clip has its own
+                record_spec(self.specs[0], layout)
+                self.specs[0].loaded = load_all_clips(self.specs[0], layout)
+
+    def read(self, clip: str | None, layout: Layout) -> Trajectory:
+        shared = {id(part): part for spec in self.specs for part in (spec.table, spec.loaded)}
+        specs = deepcopy(self.specs, shared)  # reading changes them
+        with np.errstate(over="ignore", invalid="ignore"), _blaming(self.name):
+            tracking = _read_tables(specs, replace(self.options, clip=clip), layout)
+            return to_trajectory(join([tracking], file_labels([self.name])))
 
 
 @contextmanager
@@ -42,8 +65,7 @@ def _blaming(source: str) -> Iterator[None]:
         raise
 
 
-def _read_file(path: Path, options: ReadOptions, layout: Layout) -> Tracking:
-    specs = detect_format(path, options, layout)
+def _read_tables(specs: list[TableSpec], options: ReadOptions, layout: Layout) -> Tracking:
     notes: list[str] = []
     clips = list(dict.fromkeys(spec.clip for spec in specs))
     if len(clips) > 1:
@@ -53,7 +75,8 @@ def _read_file(path: Path, options: ReadOptions, layout: Layout) -> Tracking:
 
     sheets = []
     for spec in specs:
-        record_spec(spec, layout)
+        if spec.loaded is None:
+            record_spec(spec, layout)
         try:
             sheets.append(read_tracks(spec, options, layout, chosen_clip=len(clips) > 1))
         except InputError as error:

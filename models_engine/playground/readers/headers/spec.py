@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+import polars as pl
+
 from models_engine.playground.readers.binary.arrays import Arrays
 from models_engine.playground.readers.headers.columns import Point
 from models_engine.playground.readers.headers.sheet import TrackerSheet
@@ -30,6 +32,8 @@ class TableSpec:
     format: str = ""  # set from the name under which the reader is registered
     notes: list[str] = field(default_factory=list)
     clip: str = ""  # sheets with the same clip are one recording
+    # What `load_all_clips` gave, when several clips are read from one table.
+    loaded: tuple[pl.DataFrame, dict[str, str]] | None = None
 
     rate: float | None = None  # frames a second, where the file states it
     rows_are_frames: bool = False  # whether the format may lack a time column

@@ -23,6 +23,12 @@ _CLOCK_OR_DATE = re.compile(r"(?![-+]?[\d.,]+[eE][-+]\d+$).*(\d:\d|\w[-/. ]\w+[-
 
 
 def load_rows(spec: TableSpec, clip: str | None, layout: Layout) -> pl.DataFrame:
+    rows, keys = spec.loaded or load_all_clips(spec, layout)
+    return one_clip(rows, keys, clip, layout, spec.notes).drop(keys)
+
+
+def load_all_clips(spec: TableSpec, layout: Layout) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The rows, and the file's name for each of their columns that may tell clips apart."""
     table = spec.table
     labels = {f"id{at}": at for at in (*spec.ids, *spec.slots.values())}
     parts = [at for at in columns.matching(table.names, columns.PARTS) if at not in spec.ids]
@@ -35,7 +41,7 @@ def load_rows(spec: TableSpec, clip: str | None, layout: Layout) -> pl.DataFrame
         spec.notes.append("The file has no time column, so each row was taken as one frame.")
         layout.time_unit = "frames"
         rows = table.read({}, numbers, labels)
-        return rows.with_columns(time=pl.int_range(pl.len()).cast(pl.Float64))
+        return rows.with_columns(time=pl.int_range(pl.len()).cast(pl.Float64)), {}
 
     clips = [at for at in columns.matching(table.names, columns.CLIPS) if at not in spec.ids]
     texts = {f"clip{at}": at for at in clips}
@@ -59,9 +65,7 @@ def load_rows(spec: TableSpec, clip: str | None, layout: Layout) -> pl.DataFrame
             frames = _numeric(table, columns.matching(table.names, columns.FRAMES))
             numbers |= {"frame": frames[0]} if frames else {}
         rows = table.read(texts, numbers | {"time": spec.time}, labels)
-    rows = _timed(spec, rows, column)
-    keys = {key: table.names[at] for key, at in texts.items()}
-    return one_clip(rows, keys, clip, layout, spec.notes).drop(keys)
+    return _timed(spec, rows, column), {key: table.names[at] for key, at in texts.items()}
 
 
 def leave_out(

@@ -1,0 +1,1 @@
+"""Videos and images: `checking` an upload, and `storing` it."""
