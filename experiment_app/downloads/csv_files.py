@@ -12,7 +12,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def csv_chunks(table: OutputTable) -> Iterator[bytes]:
     """The file in pieces that each end with a whole row."""
-    texts = [at for at, column in enumerate(table.columns) if column.kind == "text"]
+    texts = [at for at, column in enumerate(table.columns) if "text" in column.kind]
     yield _encoded([[_as_text(name) for name in table.header]])
     for rows in table.batches():
         for at in texts:
@@ -21,9 +21,13 @@ def csv_chunks(table: OutputTable) -> Iterator[bytes]:
         yield _encoded(rows)
 
 
-def _as_text(cell: str | None) -> str | None:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell and cell.startswith(FORMULA_STARTS) else cell
+def _as_text(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula.
+
+    Text that looks as if it had been given one gets another, so that this can always be undone.
+    """
+    is_risky = isinstance(cell, str) and cell.lstrip("'").startswith(FORMULA_STARTS)
+    return f"'{cell}" if is_risky else cell
 
 
 def _encoded(rows: Sequence[Row]) -> bytes:

@@ -2,31 +2,45 @@
 
 import os
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import chain, count
 from operator import itemgetter
 from typing import IO, Any, Literal
 
 from models_engine.progress import Progress
 
 Row = Sequence[Any]
+Kind = Literal["text", "integer", "number", "boolean", "text or number"]
 
 
 class Privacy(IntEnum):
     """How far a column may travel. A table cut to one level keeps the levels below it."""
 
     PUBLIC = 0  # may enter the archive
-    TEAM = 1  # times and typed notes, which could single someone out
-    IDENTIFYING = 2  # only for an editor who asks
+    PRIVATE = 1  # free text and demographics, which enter it only on request
+    TEAM = 2  # times and typed notes, which could single someone out
+    IDENTIFYING = 3  # only for an editor who asks
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Literal["text", "integer", "number", "boolean"]
+    kind: Kind
     meaning: str
     privacy: Privacy = Privacy.PUBLIC
+
+
+def renamed_apart(columns: Iterable[Column], others: Iterable[Column] = ()) -> list[Column]:
+    """Columns that users named, with a number added to any name that is taken in any letter case."""
+    taken, result = {column.name.casefold() for column in others}, []
+    for column in columns:
+        names = chain([column.name], (f"{column.name}_{number}" for number in count(2)))
+        name = next(name for name in names if name.casefold() not in taken)
+        taken.add(name.casefold())
+        result.append(replace(column, name=name))
+    return result
 
 
 @dataclass(frozen=True)
@@ -41,7 +55,10 @@ class OutputTable:
 
     def up_to(self, privacy: Privacy) -> "OutputTable":
         """The same rows without the columns that are more private."""
-        kept = [at for at, column in enumerate(self.columns) if column.privacy <= privacy]
+        return self.without([column for column in self.columns if column.privacy > privacy])
+
+    def without(self, unwanted: Container[Column]) -> "OutputTable":
+        kept = [at for at, column in enumerate(self.columns) if column not in unwanted]
         if len(kept) == len(self.columns):
             return self
         pick = itemgetter(*kept)

@@ -78,7 +78,12 @@ def _sheets(table: OutputTable, max_rows: int) -> Iterator[tuple[str, Iterator[R
 
 def _fill(sheet: Any, table: OutputTable, rows: Iterator[Row]) -> None:
     """A column's declared kind types its cells, so no text becomes a formula, number or link."""
+
+    def write_either(row: int, column: int, value: str | float) -> None:
+        (sheet.write_string if isinstance(value, str) else sheet.write_number)(row, column, value)
+
     by_kind = {
+        "text or number": write_either,
         "text": sheet.write_string,
         "integer": sheet.write_number,
         "number": sheet.write_number,
