@@ -5,7 +5,7 @@ They import the solver only when they first need it, since loading Numba takes a
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from statistics import median
 from typing import cast
 
 import numpy as np
@@ -16,6 +16,13 @@ from models_engine.observers.base import Floats, Observer, Parameter, Posterior
 from models_engine.stimuli import AnyStimulus, Episode
 
 GOALS = ("help", "hinder")
+MEANINGS = {
+    "beta": ("how strictly b chooses its best action", "β"),
+    "seeker_beta": ("how strictly b expects a to choose its best move", "βₐ"),
+    "bonus": ("what reaching the target is worth to a, in steps", "R"),
+    "effort": ("what any action but waiting costs b, in steps of a", "c"),
+    "lapse": ("the chance that b acts at random", "ε"),
+}
 STATES_PER_GROUP = 1_000_000
 """Arrangements times squares: about 60 episodes of 5 × 6."""
 
@@ -43,36 +50,20 @@ class BoxObserver(Observer):
         return {"b": np.exp(-np.logaddexp(0, log_odds[:, None] * [-1, 1]))}
 
 
-def _parameter(meaning: str, symbol: str, *values: float) -> Parameter:
-    """A fit tries the given values. The middle one is the default."""
-    default = values[len(values) // 2]
-    return Parameter(default, values[0], values[-1], meaning, symbol, "log-uniform", values)
-
-
 class InversePlanner(BoxObserver):
     """Weighs each of b's actions by how likely a helper and a hinderer would be to take it."""
 
     family = "planner"
-    parameters = {
-        "beta": _parameter("how strictly b chooses its best action", "β", 0.06, 0.12, 0.25, 0.5, 1),
-        "seeker_beta": _parameter(
-            "how strictly b expects a to choose its best move", "βa", 0.5, 1, 2
-        ),
-        "bonus": _parameter("what reaching the target is worth to a, in steps", "R", 10, 40, 160),
-        "effort": _parameter(
-            "what any action but waiting costs b, in steps of a", "c", 0.4, 1.2, 3.6
-        ),
-        "lapse": _parameter("the chance that b acts at random", "ε", 0.005, 0.03, 0.2),
-    }
 
-    def __init__(self, depth: int, expectation: str, **defaults: float) -> None:
+    def __init__(self, depth: int, expectation: str, **values: tuple[float, ...]) -> None:
+        """`values` are those that a fit tries for each parameter. The middle one is the default."""
         self.depth, self.name = depth, f"depth-{depth}"
         self.description = (
             f"Takes b for one who plans ahead to help or to hinder, and expects a to {expectation}."
         )
         self.parameters = {
-            name: replace(each, default=defaults.get(name, each.default))
-            for name, each in self.parameters.items()
+            name: Parameter(median(own), own[0], own[-1], *MEANINGS[name], "log-uniform", own)
+            for name, own in values.items()
         }
 
     def refusals(self, stimulus: AnyStimulus) -> list[str]:
@@ -119,7 +110,7 @@ class BoxCue(BoxObserver):
     )
     parameters = {
         "weight": Parameter(
-            0.5, 0.02, 5, "the log odds of helping for each step saved", "w", "log-uniform"
+            1.0, 0.05, 5.0, "the log odds of helping for each step saved", "w", "log-uniform"
         )
     }
 
@@ -140,7 +131,23 @@ def _normalised(weights: Floats) -> Floats:
 
 
 OBSERVERS = (
-    InversePlanner(1, "head for the target as if the boxes will stay put"),
-    InversePlanner(2, "foresee what b will do"),
+    InversePlanner(
+        1,
+        "head for the target as if the boxes will stay put",
+        beta=(0.06, 0.12, 0.25, 0.5, 1.0),
+        seeker_beta=(0.45, 0.9, 1.8),
+        bonus=(10.0, 40.0, 160.0),
+        effort=(0.4, 1.25, 4.0),
+        lapse=(0.002, 0.02, 0.2),
+    ),
+    InversePlanner(
+        2,
+        "foresee what b will do",
+        beta=(0.3, 0.8, 2.0),
+        seeker_beta=(0.01, 0.03, 2.0),
+        bonus=(15.0, 50.0, 160.0),
+        effort=(0.3, 1.0, 3.0),
+        lapse=(0.02, 0.1, 0.3),
+    ),
     BoxCue(),
 )

@@ -133,12 +133,13 @@ def _induct(
     same to all the values of a frame, and so changes no choice.
     """
     pad, squares = world.columns, far.shape[1]
-    offsets = np.array([pad, *(pad + number(world, way) for way in DIRECTIONS)], np.uint64)
+    offsets = tuple(np.uint64(pad + number(world, way)) for way in ((0, 0), *DIRECTIONS))
     target = pad + number(world, world.target)
     signs = np.array([sign] if preferences.depth == 1 else [sign, 1, sign], np.float64)
     arrays = (graph.first_action, graph.successor, graph.landing, graph.layout)
     parameters = (preferences.effort, preferences.beta, preferences.seeker_beta)
-    standing = np.ones((len(far), 1, squares))
+    standing = np.zeros(naive.shape)
+    standing[:, 0] = 1
     most_actions = np.diff(graph.first_action).max()
 
     later = np.zeros((len(signs), len(graph.layout), squares + 2 * pad))
@@ -147,11 +148,11 @@ def _induct(
         later[..., target] = signs[:, None] * (preferences.bonus + world.steps_left(frame))
         reachable = graph.reachable[(frame - 1) // world.frames_per_step]
         now = np.zeros((len(signs), reachable, later.shape[2]))
-        movers = world.movers(frame)
-        policy, moves = (naive, offsets) if "a" in movers else (standing, offsets[:1])
+        movers = "a" in world.movers(frame), "b" in world.movers(frame)
+        policy = naive if movers[0] else standing
         state = watched[frame - 1] if frame <= len(watched) else (NOWHERE, NOWHERE)
         found = np.full(most_actions, -np.inf)
-        kernels.back_up(later, now, arrays, policy, moves, "b" in movers, parameters, state, found)
+        kernels.back_up(later, now, arrays, policy, offsets, movers, parameters, state, found)
         if frame <= len(watched):
             yield frame, found
         later = now
