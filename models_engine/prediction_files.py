@@ -215,7 +215,7 @@ def _choice_scores(
     by_ask: dict[CellKey, dict[str, float]] = defaultdict(dict)
     for cell, p in values.items():
         by_ask[cell._replace(option="")][cell.option or lead] = p
-    scores = {}
+    scores: dict[CellKey, float] = {}
     for ask, chances in by_ask.items():
         rest = [id for id in question.codes if id not in chances]
         if len(rest) == 1:

@@ -108,7 +108,7 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
         trial = planned.trials[position - 1]
         checked = _checked(protocol, [ask.question for ask in trial.asks], values)
         numbers, texts = pack(protocol, trial.stimulus, dict(zip(trial.asks, checked, strict=True)))
-        stored = (numbers, texts and json.dumps(texts))
+        stored = (numbers, json.dumps(texts) if texts else None)
         rows.append((*shared, position, trial.stimulus, trial.flipped, *stored, *measures))
 
     def write() -> int:

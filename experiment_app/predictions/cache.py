@@ -108,6 +108,8 @@ def parts(cells: Cells) -> list[Part]:
 
 
 def _stored(cells: Cells, progress: Progress) -> dict[str, Any]:
+    if not observers_for(cells):  # nothing to store, and the caller may be unable to write
+        return {"predictions": [], "failures": []}
     return dict(cached(_key(cells), lambda: _assemble(cells, progress)))
 
 

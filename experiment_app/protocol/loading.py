@@ -43,8 +43,8 @@ def parse_protocol(data: Json | bytes, source: str = "") -> Protocol:
     accepted = {"attention": content["texts"]["attention"]}
     checked = _validated(format_1.upgraded(content), accepted, source).model_dump()
     kept = {name: {key: checked[name][key] for key in content[name]} for name in format_1.FALLBACKS}
-    kept = {"format": 1, **kept, "texts": content["texts"], "stimuli": checked["stimuli"]}
-    return stored_protocol(json.dumps(kept, indent=1, ensure_ascii=False))
+    whole = {"format": 1, **kept, "texts": content["texts"], "stimuli": checked["stimuli"]}
+    return stored_protocol(json.dumps(whole, indent=1, ensure_ascii=False))
 
 
 def changed(protocol: Protocol, **sections: Any) -> Protocol:
