@@ -1,22 +1,28 @@
 """The numbers that the results page, the API and `analyze` all show."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
+import polars as pl
 from django.db.models import Count
 
 from experiment_app.models import Source, Study
-from experiment_app.predictions.study_models import predictions_for
-from experiment_app.results.loading import load_judgments
+from experiment_app.participation.tables import answers_table
+from experiment_app.predictions.study_models import main_question, model_problems, predictions_for
+from experiment_app.protocol.schema import Protocol
 from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection, select
 from models_engine import __version__
-from models_engine.comparison import Report, report
+from models_engine.comparison import Judgments, Report, Summary, report, summarise_all
+from models_engine.comparison.wording import listed
 from models_engine.errors import InputError
+from models_engine.observers import defaults, observers_for
 from models_engine.planning import PAPER_PARAMETERS
+from models_engine.questions import Cells, Question, Text
 
 SEED = 0
 SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
@@ -24,12 +30,16 @@ SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
 
 @dataclass(frozen=True)
 class Filters:
-    """Whom to analyse. `excluded` and `unfinished` bring those people in."""
+    """Whom and what to analyse. `excluded` and `unfinished` bring those people in."""
 
     source: str = Source.LIVE.value
     version: int | None = None
     excluded: bool = False
     unfinished: bool = False
+    question: str = ""
+    """A trial question's id. Empty for the main question."""
+    condition: str = ""
+    """Empty for all conditions."""
 
     @classmethod
     def parse(cls, query: Mapping[str, Any]) -> "Filters":
@@ -48,7 +58,12 @@ class Filters:
         if problems:
             raise InputError(*problems)
         return cls(
-            source, int(version) if version else None, *map(SWITCHES.__getitem__, switches.values())
+            source,
+            int(version) if version else None,
+            SWITCHES[switches["excluded"]],
+            SWITCHES[switches["unfinished"]],
+            query.get("question", ""),
+            query.get("condition", ""),
         )
 
     @property
@@ -58,7 +73,16 @@ class Filters:
         return urlencode({name: 1 if value is True else value for name, value in given.items()})
 
     def select(self, study: Study) -> Selection:
-        return select(study, self.source, self.version, self.excluded, self.unfinished)
+        selection = select(study, self.source, self.version, self.excluded, self.unfinished)
+        if self.question:
+            trial_question(selection.protocol, self.question)
+        if not self.condition:
+            return selection
+        if self.condition not in (ids := selection.protocol.condition_ids):
+            known = f"Choose {listed(ids, 'or')}." if any(ids) else "It has no conditions."
+            raise InputError(f"{study.slug} has no condition “{self.condition[:40]}”. {known}")
+        people = selection.participants.filter(condition=self.condition)
+        return replace(selection, participants=people)
 
 
 def people_by_source(study: Study) -> dict[str, int]:
@@ -67,34 +91,113 @@ def people_by_source(study: Study) -> dict[str, int]:
     return dict(people.values_list("source").annotate(Count("pk")))
 
 
-def study_report(selection: Selection) -> Report:
-    """People against the models at the paper's parameters.
+class Results:
+    """The reports and summaries of one selection. Its answers are read once, on first use.
 
-    This solves the mazes if their predictions are not cached, so a web process checks
-    `has_predictions` first.
+    A report solves whatever is not cached, so a web process checks `has_predictions` first.
     """
-    stimuli = selection.protocol.stimulus_set
-    return report(
-        stimuli,
-        load_judgments(selection),
-        predictions_for(selection.study, selection.protocol.cells["goal"]),
-        SEED,
-    )
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.protocol = selection, selection.protocol
+        self._judgments: dict[str, Judgments] = {}
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        return answers_table(self.selection.participants, self.protocol)
+
+    def question(self, id: str | None = None) -> Question:
+        """The trial question with this id, or else the main one."""
+        if not id:
+            return main_question(self.selection.study, self.protocol)
+        return trial_question(self.protocol, id)
+
+    def judgments(self, question: Question) -> Judgments:
+        if question.id not in self._judgments:
+            cells = self.protocol.cells.get(question.id)
+            if cells is None:  # free text
+                cells = Cells(self.protocol.stimulus_set, question)
+            self._judgments[question.id] = Judgments.from_table(self.table, cells)
+        return self._judgments[question.id]
+
+    def report(self, question: str | None = None) -> Report:
+        """People against the models at their default parameters."""
+        judgments = self.judgments(self.question(question))
+        cells = judgments.cells
+        if isinstance(cells.question, Text):
+            return report(cells, judgments, {}, SEED)
+        found = report(cells, judgments, predictions_for(self.selection.study, cells), SEED)
+        return replace(found, notes=[*found.notes, *model_problems(cells)])
+
+    def summaries(self) -> list[Summary]:
+        """Of the trials' questions, then of the questionnaires'."""
+        protocol = self.protocol
+        pages = [each for page in protocol.before + protocol.after for each in page.questions]
+        present = set(self.table["condition"].unique()) if protocol.conditions else set()
+        conditions = [id for id in protocol.condition_ids if id in present]
+        trials = [self.judgments(question) for question in protocol.questions]
+        return [
+            replace(each, notes=[*each.notes, *self._wording_notes(each)])
+            for each in summarise_all(self.table, trials, pages, conditions, SEED)
+        ]
+
+    def _wording_notes(self, summary: Summary) -> list[str]:
+        wordings = {
+            each.condition: self.protocol.condition(each.condition).wording.get(summary.question)
+            or summary.text
+            for each in summary.conditions
+        }
+        if len(set(wordings.values())) < 2:
+            return []
+        quoted = listed(f"“{text}” in {condition}" for condition, text in wordings.items())
+        return [f"The conditions were asked in different words: {quoted}."]
+
+    def analysis(self, with_fit: bool = False, question: str | None = None) -> dict[str, Any]:
+        """What `analyze --json` prints: one question's report, and every question's summary.
+
+        `fit` is the latest stored one, or None if there is none.
+        """
+        selection, found = self.selection, self.report(question)
+        result = {
+            "study": selection.study.slug,
+            "source": str(selection.source),
+            "simulated": has_simulated(selection.study, selection.source),
+            "versions": [version.number for version in selection.versions],
+            "versions_left_out": [version.number for version in selection.versions_left_out],
+            "stimuli_digest": self.protocol.stimulus_set.digest,
+            "engine_version": __version__,
+            "parameters": _parameters(found),
+            **found.to_dict(),
+            "summaries": {summary.question: summary.to_dict() for summary in self.summaries()},
+        }
+        if with_fit:
+            result["fit"] = latest_fit(selection)
+        return result
 
 
-def analysis(selection: Selection, with_fit: bool = False) -> dict[str, Any]:
-    """What `analyze --json` prints. `fit` is the latest stored one, or None if there is none."""
-    result = {
-        "study": selection.study.slug,
-        "source": str(selection.source),
-        "simulated": has_simulated(selection.study, selection.source),
-        "versions": [version.number for version in selection.versions],
-        "versions_left_out": [version.number for version in selection.versions_left_out],
-        "stimuli_digest": selection.protocol.stimulus_set.digest,
-        "engine_version": __version__,
-        "parameters": {model: asdict(values) for model, values in PAPER_PARAMETERS.items()},
-        **study_report(selection).to_dict(),
-    }
-    if with_fit:
-        result["fit"] = latest_fit(selection)
-    return result
+def study_report(selection: Selection, question: str | None = None) -> Report:
+    return Results(selection).report(question)
+
+
+def study_summaries(selection: Selection) -> list[Summary]:
+    return Results(selection).summaries()
+
+
+def analysis(
+    selection: Selection, with_fit: bool = False, question: str | None = None
+) -> dict[str, Any]:
+    return Results(selection).analysis(with_fit, question)
+
+
+def trial_question(protocol: Protocol, id: str) -> Question:
+    if found := next((each for each in protocol.questions if each.id == id), None):
+        return found
+    where = "is in a questionnaire" if id in protocol.all_questions else "is not in this study"
+    ids = listed((each.id for each in protocol.questions), "or")
+    raise InputError(f"The question “{id[:40]}” {where}. Choose one of the trials’: {ids}.")
+
+
+def _parameters(found: Report) -> dict[str, dict[str, float | None]]:
+    """Each model's defaults. A model from a file has none, and H1 and H2 have None for γ."""
+    models = {model.name: defaults(model) for model in observers_for(found.design)}
+    named = {name: asdict(values) for name, values in PAPER_PARAMETERS.items()}
+    return {name: named.get(name, {}) | models.get(name, {}) for name in found.models}

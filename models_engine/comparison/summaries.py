@@ -130,35 +130,32 @@ def summarise(
     `stimuli` is None for a questionnaire's question. `conditions` are the study's, in order. To
     allow for the tests of a study's other questions too, use `summarise_all`.
     """
-    own = table.filter(table["question"] == question.id)["stimulus"]
+    own = table["stimulus"].filter(table["question"] == question.id)
     if stimuli is None or 0 < own.null_count() == len(own):
-        return summarise_all(table, StimulusSet(()), [], [question], conditions, seed)[0]
-    return summarise_all(table, stimuli, [question], [], conditions, seed)[0]
+        return summarise_all(table, [], [question], conditions, seed)[0]
+    judgments = Judgments.from_table(table, Cells(stimuli, question))
+    return summarise_all(table, [judgments], [], conditions, seed)[0]
 
 
 def summarise_all(
     table: "pl.DataFrame",
-    stimuli: StimulusSet,
-    questions: Sequence[Question],
+    trials: Sequence[Judgments],
     questionnaire: Sequence[Question] = (),
     conditions: Sequence[str] = (),
     seed: int = 0,
 ) -> list[Summary]:
-    """Summarise a study's questions. All their contrasts together are tested at 5%.
+    """Summarise a study: the table's `Judgments` for each trial question, and its questionnaires.
 
-    The trials' questions share half of that and the questionnaires' the other half, so that a
-    long questionnaire does not cost the main question its power.
+    All the contrasts together are tested at 5%. The trials' questions share half of that and the
+    questionnaires' the other half, so that a long questionnaire costs the main question little.
     """
-    kinds = [
-        [Judgments.from_table(table, Cells(stimuli, each)) for each in questions],
-        [Judgments.from_table(table, questionnaire_cells(each)) for each in questionnaire],
-    ]
-    tested = [sum(map(_is_contrasted, kind)) for kind in kinds]
+    pages = table.filter(table["stimulus"].is_null()) if questionnaire else table
+    asked_once = [Judgments.from_table(pages, questionnaire_cells(q)) for q in questionnaire]
+    tested = [sum(map(_is_contrasted, each)) for each in (trials, asked_once)]
+    shares = [1 / max(count * sum(map(bool, tested)), 1) for count in tested]
     return [
-        _summary(judgments, table, conditions, bool(in_questionnaire), 1 / share, seed)
-        for in_questionnaire, kind in enumerate(kinds)
-        for share in [max(tested[in_questionnaire] * np.count_nonzero(tested).item(), 1)]
-        for judgments in kind
+        *(_summary(each, table, conditions, False, shares[0], seed) for each in trials),
+        *(_summary(each, pages, conditions, True, shares[1], seed) for each in asked_once),
     ]
 
 

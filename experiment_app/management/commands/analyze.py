@@ -1,6 +1,7 @@
 import json
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
@@ -21,19 +22,23 @@ class Command(ChaselabCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
         add_filter_arguments(parser)
+        parser.add_argument("--question", default="", help="default: the first with a model")
+        parser.add_argument("--condition", default="", help="only the people in this condition")
         parser.add_argument("--fit", action="store_true", help="also fit the models' parameters")
         parser.add_argument("--json", action="store_true", help="print every number as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find_study(options["study"])
-        filters = filters_from(options)
+        filters = replace(
+            filters_from(options), question=options["question"], condition=options["condition"]
+        )
         selection = filters.select(study)
         with progress_bar("Solving the mazes") as progress:
             solve_protocol(selection.protocol, progress)
         if options["fit"] and ((stored := latest_fit(selection)) is None or stored["outdated"]):
             with progress_bar("Solving the grid of parameters") as progress:
                 run_here(study, filters, progress)
-        result = analysis(selection, options["fit"])
+        result = analysis(selection, options["fit"], filters.question)
 
         for version in result["versions_left_out"]:
             self.stderr.write(
