@@ -5,8 +5,8 @@ flattened. Each move of the other is then a fixed offset along the row, so that 
 a block of LANES squares at a time. Tables that are read at such offsets have a margin at both ends
 of each row.
 
-Sweeps work in place (Gauss-Seidel), so a row already sees the new values of the rows before it.
-Each returns the largest change that it made.
+Sweeps work in place (Gauss-Seidel), so a row already sees the new values of those before it in
+`order`. Each returns the largest change that it made.
 """
 
 from typing import Any, NamedTuple
@@ -39,8 +39,6 @@ inlined = njit(inline="always")
 class World(NamedTuple):
     """A maze as the kernels read it, in one float type. An axis of 8 follows MOVES."""
 
-    order: Table
-    """(n) The order in which to sweep the planner's squares."""
     targets: Table
     """(n, 8) Where each of the planner's moves leads. An illegal one stays put."""
     costs: Table
@@ -95,6 +93,12 @@ def _dot(a: Any, b: Any) -> Any:
 
 
 @inlined
+def _sum(a: Any, zero: Any) -> Any:
+    """The sum of eight vectors, in the precision of `zero`."""
+    return zero + a[0] + a[1] + a[2] + a[3] + a[4] + a[5] + a[6] + a[7]
+
+
+@inlined
 def _best_move(table: Table, targets: Any, costs: Any, column: int) -> Any:
     """The maximum, over the planner's moves, of the target's entry less the cost."""
     best = load(table, targets[0], column) - costs[0]
@@ -136,7 +140,7 @@ def relax_distances(nearness: Table, targets: Table, costs: Table) -> None:
 
 @kernel
 def sweep_first_order(
-    expected: Table, values: Table, reward: float, shares: Table, world: World
+    expected: Table, values: Table, reward: float, shares: Table, order: Table, world: World
 ) -> float:
     """Update `values`, and `expected`, the discounted value after a random move by the other.
 
@@ -144,7 +148,7 @@ def sweep_first_order(
     rather than once a move. `reward` is per square of distance, and `shares` (1, 8 × length) is γ
     times the chance of each move.
     """
-    order, targets, costs, _, _, distances, width, margin = world
+    targets, costs, _, _, distances, width, margin = world
     change = filled(values, 0)
     for own in order:
         to, cost = _eight(targets, own), _eight(costs, own)
@@ -165,6 +169,7 @@ def sweep_second_order(
     policy: Table,
     best_moves: Table,
     every_move: bool,
+    order: Table,
     world: World,
 ) -> float:
     """Update `values` against an agent whose `policy` (n, 8 × length) depends on the planner.
@@ -172,12 +177,16 @@ def sweep_second_order(
     A sweep over every move notes in `best_moves` (n, blocks), as bits, those that are best for any
     square of a block. Other sweeps try only these, of which there are usually one or two.
     """
-    order, targets, costs, legal, free, distances, width, margin = world
+    targets, costs, legal, free, distances, width, margin = world
     change = filled(values, 0)
     for own in order:
         for block in range(best_moves.shape[1]):
             j = block * LANES
             chances = _by_move(policy, own, j)
+            discount = filled(values, gamma)
+            if values.itemsize > policy.itemsize:
+                # Any rounding in the sum of the chances would compound like a change in γ.
+                discount = discount / _sum(chances, filled(values, 0))
             best, winner = filled(values, -IMPOSSIBLE), filled(values, 0)
             untried = np.int64(legal[own] if every_move else best_moves[own, block])
             while untried:
@@ -185,7 +194,7 @@ def sweep_second_order(
                 bit = untried & -untried
                 untried -= bit
                 onward = _around(values, targets[own, move], margin + j, width)
-                worth = gamma * _dot(chances, onward) - costs[own, move]
+                worth = discount * _dot(chances, onward) - costs[own, move]
                 if every_move:
                     winner = if_greater(worth, best, bit, winner)
                 best = maximum(worth, best)
@@ -218,23 +227,12 @@ def fill_logits(logits: Table, onward: Table, costs: Table, beta: float, offsets
 
 @kernel
 def normalise(policy: Table) -> None:
-    """Turn float32 weights (n, 8 × length) into probabilities that sum to exactly 1.
-
-    Any excess would compound like a change in γ. So each probability is a difference of cumulative
-    ones, which are moved to between 1 and 2, where floats are evenly spaced and subtract exactly.
-    """
+    """Turn weights (n, 8 × length) into probabilities."""
     for own in range(len(policy)):
         for j in range(0, policy.shape[1] // 8, LANES):
-            weights = _by_move(policy, own, j)
-            total = running = filled(policy, 0)
-            for weight in weights:
-                total = total + weight
-            below = filled(policy, 1)
-            for move in range(8):
-                running = running + weights[move]
-                above = running / total + 1
-                store(policy, own, 8 * j + move * LANES, above - below)
-                below = above
+            total = _sum(_by_move(policy, own, j), filled(policy, 0))
+            for at in range(8 * j, 8 * (j + LANES), LANES):
+                store(policy, own, at, load(policy, own, at) / total)
 
 
 @kernel

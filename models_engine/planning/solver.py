@@ -4,8 +4,10 @@ Every table returned is indexed [..., planner's square, other's square]. Goals a
 indices into GOALS.
 """
 
+import itertools
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +23,21 @@ LOGIT_TOLERANCE = 0.001
 """The bound on β times the error of any value. Errors in neighbouring values all but cancel in
 the softmax, so posteriors are far more exact than this."""
 
-_SWEEPS_PER_ROUND = 5
+_SWEEPS_PER_ROUND = 4
+"""One from each corner, so that every round is alike."""
+_PATIENCE = 6
+"""How many rounds may pass without progress, or more if the horizon is longer."""
 _ALIGNMENT = 0.96
 """The squared cosine above which two rounds' changes count as pointing the same way."""
+
+
+class _Stage(NamedTuple):
+    """A float type to sweep in, until no entry changes by more than `limit`."""
+
+    dtype: type
+    limit: float
+    enough: int
+    """How many sweeps plain value iteration could need."""
 
 
 @memoised
@@ -52,23 +66,27 @@ def first_order(
 @memoised
 def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance: float) -> Table:
     layout, reward = layout_of(arena), SIGNS[goal] * alpha
-    dtype, largest = _precision(arena, alpha, gamma, tolerance)
-    world = _world(arena, dtype)
-    legal = arena.moves >= 0
-    shares = layout.by_move(gamma * legal / legal.sum(1, keepdims=True), dtype)
-    expected = aligned(world.distances.shape, dtype)
+    legal, order = arena.moves >= 0, _outwards(arena)
+
+    def refine(start: Table, stage: _Stage) -> tuple[Table, Table]:
+        world = _world(arena, stage.dtype)
+        shares = layout.by_move(gamma * legal / legal.sum(1, keepdims=True), stage.dtype)
+        expected = layout.spread(start, stage.dtype)
+        values = aligned((arena.size, layout.length + 2 * layout.margin), stage.dtype)
+        values[:] = 0
+        _converge(
+            expected,
+            lambda _: kernels.sweep_first_order(expected, values, reward, shares, order, world),
+            gamma,
+            stage,
+        )
+        return layout.gather(values), layout.gather(expected)
+
     # Start as if the distance never changed.
-    expected[:] = (reward * world.distances - 1) * (gamma / (1 - gamma))
-    values = aligned((arena.size, layout.length + 2 * layout.margin), dtype)
-    values[:] = 0
-    _converge(
-        expected,
-        lambda _: kernels.sweep_first_order(expected, values, reward, shares, world),
-        gamma,
-        tolerance,
-        largest,
-    )
-    return np.stack([layout.gather(values), layout.gather(expected)])
+    expected = (reward * distances(arena).astype(np.float32) - 1) * (gamma / (1 - gamma))
+    for stage in _stages(arena, alpha, gamma, tolerance):
+        values, expected = refine(expected, stage)
+    return np.stack([values, expected])
 
 
 @memoised
@@ -77,40 +95,51 @@ def second_order(
 ) -> Table:
     """L2's values for each goal (2, n, n), when it expects an L1 agent with the believed goal."""
     layout = layout_of(arena)
-    tolerance = LOGIT_TOLERANCE / max(beta, 0.25) / strictness
-    dtype, largest = _precision(arena, alpha, gamma, tolerance)
-    world = _world(arena, dtype)
-    _, expected = first_order(arena, belief, alpha, beta, gamma, strictness)
+    first = [first_order(arena, goal, alpha, beta, gamma, strictness) for goal in (0, 1)]
     best_moves = np.zeros((arena.size, layout.length // LANES), np.uint8)
 
-    def solve(goal: int, policy: Table) -> Table:
-        start, _ = first_order(arena, goal, alpha, beta, gamma, strictness)
-        values = layout.spread(start, dtype, layout.margin)
+    def refine(start: Table, stage: _Stage, goal: int, policy: Table) -> Table:
+        world = _world(arena, stage.dtype)
+        values = layout.spread(start, stage.dtype, layout.margin)
+        # A chase goes in laps, which no single order of sweeping follows.
+        orders = itertools.cycle([_outwards(arena)] if goal == belief else _from_each_corner(arena))
+        reward = SIGNS[goal] * alpha
         _converge(
             values,
             lambda every_move: kernels.sweep_second_order(
-                values, SIGNS[goal] * alpha, gamma, policy, best_moves, every_move, world
+                values, reward, gamma, policy, best_moves, every_move, next(orders), world
             ),
             gamma,
-            tolerance,
-            largest,
+            stage,
         )
         return layout.gather(values)
 
     # The policy is by far the largest array, so it is always float32.
     with scratch((arena.size, len(MOVES) * layout.length)) as policy:
-        _fill_policy(policy, arena, expected, beta)
-        return np.stack([solve(0, policy), solve(1, policy)])
+        _fill_policy(policy, arena, first[belief][1], beta)
+        tables = [values for values, _ in first]
+        for stage in _stages(arena, alpha, gamma, LOGIT_TOLERANCE / max(beta, 0.25) / strictness):
+            tables = [refine(start, stage, goal, policy) for goal, start in enumerate(tables)]
+    return np.stack(tables)
 
 
-def _precision(arena: Arena, alpha: float, gamma: float, tolerance: float) -> tuple[type, float]:
-    """The faster float type whose rounding stays within tolerance, and a bound on all values.
+def _stages(arena: Arena, alpha: float, gamma: float, tolerance: float) -> list[_Stage]:
+    """Float32, which is twice as fast, and then float64 if rounding could exceed the tolerance.
 
-    Rounding errors have either sign, so over the 1 / (1 - γ) steps that count they add in squares.
+    A sweep contracts by γ, so its largest change bounds the error that remains. Rounding errors
+    have either sign, so over the 1 / (1 - γ) steps that count they add in squares.
     """
     largest = (alpha * float(distances(arena).max()) + 2) / (1 - gamma)
-    rounding = float(np.finfo(np.float32).eps) * largest / math.sqrt(1 - gamma)
-    return np.float32 if rounding < tolerance else np.float64, largest
+    rate = max(gamma, 0.1)
+
+    def stage(dtype: type, roundings: int = 1) -> _Stage:
+        resolution = roundings * float(np.finfo(dtype).eps) * largest
+        limit = max(tolerance * (1 - rate) / rate, resolution)
+        return _Stage(dtype, limit, max(1, math.ceil(math.log(limit / (4 * largest), rate))))
+
+    if float(np.finfo(np.float32).eps) * largest / math.sqrt(1 - gamma) < tolerance:
+        return [stage(np.float32)]
+    return [stage(np.float32, roundings=2), stage(np.float64)]
 
 
 def _moves(arena: Arena) -> tuple[Table, Table]:
@@ -126,8 +155,8 @@ def _distance_rows(arena: Arena, dtype: type) -> Table:
 
 
 @memoised
-def _sweep_order(arena: Arena) -> Table:
-    """Outwards from the centre, which takes fewest sweeps.
+def _outwards(arena: Arena) -> Table:
+    """The order of the planner's squares that mostly takes fewest sweeps: from the centre.
 
     It goes row by row within each quadrant, so that a square's neighbours are still in the cache.
     """
@@ -136,11 +165,17 @@ def _sweep_order(arena: Arena) -> Table:
     return np.lexsort((abs(right), abs(down), right < 0, down < 0)).astype(np.uintp)
 
 
+def _from_each_corner(arena: Arena) -> list[Table]:
+    """Four orders, row by row or column by column, as in the fast sweeping method."""
+    rows, columns = np.nonzero(arena.free)
+    by_row, by_column = np.lexsort((columns, rows)), np.lexsort((rows, columns))
+    return [each.astype(np.uintp) for each in (by_row, by_column[::-1], by_row[::-1], by_column)]
+
+
 def _world(arena: Arena, dtype: type) -> kernels.World:
     layout = layout_of(arena)
     targets, costs = _moves(arena)
     return kernels.World(
-        order=_sweep_order(arena),
         targets=targets,
         costs=costs.astype(dtype),
         legal=np.packbits(arena.moves >= 0, axis=1, bitorder="little").ravel(),
@@ -161,25 +196,25 @@ def _fill_policy(policy: Table, arena: Arena, expected: Table, beta: float) -> N
     kernels.normalise(np.exp(policy, out=policy))
 
 
-def _converge(
-    table: Table, sweep: Callable[[bool], float], gamma: float, tolerance: float, largest: float
-) -> None:
-    """Sweep until no entry of the table is further than `tolerance` from its fixed point.
+def _converge(table: Table, sweep: Callable[[bool], float], gamma: float, stage: _Stage) -> None:
+    """Sweep until a sweep over every move, `sweep(True)`, stays within the stage's limit.
 
-    A round starts with `sweep(True)`, over every move. That contracts by γ, so its largest change
-    bounds the error. The round's other sweeps may keep to the moves that it found best. When two
-    rounds' changes point the same way, the rest of their geometric series is added at once.
-    Neither shortcut is sure to converge, so the last resort is plain value iteration.
+    A round starts with such a sweep, and its others may keep to the moves that it found best. When
+    two rounds' changes point the same way, the rest of their geometric series is added at once.
+    Neither shortcut is sure to converge, so if they stall, plain value iteration finishes the job.
     """
-    rate = max(gamma, 0.1)
-    limit = max(tolerance * (1 - rate) / rate, float(np.finfo(table.dtype).eps) * largest)
-    enough = max(1, math.ceil(math.log(limit / (4 * largest), rate)))
+    _, limit, enough = stage
     now = table.reshape(-1)
     before, change = now.copy(), np.zeros_like(now)
-    previous = 0.0
+    previous, lowest, stalled = 0.0, math.inf, 0
+    patience = max(_PATIENCE, 1 / (1 - gamma))
     for _ in range(enough):
-        if sweep(True) <= limit:
+        residual = sweep(True)
+        if residual <= limit:
             return
+        lowest, stalled = (residual, 0) if residual < lowest else (lowest, stalled + 1)
+        if stalled > patience:
+            break
         for _ in range(_SWEEPS_PER_ROUND - 1):
             if sweep(False) <= limit:
                 break
@@ -187,7 +222,7 @@ def _converge(
         ratio = overlap / previous if previous else 0.0
         previous = square
         if 0 < ratio < 1 and ratio * overlap > _ALIGNMENT * square:
-            ratio = min(ratio, rate**_SWEEPS_PER_ROUND)
+            ratio = min(ratio, gamma**_SWEEPS_PER_ROUND)
             now += change * (ratio / (1 - ratio))
             before[:] = now
             previous = 0.0
