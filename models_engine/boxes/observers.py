@@ -135,7 +135,7 @@ OBSERVERS = (
         1,
         "head for the target as if the boxes will stay put",
         beta=(0.06, 0.12, 0.25, 0.5, 1.0),
-        seeker_beta=(0.45, 0.9, 1.8),
+        seeker_beta=(0.5, 0.95, 2.0),
         bonus=(10.0, 40.0, 160.0),
         effort=(0.4, 1.25, 4.0),
         lapse=(0.002, 0.02, 0.2),
