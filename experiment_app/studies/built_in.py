@@ -7,19 +7,18 @@ from django.db import transaction
 
 from experiment_app.accounts.teams import log
 from experiment_app.models import Study
-from experiment_app.studies.lifecycle import INSTALLER, create_study, default_protocol, set_status
-from models_engine.planning import builtin_stimuli
+from experiment_app.studies.lifecycle import INSTALLER, create_study, set_status
+from experiment_app.studies.templates import MAZE_STUDIES, template
 
 ORIGINAL = "social-goals"
-BUILT_IN = {ORIGINAL: "Social goals", "first-or-second-order": "First or second order?"}
+BUILT_IN = {name: title for name, (title, _) in MAZE_STUDIES.items()}
 
 
 @transaction.atomic
 def install_built_in_studies() -> None:
     """Give a new installation its studies. The first is open to try, unless the site is public."""
     studies = [
-        create_study(title, default_protocol(builtin_stimuli(name)), None, slug=name)
-        for name, title in BUILT_IN.items()
+        create_study(title, template(name), None, slug=name) for name, title in BUILT_IN.items()
     ]
     if not _is_public():
         set_status(studies[0], Study.Status.OPEN, INSTALLER)

@@ -8,19 +8,25 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.views.teams import team_page
 from experiment_app.models import Role, Study
+from experiment_app.studies.forms.stimuli import UPLOAD_LIMIT
 from experiment_app.studies.forms.studies import NewStudyForm, StatusForm
-from experiment_app.studies.lifecycle import copy_study, create_study, delete_study, set_status
+from experiment_app.studies.lifecycle import copy_study, delete_study, set_status
+from experiment_app.studies.templates import BLANK, TEMPLATES, describe, template
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.errors import InputError
+from models_engine.figures.thumbnails import thumbnail
 
 
 def new(request: SignedInRequest) -> HttpResponse:
     form = NewStudyForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with reporting_to(form):
-            return redirect(create_study(form.cleaned_data["title"], form.protocol(), request.user))
-    return render(request, "studies/new_study.html", {"form": form})
+            return redirect(form.create(request.user))
+    pictures = {name: thumbnail(template(name).stimulus_set.stimuli[0]) for name in TEMPLATES}
+    templates = [(name, *describe(name), name != BLANK and pictures[name]) for name in TEMPLATES]
+    context = {"form": form, "templates": templates, "upload_limit": UPLOAD_LIMIT}
+    return render(request, "studies/new_study.html", context)
 
 
 @needs(Role.EDITOR)
