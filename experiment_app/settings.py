@@ -119,6 +119,7 @@ CONTENT_SECURITY_POLICY = {
         # Plotly styles its toolbar inline and saves figures through data: and blob: images.
         "style-src": ["'self'", "'unsafe-inline'"],
         "img-src": ["'self'", "data:", "blob:"],
+        "media-src": ["'self'", "blob:"],  # a participant's video plays from memory
         "object-src": ["'none'"],
         "base-uri": ["'none'"],
         "form-action": ["'self'"],

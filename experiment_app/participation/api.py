@@ -50,6 +50,14 @@ def token_of(request: Request) -> str:
     return str(request.META.get("HTTP_AUTHORIZATION", "")).removeprefix("Bearer ")
 
 
+def is_from_first_release(request: Request) -> bool:
+    """Whether an arrival comes from a page of release 0.1.0, which cannot read today's script.
+
+    Such a page can stay open, or in a cache, through an upgrade. Only it sends an empty token.
+    """
+    return request.headers.get("Authorization", "").strip() == "Bearer"
+
+
 class RunToken(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Run]:
         token = token_of(request)
@@ -157,6 +165,9 @@ class VisitView(ParticipantView):
         participant = check_arrival(
             get_object_or_404(Study, link=link), Arrival(**self.read(request))
         )
+        if participant and is_from_first_release(request):
+            # To that page this is an outage, so it carries on with its own copy of the script.
+            return Response({"detail": "Please reload this page."}, status=426)
         return Response({"run": participant and describe_run(participant)})
 
 
@@ -169,6 +180,8 @@ class EnrolView(ParticipantView):
         """Record consent and start a run."""
         values = self.read(request)
         consented_to = values.pop("consented_to")
+        if is_from_first_release(request):
+            raise Refused("outdated")  # the page then reloads itself
         study = get_object_or_404(Study, link=link)
         participant = enrol(study, Arrival(**values), consented_to)
         return Response({"run": describe_run(participant)})

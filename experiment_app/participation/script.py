@@ -135,7 +135,6 @@ class _Parts:
         widget = question.model_dump(include=WIDGET_FIELDS) | {
             "id": question.id,
             "text": fill(own_wording.get(question.id, question.text)),
-            "each_agent": question.about == "each_agent",
         }
         if isinstance(question, Choice):
             reverse = not self.group.listed_order and question in self.protocol.questions

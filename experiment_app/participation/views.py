@@ -20,6 +20,7 @@ from experiment_app.participation.runs import exit_to_show
 from experiment_app.participation.script import script, wording
 from experiment_app.participation.withdrawal import withdraw_by_receipt
 from experiment_app.studies.recruiters import RECRUITERS, is_service, link_parameter
+from experiment_app.web.scenes import media_folder
 
 # The final pages that a browser can reach without a run, and the outcome of each. Those with no
 # outcome only lead back to the recruiter. The completion code is never among them.
@@ -81,6 +82,7 @@ def _runner(request: HttpRequest, study: Study, preview: dict[str, Any] | None) 
             for ending, outcome in OUTCOME_OF_PAGE.items()
         },
         "erase_url": reverse("withdraw", args=[study.link]),
+        "media_folder": media_folder(study.link),
         "preview": preview,
     }
     return render(request, "participation/runner.html", {"page": page, "wording": texts})

@@ -219,9 +219,9 @@ class Protocol(Section):
         """Fill in the placeholders. Without a group, the numbers are the largest condition's."""
         if "{" not in text:
             return text
-        counts, minutes = self._durations
+        counts, minutes = self._announced_trials, self._durations[1]
         values = {
-            "trials": counts[group.condition] if group else self.trial_count,
+            "trials": counts[group.condition] if group else max(counts.values()),
             "minutes": minutes[group.condition] if group else self.minutes,
             **self.agent_names(group or self.groups[0], stimulus),
         }
@@ -275,6 +275,16 @@ class Protocol(Section):
                 counts[id] += seen
             minutes[id] = READING_MINUTES + math.ceil(seconds / 60)
         return counts, minutes
+
+    @cached_property
+    def _announced_trials(self) -> dict[str, int]:
+        """By condition. Catch trials are among them, or the count would give them away."""
+        counts = dict(self._durations[0])
+        for id in counts:
+            blocks = [block for block in self.blocks if self.stimuli_in(id, block)]
+            asked = {question.id for block in blocks for question in self.questions_in(id, block)}
+            counts[id] += sum(catch.question in asked for catch in self.catch_trials)
+        return counts
 
     @property
     def trial_count(self) -> int:

@@ -12,7 +12,8 @@ from django.utils.safestring import SafeString
 from experiment_app.models import Participant, Role, Source, Study
 from experiment_app.studies.provenance import has_simulated, simulated_notice
 from experiment_app.web.editing import seen_input
-from models_engine.planning import Stimulus
+from experiment_app.web.scenes import page_scene
+from models_engine.stimuli import AnyStimulus
 
 register = template.Library()
 
@@ -66,9 +67,9 @@ def seen(**values: object) -> SafeString:
 
 
 @register.simple_tag
-def clip_player(stimulus: Stimulus) -> SafeString:
-    """A button that plays the stimulus, with agent a in red. See static/js/maze/player.js."""
-    clip = json.dumps({"rows": stimulus.maze.rows, "red": stimulus.a, "green": stimulus.b})
+def clip_player(stimulus: AnyStimulus, study: Study | None = None) -> SafeString:
+    """A button that plays the stimulus, with agent a in red. A video or image needs its study."""
+    clip = json.dumps(page_scene(stimulus, study.link if study else ""), separators=(",", ":"))
     return format_html(
         '<button type="button" class="clip" data-clip="{}" aria-label="Play {}">'
         "<canvas></canvas></button>",

@@ -1,9 +1,12 @@
 /** The editor's picture: the maze, both whole paths, illegal steps and the keyboard's cursor. */
 
-import { centre, drawAgents, drawMaze } from "../maze/draw.js";
+import { centre } from "../stimuli/grid.js";
+import { drawAgents, drawMaze } from "../stimuli/mazes.js";
+import { surfaceOf } from "../stimuli/surface.js";
 import { ROLES } from "./drawing.js";
 
-/** @import { Layout, Square } from "../maze/draw.js" */
+/** @import { Layout } from "../stimuli/grid.js" */
+/** @import { Square } from "../stimuli/types.js" */
 /** @import { Drawing } from "./types.js" */
 
 const TRACKS = { a: "#b92a1080", b: "#12917480" };
@@ -33,7 +36,8 @@ export function trace(context, layout, squares, colour, width) {
  * @returns {Layout}
  */
 export function drawBoard(canvas, drawing, time, illegal, cursor) {
-  const { context, layout } = drawMaze(canvas, drawing.rows);
+  const surface = surfaceOf(canvas);
+  const [{ context }, layout] = [surface, drawMaze(surface, drawing.rows)];
   const { size } = layout;
   for (const role of ROLES) {
     trace(context, layout, drawing[role], TRACKS[role], 0.1);
@@ -44,7 +48,7 @@ export function drawBoard(canvas, drawing, time, illegal, cursor) {
       context.fill();
     }
   }
-  drawAgents(context, layout, { rows: drawing.rows, red: drawing.a, green: drawing.b }, time);
+  drawAgents(context, layout, [drawing.a, drawing.b], time);
 
   for (const square of illegal) {
     const [row, column] = within(drawing, square);

@@ -1,6 +1,6 @@
 /** Edits to a drawing, and their history. The server judges which steps are legal. */
 
-/** @import { Square } from "../maze/draw.js" */
+/** @import { Square } from "../stimuli/types.js" */
 /** @import { Drawing, Role } from "./types.js" */
 
 /** @type {Role[]} */

@@ -5,7 +5,8 @@ import { drawBoard, within } from "./board.js";
 import { isWall, NAMES, ROLES, resized, same } from "./drawing.js";
 import { HINTS, press } from "./tools.js";
 
-/** @import { Layout, Square } from "../maze/draw.js" */
+/** @import { Layout } from "../stimuli/grid.js" */
+/** @import { Square } from "../stimuli/types.js" */
 /** @import { Edits } from "./drawing.js" */
 /** @import { Tool } from "./tools.js" */
 

@@ -1,6 +1,8 @@
 /** What the agent would do under one goal: its value map and its next move. */
 
-import { centre, drawAgents, drawMaze } from "../maze/draw.js";
+import { centre } from "../stimuli/grid.js";
+import { drawAgents, drawMaze } from "../stimuli/mazes.js";
+import { surfaceOf } from "../stimuli/surface.js";
 import { element, find } from "../web/dom.js";
 import { trace } from "./board.js";
 import { NAMES, ROLES } from "./drawing.js";
@@ -55,7 +57,8 @@ export function showGoal(view, goal) {
  */
 function drawValues(canvas, view, goal) {
   const { drawing, models, model, agent, step, steps } = view;
-  const { context, layout } = drawMaze(canvas, drawing.rows);
+  const surface = surfaceOf(canvas);
+  const [{ context }, layout] = [surface, drawMaze(surface, drawing.rows)];
   const { size, left, top } = layout;
   const [height, width] = [drawing.rows.length, drawing.rows[0].length];
   const shades = atob(models[model].shades);
@@ -79,6 +82,6 @@ function drawValues(canvas, view, goal) {
   context.fillStyle = "#fff";
   context.fill();
   context.stroke();
-  drawAgents(context, layout, { rows: drawing.rows, red: drawing.a, green: drawing.b }, step);
+  drawAgents(context, layout, [drawing.a, drawing.b], step);
   canvas.ariaLabel = `Value map. From [${here.join(", ")}] it leads to [${end.join(", ")}].`;
 }

@@ -9,7 +9,7 @@ import { createSaving } from "./saving.js";
 import { createThinking } from "./thinking.js";
 import { createTransport } from "./transport.js";
 
-/** @import { Square } from "../maze/draw.js" */
+/** @import { Square } from "../stimuli/types.js" */
 /** @import { Draft, Drawing, Reply, Work } from "./types.js" */
 
 const MAX_FAULTS_LISTED = 4;

@@ -2,7 +2,7 @@
 
 import { NAMES, ROLES, same } from "./drawing.js";
 
-/** @import { Square } from "../maze/draw.js" */
+/** @import { Square } from "../stimuli/types.js" */
 /** @import { View } from "./types.js" */
 
 const [APPROACH, AVOID] = [0, 1];

@@ -2,7 +2,7 @@
 
 import { extended, isWall, painted, ROLES, same, squaresTo } from "./drawing.js";
 
-/** @import { Square } from "../maze/draw.js" */
+/** @import { Square } from "../stimuli/types.js" */
 /** @import { Edits } from "./drawing.js" */
 /** @typedef {"walls" | "a" | "b" | "move"} Tool */
 

@@ -1,10 +1,9 @@
 /** Playing and scrubbing. */
 
-import { play } from "../maze/playback.js";
-import { UNMONITORED_CLOCK } from "../maze/player.js";
+import { play, steadyPlayhead, UNMONITORED_CLOCK } from "../stimuli/playback.js";
 import { find } from "../web/dom.js";
 
-const TIMING = { step_ms: 1100, lead_in_ms: 300 };
+const [STEP_MS, LEAD_IN_MS] = [1100, 300];
 
 /** @param {() => void} onChange */
 export function createTransport(onChange) {
@@ -37,7 +36,8 @@ export function createTransport(onChange) {
     const [mine, from] = [{}, time < steps ? time : 0];
     playing = mine;
     const abandoned = () => playing !== mine;
-    await play(steps - from, TIMING, (moved) => show(from + moved), UNMONITORED_CLOCK, abandoned);
+    const stretch = { from, to: steps, lead_in_ms: LEAD_IN_MS };
+    await play(stretch, steadyPlayhead(from, STEP_MS), show, UNMONITORED_CLOCK, abandoned);
     if (!abandoned()) stopAt(steps);
   });
 

@@ -1,5 +1,5 @@
 /**
- * @import { Square } from "../maze/draw.js"
+ * @import { Square } from "../stimuli/types.js"
  * @import { Labels } from "./labels.js"
  *
  * @typedef {"a" | "b"} Role

@@ -1,7 +1,8 @@
 /** From the link to a run: finding one to resume, or asking for consent and enrolling. */
 
+import { upgradedRun } from "./first-release.js";
 import { choose, showWaiting } from "./screens.js";
-import { nextStep } from "./steps.js";
+import { stepsLeft } from "./steps.js";
 import { failedBefore } from "./visits.js";
 
 /** @import { Session } from "./session.js" */
@@ -56,7 +57,8 @@ function join({ page, stage, connection, visit }, action, retrying) {
  * @returns {Promise<Reply>}
  */
 function lookUp(session, retrying = session.visit.run ? "once" : "persist") {
-  const copy = { status: 200, data: { run: session.visit.run } };
+  const { run } = session.visit;
+  const copy = { status: 200, data: { run: run && upgradedRun(run, session.page.wording) } };
   return join(session, "visit", retrying).catch(() => copy);
 }
 
@@ -66,8 +68,8 @@ function lookUp(session, retrying = session.visit.run ? "once" : "persist") {
  * @param {Run} run
  */
 function isUnfinished({ outbox }, run) {
-  const next = nextStep(run.script, (path) => run.stored[path] ?? outbox.find(run.token, path));
-  return !run.ending && next.kind !== "end";
+  const left = stepsLeft(run.script, (path) => run.stored[path] ?? outbox.find(run.token, path));
+  return !run.ending && left.some((step) => !step.isOnlyRead);
 }
 
 /**

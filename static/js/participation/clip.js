@@ -1,17 +1,50 @@
-/** One of a script's clips on a canvas, played with the study's timing. */
-import { createPlayer } from "../maze/player.js";
-import { element } from "../web/dom.js";
+/** A scene as participants see it: with the study's timing and words. */
 
-/** @import { Clock } from "../maze/playback.js" */
-/** @import { Script, ScriptClip } from "./types.js" */
+import { createPlayer } from "../stimuli/player.js";
+import { button, element } from "../web/dom.js";
+
+/** @import { Clock } from "../stimuli/playback.js" */
+/** @import { Scene } from "../stimuli/types.js" */
+/** @import { Script, ScriptScene } from "./types.js" */
 
 /**
  * @param {Script} script
- * @param {ScriptClip} clip
+ * @param {ScriptScene} scene
+ * @param {string} [url] of its video or image
+ * @returns {Scene}
+ */
+export function sceneOf(script, scene, url) {
+  return /** @type {any} */ ({ ...scene, background: script.backgrounds[scene.background], url });
+}
+
+/**
+ * @param {Script} script
+ * @param {Scene} scene
  * @param {Clock} clock
  */
-export function createClip({ wording, mazes, procedure }, clip, clock) {
-  const canvas = element("canvas", { role: "img", "aria-label": wording.labels.animation });
-  const player = createPlayer(canvas, { ...clip, rows: mazes[clip.maze] }, procedure, clock);
-  return { canvas, player };
+export function createClip({ wording: { labels }, procedure }, scene, clock) {
+  const kindsLabel = "description" in scene && (scene.description || labels[scene.kind]);
+  const canvas = element("canvas", { role: "img", "aria-label": kindsLabel || labels.animation });
+  const frame = element("div", { class: "picture" }, canvas);
+  const removeButton = () => frame.querySelector("button")?.remove();
+
+  /** @returns {Promise<void>} */
+  function askToPlay() {
+    /** @type {Promise<void>} */
+    const pressed = new Promise((resolve) => {
+      frame.appendChild(button(labels.play, resolve, { class: "primary" })).focus();
+    });
+    return pressed.then(removeButton);
+  }
+
+  const player = createPlayer(canvas, scene, { timing: procedure, clock, labels, askToPlay });
+  return {
+    ...player,
+    element: frame,
+    /** @type {typeof player.play} */
+    play(stretch) {
+      removeButton();
+      return player.play(stretch);
+    },
+  };
 }

@@ -1,11 +1,13 @@
 /** Asking the server until it answers. */
 
-/** @import { Reply, Send } from "./types.js" */
+/** @import { Send } from "./types.js" */
 
 /**
  * @typedef {object} Connection
  * @property {Send} once
  * @property {Send} persist never rejects
+ * @property {<Result>(attempt: () => Promise<Result>) => Promise<Result>} keepTrying the same
+ *   for any other work that needs the network
  * @property {() => void} retryNow
  */
 
@@ -35,16 +37,20 @@ export function createConnection(send, sleep, report) {
   }
 
   /** @type {Send} */
-  async function persist(...request) {
+  const persist = (...request) => keepTrying(() => once(...request));
+
+  /** @type {Connection["keepTrying"]} */
+  async function keepTrying(attempt) {
     for (let wait = FIRST_WAIT_MS; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
-      /** @type {Reply | null} */
-      const reply = await once(...request).catch(() => null);
-      if (reply) return reply;
-      await new Promise((wake) => {
-        sleepers.add(wake);
-        // The jitter keeps a crowd from returning all at once after an outage.
-        sleep(wait * (0.5 + Math.random())).then(wake);
-      });
+      try {
+        return await attempt();
+      } catch {
+        await new Promise((wake) => {
+          sleepers.add(wake);
+          // The jitter keeps a crowd from returning all at once after an outage.
+          sleep(wait * (0.5 + Math.random())).then(wake);
+        });
+      }
     }
   }
 
@@ -53,5 +59,5 @@ export function createConnection(send, sleep, report) {
     sleepers.clear();
   }
 
-  return { once, persist, retryNow };
+  return { once, persist, keepTrying, retryNow };
 }

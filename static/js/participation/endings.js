@@ -30,11 +30,13 @@ export function receiptCard(stage, page, receipt) {
  * @param {Stage} stage
  * @param {Page} page
  * @param {string} name
- * @param {{exit?: Exit, receipt?: string, actions?: HTMLElement[]}} [extras]
+ * @param {{exit?: Exit, receipt?: string, cause?: string, actions?: HTMLElement[]}} [extras]
  */
-export function showEnding(stage, page, name, { exit = page.exits[name], receipt, actions } = {}) {
+export function showEnding(stage, page, name, extras = {}) {
+  const { exit = page.exits[name], receipt, cause, actions } = extras;
   const { labels } = stage.wording;
   const screen = element("section", { class: "screen" }, stage.text(name));
+  if (cause) screen.append(element("p", {}, cause));
   if (page.recruited && TO_RETURN.includes(name)) {
     screen.append(element("p", {}, labels.return_submission));
   }

@@ -2,7 +2,9 @@
 
 import { embedded } from "../web/dom.js";
 import { createConnection } from "./connection.js";
+import { download } from "./download.js";
 import { showEnding } from "./endings.js";
+import { createPreloader } from "./preloader.js";
 import { previewServer } from "./preview.js";
 import { Session } from "./session.js";
 import { createStage } from "./stage.js";
@@ -11,21 +13,28 @@ import { createStore } from "./store.js";
 /** @import { TrialClock } from "./trial.js" */
 /** @import { Page, Send } from "./types.js" */
 
-const TIMEOUT_MS = 15_000;
 const SMALLEST_SCREEN = 280;
 /** With these, and a JSON body, the reply is final. Anything else is retried. */
 const FINAL_STATUSES = [200, 400, 401, 404, 409];
 
 /** @type {Send} */
 async function send(method, path, token, body) {
-  const response = await fetch(`/api/${path}`, {
-    method,
-    headers: { "Content-Type": "application/json", Authorization: `Bearer ${token}` },
-    body: JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  if (!FINAL_STATUSES.includes(response.status)) throw new Error(`Status ${response.status}`);
-  return { status: response.status, data: await response.json() };
+  const headers = new Headers({ "Content-Type": "application/json" });
+  if (token) headers.set("Authorization", `Bearer ${token}`);
+  const reply = await download(`/api/${path}`, { method, headers, body: JSON.stringify(body) });
+  if (!FINAL_STATUSES.includes(reply.status)) throw new Error(`Status ${reply.status}`);
+  return { status: reply.status, data: JSON.parse(await reply.body.text()) };
+}
+
+/**
+ * A proxy's or a hotel's page in place of the file is a failure too, and so is tried again.
+ * @param {string} file
+ * @param {(share: number) => void} onProgress
+ */
+async function loadMedia(file, onProgress) {
+  const { status, body } = await download(page.media_folder + file, {}, onProgress);
+  if (status !== 200 || !/^(video|image)\//.test(body.type)) throw new Error(`Status ${status}`);
+  return body;
 }
 
 /** @returns {TrialClock} */
@@ -70,13 +79,15 @@ addEventListener("online", connection.retryNow);
 
 // In the device's own pixels, because zooming in shrinks a screen's size in CSS pixels.
 const screenSize = Math.min(screen.width, screen.height) * devicePixelRatio;
-if (screenSize < SMALLEST_SCREEN || !AbortSignal.timeout) {
+const isOutdated = !AbortSignal.timeout; // browsers have had it since 2022
+if (screenSize < SMALLEST_SCREEN || isOutdated) {
   showEnding(stage, page, "incompatible");
 } else {
   const session = new Session({
     page,
     stage,
     connection,
+    preloader: createPreloader(loadMedia, connection.keepTrying),
     newToken,
     clock: watchClock(),
     reload: () => location.reload(),

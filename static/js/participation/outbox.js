@@ -9,7 +9,7 @@
  * @typedef {object} Outbox
  * @property {(token: string, path: string, body: unknown) => void} add the first for a path stands
  * @property {(token: string, path: string, body: unknown) => void} note keep something with a
- *   run's answers, in place of an earlier note; it is never sent
+ *   run's answers, in place of an earlier note; it is never sent, and undefined removes it
  * @property {(token: string, path: string) => any} find the body given in any tab, sent or not
  * @property {(token: string) => void} depart say, after its answers, that a run's place is free
  * @property {(token: string) => void} withdraw drop a run's answers, and have the run erased
@@ -98,8 +98,10 @@ export function createOutbox(store, persist, onErased) {
     add,
     flush,
     forget,
-    note: (token, path, body) =>
-      store.set(keyOf({ token, path }), { token, path, body, order: 0, sent: true }),
+    note(token, path, body) {
+      const noted = body === undefined ? undefined : { token, path, body, order: 0, sent: true };
+      store.set(keyOf({ token, path }), noted);
+    },
     find: (token, path) => store.get(keyOf({ token, path }))?.body,
     depart: (token) => add(token, DEPARTURE, {}),
     withdraw(token) {

@@ -1,9 +1,10 @@
 /** Finding out before the trials, not after them, that a device is too slow for the study. */
 
 import { element } from "../web/dom.js";
-import { createClip } from "./clip.js";
+import { createClip, sceneOf } from "./clip.js";
 
-/** @import { Clock, Play } from "../maze/playback.js" */
+/** @import { Clock, Play } from "../stimuli/playback.js" */
+/** @import { Point, TrackScene } from "../stimuli/types.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { ChoppyRule, Script } from "./types.js" */
 
@@ -11,7 +12,20 @@ const MAX_PLAYS = 12;
 /** One or two freezes can be bad luck, however strict the study's rule is. */
 const MIN_CHOPPY_TO_FAIL = 3;
 
-/** This device cannot show the study. */
+/** @type {TrackScene} A disc that goes once round a circle, and so gives no stimulus away. */
+const CIRCLE = {
+  kind: "tracks",
+  background: [3, 3],
+  fps: 30,
+  paths: [
+    Array.from({ length: 46 }, (_, frame) => {
+      const angle = (2 * Math.PI * frame) / 45;
+      return /** @type {Point} */ ([1.5 + Math.sin(angle), 1.5 - Math.cos(angle)]);
+    }),
+  ],
+};
+
+/** This device is too slow for the study. */
 export class Incompatible extends Error {}
 
 /**
@@ -28,22 +42,28 @@ export function isSmoothEnough(plays, { gap_ms, max_percent }) {
 }
 
 /**
- * Play the example until the device has passed or failed. Most have passed already.
+ * Play an animation until the device has passed or failed. Most have passed already.
  * @param {Stage} stage
  * @param {Script} script
  * @param {Clock} clock
- * @param {Play[]} earlier how the example and the practice trial played
+ * @param {Play[]} earlier how the example and the practice trials played
  * @throws {Incompatible}
  */
 export async function checkPlayback(stage, script, clock, earlier) {
   const rule = script.choppy;
   if (!rule || isSmoothEnough(earlier, rule)) return;
-  const { labels } = stage.wording;
-  const { canvas, player } = createClip(script, script.example, clock);
-  const heading = element("h1", {}, labels.playback_check);
-  stage.show(element("section", { class: "trial" }, canvas, element("div", {}, heading)));
+  if (script.trials.every(({ scene }) => scene.kind === "image")) return;
+  const { example } = script;
+  const scene = example && !example.sha256 ? sceneOf(script, example) : CIRCLE;
+  const clip = createClip(script, scene, clock);
+  const heading = element("h1", {}, stage.wording.labels.playback_check);
+  stage.show(element("section", { class: "trial" }, clip.element, element("div", {}, heading)));
 
   const plays = [...earlier];
-  while (isSmoothEnough(plays, rule) === undefined) plays.push(await player.play());
+  while (isSmoothEnough(plays, rule) === undefined) {
+    const play = await clip.play();
+    if (!play) return; // the person has withdrawn
+    plays.push(play);
+  }
   if (!isSmoothEnough(plays, rule)) throw new Incompatible();
 }

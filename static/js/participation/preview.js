@@ -1,6 +1,6 @@
 /** A stand-in for the server, so that a researcher's preview stores nothing. */
 
-import { nextStep } from "./steps.js";
+import { stepsLeft } from "./steps.js";
 
 /** @import { Run, Script, Send } from "./types.js" */
 
@@ -13,7 +13,7 @@ export function previewServer(script) {
   const run = { token: "preview", receipt: "PREVIEW", script, stored: {}, ending: null };
   return async (method, path, _token, body) => {
     if (method === "PUT") run.stored[path.replace("run/", "")] = body;
-    if (nextStep(script, (asked) => run.stored[asked]).kind === "end") {
+    if (stepsLeft(script, (asked) => run.stored[asked]).every((step) => step.isOnlyRead)) {
       const page = run.stored["trials/1"] ? "debrief" : "failed_check";
       run.ending = { page, code: "PREVIEW", url: "" };
     }

@@ -3,7 +3,8 @@
 import { button, element } from "../web/dom.js";
 import { createClip } from "./clip.js";
 
-/** @import { Clock, Play } from "../maze/playback.js" */
+/** @import { Clock, Play } from "../stimuli/playback.js" */
+/** @import { Scene } from "../stimuli/types.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Script } from "./types.js" */
 
@@ -25,25 +26,21 @@ export function choose(stage, page, choices = ["continue"]) {
 }
 
 /**
- * The cover story with its animated example, and the comprehension questions beside it.
+ * The cover story, with the study's example and comprehension questions if it has them.
  * @param {Stage} stage
  * @param {Script} script
+ * @param {Scene | null} example
  * @param {Clock} clock
  * @param {boolean} isRetry
  * @param {(play: Play) => void} onPlayed told how each full play of the example went
  * @returns {Promise<number[]>} the option chosen for each question
+ * @throws {import("../stimuli/media.js").Unplayable}
  */
-export function instruct(stage, script, clock, isRetry, onPlayed) {
+export async function instruct(stage, script, example, clock, isRetry, onPlayed) {
   const { labels } = stage.wording;
-  const { canvas, player } = createClip(script, script.example, clock);
-  async function playExample() {
-    const played = await player.play();
-    if (played.shown_ms >= player.duration) onPlayed(played);
-  }
-  const replay = button(labels.replay, playExample, { type: "button" });
-  const caption = element("figcaption", { class: "hint" }, labels.example);
-
-  const questions = script.questions.map((question, n) =>
+  const clip = example && createClip(script, example, clock);
+  const figure = clip && (await exampleFigure(clip, labels, onPlayed));
+  const questions = script.comprehension.map((question, n) =>
     element(
       "fieldset",
       { class: "question" },
@@ -67,28 +64,48 @@ export function instruct(stage, script, clock, isRetry, onPlayed) {
   );
   const warning =
     isRetry && element("p", { class: "message warning", role: "alert" }, labels.check_retry);
-  const example = element("figure", {}, canvas, caption, element("p", {}, replay));
   stage.show(
     element(
       "section",
-      { class: "screen wide" },
+      { class: figure || questions.length ? "screen wide" : "screen" },
       element("div", {}, warning, stage.text("story")),
-      example,
+      figure,
       form,
       stage.receipt?.() ?? null,
     ),
   );
-  // On a phone the example starts below the fold, so it plays whenever it comes into view.
-  new IntersectionObserver(([seen]) => seen.isIntersecting && playExample(), {
-    threshold: 0.6,
-  }).observe(canvas);
 
   return new Promise((resolve) => {
     form.addEventListener("submit", (event) => {
       event.preventDefault();
+      clip?.close();
       resolve([...new FormData(form).values()].map(Number));
     });
   });
+}
+
+/**
+ * @param {ReturnType<typeof createClip>} clip
+ * @param {Record<string, string>} labels
+ * @param {(play: Play) => void} onPlayed
+ */
+async function exampleFigure(clip, labels, onPlayed) {
+  const { length } = await clip.opened;
+  await clip.show(0);
+  const caption = element("figcaption", { class: "hint" }, labels.example);
+  const figure = element("figure", {}, clip.element, caption);
+  if (!length) return figure;
+
+  async function play() {
+    const played = await clip.play().catch(() => undefined); // a trial would end the visit
+    if (played) onPlayed(played);
+  }
+  figure.append(element("p", {}, button(labels.replay, play, { type: "button" })));
+  // On a phone the example starts below the fold, so it plays whenever it comes into view.
+  new IntersectionObserver(([seen]) => seen.isIntersecting && play(), {
+    threshold: 0.6,
+  }).observe(clip.element);
+  return figure;
 }
 
 /**
@@ -96,15 +113,19 @@ export function instruct(stage, script, clock, isRetry, onPlayed) {
  * @param {Stage} stage
  * @param {string} label
  * @param {() => void} retry
+ * @returns {(share: number) => void} shows how much has arrived
  */
 export function showWaiting(stage, label, retry) {
   const { labels } = stage.wording;
+  const bar = element("progress", { hidden: true, "aria-label": labels[label] });
   stage.show(
     element(
       "section",
       { class: "screen waiting" },
       element("h1", {}, labels[label]),
+      bar,
       element("p", { class: "row" }, button(labels.retry, retry)),
     ),
   );
+  return (value) => Object.assign(bar, { value, hidden: false });
 }

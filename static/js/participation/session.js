@@ -1,5 +1,6 @@
 /** A visit from arrival to the final page: the task, finishing and withdrawing. */
 
+import { Unplayable } from "../stimuli/media.js";
 import { button } from "../web/dom.js";
 import { arrive } from "./arrival.js";
 import { receiptCard, showEnding } from "./endings.js";
@@ -7,10 +8,11 @@ import { dropPage, keepPage } from "./offline.js";
 import { createOutbox } from "./outbox.js";
 import { Incompatible } from "./playback-check.js";
 import { showWaiting } from "./screens.js";
-import { runTask } from "./task.js";
+import { Task } from "./task.js";
 import { forgetRun, forgetWithdrawn, visitKey } from "./visits.js";
 
 /** @import { Connection } from "./connection.js" */
+/** @import { Preloader } from "./preloader.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Store } from "./store.js" */
 /** @import { TrialClock } from "./trial.js" */
@@ -23,6 +25,7 @@ import { forgetRun, forgetWithdrawn, visitKey } from "./visits.js";
  * @property {Stage} stage
  * @property {Store} store
  * @property {Connection} connection
+ * @property {Preloader} preloader
  * @property {TrialClock} clock
  * @property {() => string} newToken
  * @property {() => void} reload
@@ -37,11 +40,12 @@ export class Session {
   #askedToWithdraw = false;
 
   /** @param {Dependencies} surroundings */
-  constructor({ page, stage, store, connection, clock, newToken, reload }) {
+  constructor({ page, stage, store, connection, preloader, clock, newToken, reload }) {
     this.page = page;
     this.stage = stage;
     this.store = store;
     this.connection = connection;
+    this.preloader = preloader;
     this.clock = clock;
     this.newToken = newToken;
     this.reload = reload;
@@ -72,8 +76,9 @@ export class Session {
     try {
       await this.#carryOut(run);
     } catch (error) {
-      if (!(error instanceof Incompatible)) throw error;
-      this.#leaveDevice(run);
+      if (error instanceof Unplayable) this.#leaveDevice(run, run.script.wording.labels.unplayable);
+      else if (error instanceof Incompatible) this.#leaveDevice(run);
+      else throw error;
     }
   }
 
@@ -84,7 +89,7 @@ export class Session {
   async #carryOut(run) {
     const { stage, outbox, connection } = this;
     while (!run.ending) {
-      await runTask(stage, run, () => this.#stored(), outbox, this.clock);
+      await new Task(this, run).run();
       stage.progress("");
       showWaiting(stage, "saving", connection.retryNow);
       await outbox.flush();
@@ -104,12 +109,13 @@ export class Session {
   /**
    * The place reopens. The run stays, so that it can go on with another device.
    * @param {Run} run
+   * @param {string} [cause]
    */
-  #leaveDevice(run) {
+  #leaveDevice(run, cause) {
     if (this.#leaving) return;
     this.outbox.depart(run.token);
     if (this.page.shared_computer) this.startAfresh();
-    this.#end("incompatible", { receipt: run.receipt });
+    this.#end("incompatible", { receipt: run.receipt, cause });
   }
 
   /** @returns {Visit | undefined} the one that any tab last remembered for this link */
@@ -129,8 +135,8 @@ export class Session {
     this.remember({ token: run.token, run, arrivalHash });
   }
 
-  /** Another tab may have a newer copy of the run. */
-  #stored() {
+  /** What the server held when any tab last asked it, by path. */
+  stored() {
     const latest = this.sharedVisit();
     return (latest?.token === this.visit.token ? latest : this.visit).run?.stored ?? {};
   }
@@ -190,6 +196,7 @@ export class Session {
     const next = button(stage.wording.labels.next_participant, this.reload);
     const offersNext = page.shared_computer && !["full", "closed"].includes(ending);
     this.#leaving = true;
+    this.preloader.expect([]);
     showEnding(stage, page, ending, { ...extras, actions: offersNext ? [next] : [] });
   }
 }

@@ -1,11 +1,16 @@
 /** The frame around every screen: progress, the state of the connection, and withdrawing. */
 
-import { element, find, parseHtml } from "../web/dom.js";
+import { element, find } from "../web/dom.js";
+import { pageText } from "./questionnaire.js";
 
 /** @import { TrialClock } from "./trial.js" */
 /** @import { Wording } from "./types.js" */
 
-/** @typedef {ReturnType<typeof createStage>} Stage */
+/**
+ * @typedef {ReturnType<typeof createStage>} Stage
+ * @typedef {Pick<Stage, "show" | "refocus" | "isCovered" | "keyboard">} Frame the part of a stage
+ *   that trials and questionnaires need
+ */
 
 /** @param {Wording} wording */
 export function createStage(wording) {
@@ -17,12 +22,21 @@ export function createStage(wording) {
   function display(screen) {
     screen.tabIndex = -1;
     main.replaceChildren(screen);
+    refocus(screen);
+  }
+
+  /** @param {HTMLElement} screen */
+  function refocus(screen) {
     main.scrollTop = 0;
     screen.focus({ preventScroll: true });
   }
 
   const stage = {
     wording,
+    refocus,
+
+    /** Where a trial listens for keys. */
+    keyboard: /** @type {HTMLElement} */ (document.documentElement),
 
     /** @type {(() => HTMLElement) | undefined} Makes the card with the receipt, after consent. */
     receipt: undefined,
@@ -48,15 +62,8 @@ export function createStage(wording) {
       document.title = own.labels.page_title;
     },
 
-    /**
-     * A page's text, from the HTML that the server made of its Markdown.
-     * @param {string} name
-     */
-    text(name) {
-      const parsed = parseHtml(stage.wording.pages[name]);
-      for (const link of parsed.links) link.target = "_blank";
-      return element("div", {}, ...parsed.body.childNodes);
-    },
+    /** @param {string} name */
+    text: (name) => pageText(stage.wording.pages[name]),
 
     /** @param {HTMLElement} screen */
     show(screen) {

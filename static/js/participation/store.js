@@ -32,6 +32,14 @@ export function createStore(storage, history) {
     }
   }
 
+  function saveFallback() {
+    try {
+      history.replaceState(fallback, "");
+    } catch {
+      // The history has its limits too. The values then last as long as the page.
+    }
+  }
+
   return {
     get: (key) => fallback[key] ?? attempt((local) => JSON.parse(local.getItem(key) ?? "")),
     set(key, value) {
@@ -43,11 +51,11 @@ export function createStore(storage, history) {
       if (kept && !(key in fallback)) return;
       if (kept || value === undefined) delete fallback[key];
       else fallback[key] = value;
-      history.replaceState(fallback, "");
+      saveFallback();
     },
     setInTab(key, value) {
       fallback[key] = value;
-      history.replaceState(fallback, "");
+      saveFallback();
     },
     keys: () => [...new Set([...Object.keys(fallback), ...(attempt(Object.keys) ?? [])])],
   };

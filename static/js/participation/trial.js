@@ -1,171 +1,147 @@
-/** One trial: watch the clip, then answer for each agent. */
+/** One trial: watch the clip up to each pause, and to its end, and answer what is asked there. */
 
-import { COLOURS } from "../maze/draw.js";
 import { element } from "../web/dom.js";
 import { createClip } from "./clip.js";
+import { NO_NOTES } from "./drafts.js";
+import { createTrialForm } from "./trial-form.js";
 
-/** @import { Clock, Play } from "../maze/playback.js" */
-/** @import { Stage } from "./stage.js" */
-/** @import { Script, ScriptClip } from "./types.js" */
+/** @import { Answer } from "../questions/types.js" */
+/** @import { Clock, Play } from "../stimuli/playback.js" */
+/** @import { Scene } from "../stimuli/types.js" */
+/** @import { Notes } from "./drafts.js" */
+/** @import { Frame } from "./stage.js" */
+/** @import { Ask, Script } from "./types.js" */
 
 /**
  * @typedef {Clock & {now: () => number, hiddenMs: () => number}} TrialClock
- * @typedef {Play & {red: string, green: string, rt_ms: number, replays: number, hidden_ms: number}} Answers
+ * @typedef {Play & {answers: Answer[], rt_ms: number, replays: number, hidden_ms: number}} Outcome
  *
- * @typedef {object} Viewing What has been seen of one trial's clip.
- * @property {number} cutShort plays that ended because the page was closed or reloaded
+ * @typedef {object} Stop What has happened at a pause, or at the end.
+ * @property {Play} play the first full play of the stretch that leads to it
+ * @property {number} reachedAt in ms since 1970, because a reload restarts the page's clock
+ * @property {string[]} [drafts]
+ * @property {Answer[]} [answers] once these are here, they stand
+ * @property {number} [rt_ms]
+ *
+ * @typedef {object} Viewing What has been seen and answered of one trial. It is kept across
+ *   reloads and shared between tabs, so that neither gives an extra play or a second answer.
+ * @property {Stop[]} stops those that have been reached
  * @property {number} replays
- * @property {Play} [first] the first full play, once there has been one
- * @property {number} [firstEndedAt] in ms since 1970, because a reload restarts the page's clock
- *
- * @typedef {object} Notes Keeps a Viewing across reloads, so that they give no extra plays.
- * @property {() => Viewing | undefined} read
- * @property {(viewing: Viewing) => void} write
+ * @property {number} cutShort plays that ended because the page was closed or reloaded
  */
 
-/** The largest time that the server stores. */
-const MAX_MS = 2 ** 31 - 1;
+/** The largest measure that the server stores. */
+const MAX_MEASURE = 2 ** 31 - 1;
 
 /**
- * @param {Stage} stage
+ * If something else takes the trial off the screen, as a withdrawal does, it never ends.
+ * @param {Frame} stage
  * @param {Script} script
- * @param {ScriptClip} clip
+ * @param {{scene: Scene, asks: Ask[]}} trial
  * @param {TrialClock} clock
- * @param {{question?: string, notes?: Notes}} [options]
- * @returns {Promise<Answers>} the response time counts from the end of the first full play
+ * @param {{instruction?: string, notes?: Notes<Viewing>}} [options]
+ * @returns {Promise<Outcome>}
+ * @throws {import("../stimuli/media.js").Unplayable}
  */
-export async function runTrial(stage, script, clip, clock, { question, notes } = {}) {
-  const { labels } = stage.wording;
-  const { canvas, player } = createClip(script, clip, clock);
-  const prompt = element("h1", { "aria-live": "polite" }, labels.watch);
-  const rows = COLOURS.map((colour) => answerRow(colour, script.options, labels));
-  const replay = element("button", { type: "button", disabled: true }, labels.replay);
-  replay.hidden = script.procedure.max_replays === 0;
-  const next = element("button", { class: "primary", disabled: true }, labels.next);
-  const form = element(
-    "form",
-    { autocomplete: "off" },
-    prompt,
-    ...rows,
-    element("div", { class: "row" }, replay, next),
-  );
-  const screen = element("section", { class: "trial" }, canvas, form);
-  stage.show(screen);
-
-  const hiddenBefore = clock.hiddenMs();
+export async function runTrial(stage, script, { scene, asks }, clock, options = {}) {
+  const { instruction, notes = NO_NOTES } = options;
+  const clip = createClip(script, scene, clock);
+  const form = createTrialForm(stage, script, instruction);
+  const screen = element("section", { class: "trial" }, clip.element, form.element);
+  const maxReplays = scene.kind === "image" ? 0 : script.procedure.max_replays;
   const now = () => performance.timeOrigin + clock.now();
-  const earlier = notes?.read();
+  const hiddenBefore = clock.hiddenMs();
+  let wasPlaying = Boolean(notes.read());
   /** @type {Viewing} */
-  const viewing = { replays: 0, ...earlier, cutShort: earlier ? earlier.cutShort + 1 : 0 };
-  if (viewing.first) {
-    player.show(player.steps);
-  } else {
-    notes?.write(viewing);
-    const played = await player.play();
-    viewing.first = { ...played, interruptions: played.interruptions + viewing.cutShort };
-  }
-  viewing.firstEndedAt ??= now();
-  // A withdrawal takes the trial off the screen, and must leave nothing behind.
-  if (screen.isConnected) notes?.write(viewing);
-  prompt.textContent = question ?? labels.question;
-  for (const row of rows) row.disabled = false;
+  let viewing = notes.read() ?? { stops: [], replays: 0, cutShort: 0 };
 
-  /** Another tab may have used some of the replays. */
-  function mayReplay() {
-    viewing.replays = Math.max(viewing.replays, notes?.read()?.replays ?? 0);
-    return viewing.replays < script.procedure.max_replays;
+  /** @param {(viewing: Viewing) => unknown} change made to the latest that any tab has noted */
+  function note(change) {
+    viewing = notes.read() ?? viewing;
+    change(viewing);
+    if (screen.isConnected) notes.write(viewing);
   }
-  replay.disabled = !mayReplay();
-  replay.addEventListener("click", () => {
-    if (mayReplay()) {
-      viewing.replays++;
-      notes?.write(viewing);
-      player.play();
-    }
-    replay.disabled = !mayReplay();
-    if (replay.disabled) screen.focus({ preventScroll: true });
-    canvas.scrollIntoView({ block: "nearest" }); // with large text, the screen scrolls
-  });
-  form.addEventListener("change", () => {
-    // A class, because Firefox before 121 has no :has(:checked).
-    for (const input of form.querySelectorAll("input")) {
-      input.parentElement?.classList.toggle("chosen", input.checked);
-    }
-    next.disabled = !form.checkValidity();
-  });
-  const keys = listenForKeys(stage, rows, replay, next);
-  await new Promise((submitted) => {
-    form.addEventListener("submit", (event) => submitted(event.preventDefault()));
-  });
-  keys.abort();
 
-  const chosen = new FormData(form);
+  /** @param {number} to */
+  function replay(to) {
+    note((latest) => {
+      if (latest.replays >= maxReplays) return;
+      latest.replays++;
+      clip.play({ to }).catch(() => {}); // it has been seen once, so it can still be answered
+    });
+    form.replay.disabled = viewing.replays >= maxReplays;
+    if (form.replay.disabled) screen.focus({ preventScroll: true });
+    clip.element.scrollIntoView({ block: "nearest" }); // with large text, the screen scrolls
+  }
+
+  /**
+   * @param {number} n the stop's number
+   * @param {number} from
+   * @param {number} to
+   */
+  async function watch(n, from, to) {
+    note((latest) => Object.assign(latest, { cutShort: latest.cutShort + Number(wasPlaying) }));
+    const play = (await clip.play({ from, to })) ?? (await never());
+    note(({ stops }) => stops[n] ?? stops.push({ play, reachedAt: now() }));
+  }
+
+  /**
+   * @param {number} n
+   * @param {number} at
+   */
+  async function answer(n, at) {
+    form.replay.disabled = viewing.replays >= maxReplays;
+    form.replay.onclick = () => replay(at);
+    const answers = await form.ask(viewing.stops[n].drafts, (drafts) =>
+      note(({ stops }) => Object.assign(stops[n], { drafts })),
+    );
+    const rt_ms = now() - viewing.stops[n].reachedAt;
+    note(({ stops }) => stops[n].answers ?? Object.assign(stops[n], { answers, rt_ms }));
+  }
+
+  form.replay.hidden = maxReplays === 0;
+  stage.show(screen);
+  // The clip plays to its end even if nothing is asked there: the rules count on its whole length.
+  const times = [...new Set([...asks.map(timeOf), Infinity])];
+  for (const [n, at] of times.entries()) {
+    if (viewing.stops[n]?.answers) continue;
+    const own = asks.filter((ask) => timeOf(ask) === at);
+    form.lock(own);
+    if (n) stage.refocus(screen);
+    const drawn = viewing.stops[n] ? clip.show(at) : watch(n, times[n - 1] ?? 0, at);
+    wasPlaying = false;
+    await drawn;
+    if (own.length) await answer(n, at);
+  }
+  clip.close();
+  return outcomeOf(viewing, clock.hiddenMs() - hiddenBefore);
+}
+
+/** @param {Ask} ask */
+const timeOf = (ask) => ask.at ?? Infinity;
+
+/** @returns {Promise<never>} */
+const never = () => new Promise(() => {});
+
+/**
+ * The response time adds up the stops', each counted from the end of the first play up to it.
+ * @param {Viewing} viewing
+ * @param {number} hiddenMs
+ * @returns {Outcome}
+ */
+function outcomeOf({ stops, replays, cutShort }, hiddenMs) {
+  /** @param {number} value */
+  const measure = (value) => Math.min(Math.max(Math.round(value), 0), MAX_MEASURE);
+  /** @param {(stop: Stop) => number} part */
+  const total = (part) => measure(stops.reduce((sum, stop) => sum + part(stop), 0));
   return {
-    ...viewing.first,
-    red: String(chosen.get("red")),
-    green: String(chosen.get("green")),
-    rt_ms: Math.min(Math.max(Math.round(now() - viewing.firstEndedAt), 0), MAX_MS),
-    replays: viewing.replays,
-    hidden_ms: Math.round(clock.hiddenMs() - hiddenBefore),
+    answers: stops.flatMap((stop) => stop.answers ?? []),
+    rt_ms: total((stop) => stop.rt_ms ?? 0),
+    replays,
+    shown_ms: total(({ play }) => play.shown_ms),
+    frames: total(({ play }) => play.frames),
+    longest_gap_ms: measure(Math.max(...stops.map(({ play }) => play.longest_gap_ms))),
+    hidden_ms: measure(hiddenMs),
+    interruptions: total(({ play }) => play.interruptions) + cutShort,
   };
-}
-
-/**
- * @param {string} colour
- * @param {string[]} options
- * @param {Record<string, string>} labels
- */
-function answerRow(colour, options, labels) {
-  const choices = options.map((value, n) =>
-    element(
-      "label",
-      {},
-      element("input", { type: "radio", name: colour, value, required: true }),
-      element("span", {}, labels[value]),
-      element("kbd", { "aria-hidden": "true" }, String(n + 1)),
-    ),
-  );
-  return element(
-    "fieldset",
-    { disabled: true },
-    element("legend", { class: `agent ${colour}` }, labels[colour]),
-    element("div", { class: "options" }, ...choices),
-  );
-}
-
-/**
- * 1, 2 and 3 answer for each agent in turn, R replays, and Enter goes on. Digits are known by
- * their place on the keyboard, because some layouts type them only with Shift.
- * @param {Stage} stage
- * @param {HTMLFieldSetElement[]} rows
- * @param {HTMLButtonElement} replay
- * @param {HTMLButtonElement} next
- * @returns {AbortController}
- */
-function listenForKeys(stage, rows, replay, next) {
-  const listening = new AbortController();
-  let turn = 0;
-  /** @param {KeyboardEvent} event */
-  function onKey(event) {
-    const modified = event.ctrlKey || event.metaKey || event.altKey;
-    if (modified || stage.isCovered() || !next.isConnected) return;
-    const digit = event.code.match(/^(?:Digit|Numpad)([1-3])$/);
-    // With NumLock off, the numpad's 2 is also an arrow key, which would move on to the next option.
-    if (digit) event.preventDefault();
-    if (event.repeat) return;
-    if (digit) {
-      const row = rows.find((one) => !one.querySelector(":checked")) ?? rows[turn];
-      turn = (rows.indexOf(row) + 1) % rows.length;
-      const input = row.querySelectorAll("input")[Number(digit[1]) - 1];
-      input.focus();
-      input.click();
-    } else if (event.code === "KeyR") {
-      replay.click();
-    } else if (event.key === "Enter" && !(event.target instanceof HTMLButtonElement)) {
-      event.preventDefault();
-      next.click();
-    }
-  }
-  document.addEventListener("keydown", onKey, { signal: listening.signal });
-  return listening;
 }

@@ -1,9 +1,9 @@
 /** A dialog that plays one stimulus above its rows from the table of cells. */
 
-import { createPlayer } from "../maze/player.js";
+import { createPlayer } from "../stimuli/player.js";
 import { element, embedded, find } from "../web/dom.js";
 
-/** @import { Square } from "../maze/draw.js" */
+/** @import { Square } from "../stimuli/types.js" */
 /**
  * @typedef {{id: string, maze: string, factors: object, a: Square[], b: Square[]}} Stimulus
  */
@@ -26,8 +26,8 @@ export function playStimulus(id) {
     numbersOf(index),
   );
   dialog.showModal();
-  const player = createPlayer(canvas, { rows: mazes[maze], red: a, green: b });
-  replay.addEventListener("click", player.play);
+  const player = createPlayer(canvas, { kind: "mazes", background: mazes[maze], paths: [a, b] });
+  replay.addEventListener("click", () => player.play());
   player.play();
 }
 

@@ -1,7 +1,7 @@
 /** Behaviour that any researcher's page can ask for with a data attribute. */
 
 import { followJob } from "../jobs/progress.js";
-import { createPlayer } from "../maze/player.js";
+import { attachPlayer } from "../stimuli/buttons.js";
 import { find } from "./dom.js";
 import { keepFresh } from "./refresh.js";
 
@@ -13,13 +13,7 @@ const all = (selector) => document.querySelectorAll(selector);
 
 all("[data-refresh]").forEach(keepFresh);
 all("[data-job]").forEach(followJob);
-
-for (const button of all("[data-clip]")) {
-  const canvas = find("canvas", HTMLCanvasElement, button);
-  const player = createPlayer(canvas, JSON.parse(button.dataset.clip ?? ""));
-  player.show(player.steps);
-  button.addEventListener("click", player.play);
-}
+all("[data-clip]").forEach(attachPlayer);
 
 for (const button of all("[data-copy]")) {
   button.addEventListener("click", async () => {

@@ -141,7 +141,7 @@ def test_the_keyboard_is_enough(page, owner):
         if position == 2:
             keys("Halfway", "Tab", "Enter")
     assert completion_code(page)
-    assert set(Participant.objects.get().trials.values_list("a", "b", "replays")) == {(1, 2, 1)}
+    assert set(Participant.objects.get().trials.values_list("numbers", "replays")) == {("1,2", 1)}
 
 
 def test_failing_the_check_twice_leads_out_with_its_own_code(page, owner):
