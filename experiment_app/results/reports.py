@@ -105,6 +105,10 @@ class Results:
     def table(self) -> pl.DataFrame:
         return answers_table(self.selection.participants, self.protocol)
 
+    @cached_property
+    def simulated(self) -> bool:
+        return has_simulated(self.selection.study, self.selection.source)
+
     def question(self, id: str | None = None) -> Question:
         """The trial question with this id, or else the main one."""
         if not id:
@@ -116,7 +120,8 @@ class Results:
             cells = self.protocol.cells.get(question.id)
             if cells is None:  # free text
                 cells = Cells(self.protocol.stimulus_set, question)
-            self._judgments[question.id] = Judgments.from_table(self.table, cells)
+            judgments = Judgments.from_table(self.table, cells)
+            self._judgments[question.id] = replace(judgments, simulated=self.simulated)
         return self._judgments[question.id]
 
     def report(self, question: str | None = None) -> Report:
@@ -136,7 +141,7 @@ class Results:
         conditions = [id for id in protocol.condition_ids if id in present]
         trials = [self.judgments(question) for question in protocol.questions]
         return [
-            replace(each, notes=[*each.notes, *self._wording_notes(each)])
+            replace(each, simulated=self.simulated, notes=[*each.notes, *self._wording_notes(each)])
             for each in summarise_all(self.table, trials, pages, conditions, SEED)
         ]
 
@@ -160,7 +165,6 @@ class Results:
         result = {
             "study": selection.study.slug,
             "source": str(selection.source),
-            "simulated": has_simulated(selection.study, selection.source),
             "versions": [version.number for version in selection.versions],
             "versions_left_out": [version.number for version in selection.versions_left_out],
             "stimuli_digest": self.protocol.stimulus_set.digest,

@@ -20,6 +20,8 @@ from models_engine.comparison.screening import SignalTest, signal_test
 
 SEPARATING_GAP = 0.25
 """A cell separates two models when their predictions differ by this much."""
+MIN_COMMON_SHARE = 0.25
+"""No model may narrow a comparison to less than this share of the cells that another predicts."""
 SAME_PREDICTIONS = 0.01
 """Neither of two models is closer to people when their predictions differ by no more than this."""
 
@@ -237,10 +239,12 @@ def common_cells(judged: Mask, predictions: Mapping[str, Floats]) -> tuple[Mask,
     Models join in order of how many of the cells they predict.
     """
     predicted = {model: judged & ~np.isnan(np.ravel(p)) for model, p in predictions.items()}
+    widest = max((cells.sum() for cells in predicted.values()), default=0)
+    needed = max(min(MIN_CELLS, judged.sum()), MIN_COMMON_SHARE * widest)
     common, left_out = judged, []
     for model in sorted(predicted, key=lambda model: -predicted[model].sum()):
         shared = common & predicted[model]
-        if shared.sum() >= min(MIN_CELLS, common.sum()):
+        if shared.sum() >= needed:
             common = shared
         else:
             left_out.append(model)

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.comparison.cells import MIN_PARTICIPANTS
-from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments
+from models_engine.comparison.coding import UNKNOWN, factor_levels
+from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.matrices import Floats, sums
 from models_engine.comparison.resampling import LEVEL, Interval, effective_size, t_critical
-from models_engine.comparison.responses import RESPONSES
 from models_engine.questions import Choice, Question, Text
 
 
@@ -41,17 +41,10 @@ def bias_checks(judgments: Judgments) -> list[BiasCheck]:
     factors = {
         factor: products
         for factor, level in judgments.factors.items()
-        if (factor != "option_order" or isinstance(question, Choice))
+        if factor in factor_levels(question)
         and (products := _products(judgments, level)) is not None
     }
     return [_check(question, factor, *xs, len(factors)) for factor, xs in factors.items()]
-
-
-def factor_levels(question: Question) -> dict[str, tuple[str, str]]:
-    """What each factor's levels are called. The built-in options name their two orders."""
-    if isinstance(question, Choice) and tuple(question.codes) == RESPONSES:
-        return COUNTERBALANCED
-    return COUNTERBALANCED | {"option_order": ("listed", "reversed")}
 
 
 def _products(judgments: Judgments, level: NDArray[np.int8]) -> tuple[Floats, Floats] | None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from models_engine.comparison.matrices import Floats, Integers, Mask
-from models_engine.comparison.responses import GOAL_QUESTION
+from models_engine.comparison.responses import GOAL_QUESTION, RESPONSES
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice, Question, Text
 from models_engine.stimuli import AGENT_IDS, Image, StimulusSet
@@ -25,7 +25,21 @@ COUNTERBALANCED = {
 }
 """Each counterbalanced factor's levels, for the built-in question. A level's code is its index."""
 
+ORDERS = ("listed", "reversed")
 _AGENTS = ("", *AGENT_IDS)
+
+
+def order_names(question: Choice) -> tuple[str, str]:
+    """The two orders of its options. The built-in options have their own names for them."""
+    return COUNTERBALANCED["option_order"] if question.options[0].id == RESPONSES[0] else ORDERS
+
+
+def factor_levels(question: Question) -> dict[str, tuple[str, str]]:
+    """The factors that can be counterbalanced for a question, and their levels."""
+    levels = {name: COUNTERBALANCED[name] for name in ("orientation", "colour")}
+    return levels | (
+        {"option_order": order_names(question)} if isinstance(question, Choice) else {}
+    )
 
 
 def width(question: Question) -> int:

@@ -1,5 +1,6 @@
 """People's answers to one question, as the statistics take them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from models_engine.comparison import coding
 from models_engine.comparison.coding import COUNTERBALANCED, UNKNOWN
+from models_engine.comparison.frames import judgments_frame
 from models_engine.comparison.matrices import (
     Floats,
     Integers,
@@ -25,6 +27,7 @@ from models_engine.stimuli import StimulusSet
 from models_engine.stimuli.mazes import AGENTS
 
 if TYPE_CHECKING:
+    import pandas as pd
     import polars as pl
 
 __all__ = ["COUNTERBALANCED", "UNKNOWN", "Integers", "Judgments", "as_cells"]
@@ -56,6 +59,29 @@ class Judgments:
     """The level codes of those counterbalanced factors that were given."""
     conditions: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
     """For each condition that has anyone, who is in it. In the order of `ids`."""
+    simulated: bool = False
+    """Whether they are known to come from a model. Results pass this on."""
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        stimuli: StimulusSet | Cells,
+        question: Question | Mapping[str, Any] = GOAL_QUESTION,
+        *,
+        excluded: bool = False,
+        unfinished: bool = False,
+    ) -> "Judgments":
+        """Build from a pandas or Polars DataFrame, such as the `judgments` or `responses` download.
+
+        As on the results page, people whom it marks as excluded or unfinished are left out, unless
+        `excluded` or `unfinished` brings them in.
+        """
+        from models_engine.comparison.frame_reading import as_question, read_frame  # Loads Polars.
+
+        cells = as_cells(stimuli, as_question(question))
+        table, simulated = read_frame(frame, cells.stimuli, cells.question, excluded, unfinished)
+        return cls(cells, *coding.read_table(table, cells), simulated=simulated)
 
     @classmethod
     def from_table(cls, table: "pl.DataFrame", cells: Cells) -> "Judgments":
@@ -107,6 +133,10 @@ class Judgments:
         return cls.from_arrays(
             codes.shape[1], person, stimulus, agent, codes[given], orientation=orientation
         )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each answer, which `from_frame` reads back."""
+        return judgments_frame(self)
 
     def about(self, stimuli: StimulusSet | Cells) -> "Judgments":
         """The same answers, tied to these stimuli. Refuses stimuli that have other cells."""

@@ -1,9 +1,9 @@
 """The whole comparison of people with the models at fixed parameters, and what it supports."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from models_engine.comparison.agreement import (
 from models_engine.comparison.biases import BiasCheck, bias_checks
 from models_engine.comparison.cells import FLAT, Cell, list_cells
 from models_engine.comparison.context import ContextTest, context_test
+from models_engine.comparison.frames import to_frame
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.levels import FactorLevel, by_factor
 from models_engine.comparison.matrices import Floats
@@ -26,6 +27,9 @@ from models_engine.comparison.wording import counted, json_dict, listed
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice
 from models_engine.stimuli import StimulusSet
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Report:
 
     question: str
     """Its id."""
+    simulated: bool
     participants: int
     judgments: int
     seed: int
@@ -68,6 +73,24 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, with the fields' names as keys."""
         return json_dict(self)
+
+    def to_frame(self, table: str = "cells") -> "pd.DataFrame":
+        """`table` is cells, models, differences, by_factor or bias_checks."""
+        tables: dict[str, Iterable[Any]] = {
+            "cells": self.cells,
+            "models": (
+                {"model": name, **vars(each), "supported": name in self.supported}
+                for name, each in self.models.items()
+            ),
+            "differences": self.differences,
+            "by_factor": (
+                vars(level) | {"models": {}, "model": name} | vars(each)
+                for level in self.by_factor
+                for name, each in (level.models or {"": ModelAgreement()}).items()
+            ),
+            "bias_checks": self.bias_checks,
+        }
+        return to_frame(tables, table, simulated=self.simulated)
 
 
 def report(
@@ -96,6 +119,7 @@ def report(
     }
     return Report(
         question=judgments.question.id,
+        simulated=judgments.simulated,
         participants=judgments.participants,
         judgments=len(judgments.value),
         seed=seed,

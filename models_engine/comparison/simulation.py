@@ -43,7 +43,7 @@ def simulate_judgments(
     person, ask, _ = np.indices((participants, len(cells) // options, repeats)).reshape(3, -1)
     values = simulate_values(cells, predictions, person, ask, rng, response, spread)
     cell = ask * options + values.astype(np.int64) if options > 1 else ask
-    return Judgments(cells, np.arange(participants), person, cell, values)
+    return Judgments(cells, np.arange(participants), person, cell, values, simulated=True)
 
 
 def simulate_table(

@@ -1,8 +1,8 @@
 """What people answered to a question of any kind, with no model: see `summarise`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,15 +12,18 @@ from models_engine.comparison.cells import Cell, CellMeans, list_cells
 from models_engine.comparison.coding import questionnaire_cells
 from models_engine.comparison.conditions import Contrast, contrasts, person_means
 from models_engine.comparison.distributions import Bin, Histogram
+from models_engine.comparison.frames import to_frame
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.matrices import Mask
 from models_engine.comparison.reliability import krippendorff_alpha
 from models_engine.comparison.resampling import Interval, t_critical
+from models_engine.comparison.responses import GOAL_QUESTION
 from models_engine.comparison.wording import counted, json_dict, listed
 from models_engine.questions import Cells, Choice, Question, Text
 from models_engine.stimuli import StimulusSet
 
 if TYPE_CHECKING:
+    import pandas as pd
     import polars as pl
 
 
@@ -98,6 +101,7 @@ class Summary(Sample):
     """Its id."""
     kind: str
     text: str
+    simulated: bool
     private: bool
     in_questionnaire: bool
     scale: tuple[float, float] | None
@@ -117,24 +121,52 @@ class Summary(Sample):
         """Strict JSON, with the fields' names as keys."""
         return json_dict(self)
 
+    def to_frame(self, table: str = "") -> "pd.DataFrame":
+        """`table` is cells, distribution, conditions, contrasts or texts.
+
+        It is cells by default, or distribution in a questionnaire. In those two, the rows whose
+        `condition` is empty are for everyone.
+        """
+        samples = {"": self, **{each.condition: each for each in self.conditions}}
+        tables: dict[str, Iterable[Any]] = {
+            name: [
+                {"condition": condition, **vars(row)}
+                for condition, sample in samples.items()
+                for row in getattr(sample, name)
+            ]
+            for name in ("cells", "distribution")
+        }
+        tables["conditions"] = ({"condition": c.condition, **vars(c)} for c in self.conditions)
+        tables |= {"contrasts": self.contrasts, "texts": self.texts}
+        name = table or ("distribution" if self.in_questionnaire else "cells")
+        return to_frame(tables, name, simulated=self.simulated)
+
 
 def summarise(
-    table: "pl.DataFrame",
+    table: Any,
     stimuli: StimulusSet | None,
-    question: Question,
+    question: Question | Mapping[str, Any] = GOAL_QUESTION,
     conditions: Sequence[str] = (),
     seed: int = 0,
 ) -> Summary:
-    """Summarise one question of a table with `answers.COLUMNS`.
+    """Summarise one question of a table with `answers.COLUMNS`, or of a frame.
 
+    A frame is read as by `Judgments.from_frame`.
     `stimuli` is None for a questionnaire's question. `conditions` are the study's, in order. To
     allow for the tests of a study's other questions too, use `summarise_all`.
     """
+    from models_engine.comparison.frame_reading import as_question, is_table, read_frame
+
+    question, simulated = as_question(question), False
+    if not is_table(table):
+        table, simulated = read_frame(table, stimuli, question)
     own = table["stimulus"].filter(table["question"] == question.id)
     if stimuli is None or 0 < own.null_count() == len(own):
-        return summarise_all(table, [], [question], conditions, seed)[0]
-    judgments = Judgments.from_table(table, Cells(stimuli, question))
-    return summarise_all(table, [judgments], [], conditions, seed)[0]
+        [summary] = summarise_all(table, [], [question], conditions, seed)
+    else:
+        judgments = Judgments.from_table(table, Cells(stimuli, question))
+        [summary] = summarise_all(table, [judgments], [], conditions, seed)
+    return replace(summary, simulated=simulated)
 
 
 def summarise_all(
@@ -190,6 +222,7 @@ def _summary(
         question=question.id,
         kind=question.kind,
         text=question.text,
+        simulated=judgments.simulated,
         private=question.private,
         in_questionnaire=in_questionnaire,
         scale=(low, high) if question.is_scored or isinstance(question, Choice) else None,
