@@ -1,215 +1,181 @@
-"""The models' log odds over a grid of parameters: the slow part of fitting, which needs no data.
+"""The models' log odds at some settings of their parameters: the slow part of a fit.
 
-The grid is solved in independent pieces whose results are plain JSON, so that a job queue can run
-them in any order, repeat them, and keep them for as long as the stimulus set stays the same.
+It needs no answers, so one grid serves every fit of a question.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import product
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from models_engine import __version__
-from models_engine.comparison.responses import Floats
+from models_engine.comparison.judgments import as_cells
+from models_engine.comparison.pieces import Models, PieceResult, chosen_models, grid_pieces
 from models_engine.errors import InputError
-from models_engine.planning import (
-    MODELS,
-    PAPER_PARAMETERS,
-    Parameters,
-    StimulusSet,
-    log_odds,
-    predict,
-)
-from models_engine.planning.inference import logistic
-from models_engine.planning.parameters import PLANNING_MODELS
+from models_engine.observers import Observer, ObserverError, family, fingerprint, name_problem
+from models_engine.observers.emulator import Emulator
+from models_engine.observers.parameters import Floats
+from models_engine.observers.predicting import CERTAINTY, log_odds_cells, logistic
+from models_engine.observers.space import ParameterSpace
 from models_engine.progress import Progress, silent
+from models_engine.questions import Cells
+from models_engine.stimuli import StimulusSet
 
-Setting = tuple[str, Parameters]
-PieceResult = list[list[list[float]]]
-"""Log odds: (the piece's settings, the piece's stimuli, 2 agents)."""
-
-ALPHAS = (0.25, 0.5, 1.0)
-BETAS = (0.5, 1.0, 2.0)
-GAMMAS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.85, 0.88, 0.9, 0.93, 0.95, 0.97)
-"""The planners are solved at every combination of these three."""
-PAPER_GAMMAS = tuple(sorted((*GAMMAS, 0.6, 0.75, 0.865, 0.89, 0.915, 0.94, 0.96)))
-"""And at these with the paper's α and β, since a posterior can flip within 0.01 of γ."""
-HEURISTIC_WEIGHTS = (0.25, 0.5, 1.0, 2.0, 4.0)
-FINE_GAMMAS = np.r_[100:700:50, 700:840:20, 840:971:5] / 1000
-JOINT_POSITIONS_PER_PIECE = 1_500_000
-"""About five mazes of 23 × 23."""
-
-
-@dataclass(frozen=True)
-class Piece:
-    """Some settings on some stimuli: a few seconds' work."""
-
-    key: str
-    """Changes with the stimuli, the settings and the engine's version, so it can key a cache."""
-    settings: tuple[Setting, ...]
-    stimuli: tuple[int, ...]
-
-    def solve(self, stimuli: StimulusSet) -> PieceResult:
-        """Solve the piece, given the set that it was made for."""
-        part = StimulusSet(tuple(stimuli.stimuli[index] for index in self.stimuli))
-        return [log_odds(part, *setting).tolist() for setting in self.settings]
+Setting = tuple[float, ...]
+Fixed = Mapping[str, ArrayLike]
+"""Models that are only predictions, by name: from 0 to 1 for each cell, or NaN."""
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """One model's log odds (K, cells) at K settings (K, 3) of α, β and γ; γ is 0 for H1 and H2."""
+    """One model's log odds in each cell, at each setting that was solved."""
 
-    settings: Floats
-    log_odds: Floats
-    solved: NDArray[np.bool_]
-    """False for the settings whose log odds are interpolated."""
+    name: str
+    observer: Observer | None
+    """None for fixed predictions, whose one setting is empty."""
+    space: ParameterSpace
+    log_odds: dict[Setting, Floats]
+
+    @classmethod
+    def of_predictions(cls, name: str, predictions: ArrayLike, cells: Cells) -> "Surface":
+        if problem := name_problem(name):
+            raise InputError(problem)
+        p = np.ravel(np.asarray(predictions, dtype=np.float64))
+        if len(p) != len(cells) or ((p < 0) | (p > 1)).any():
+            raise InputError(
+                f"{name}'s predictions must be {len(cells):,} numbers from 0 to 1, one for each "
+                "cell, with NaN where it makes none."
+            )
+        with np.errstate(divide="ignore"):
+            odds = (np.log(p) - np.log1p(-p)).clip(-CERTAINTY, CERTAINTY)
+        return cls(name, None, ParameterSpace({}), {(): odds})
+
+    @property
+    def family(self) -> str:
+        return family(self.observer) if self.observer else self.name
+
+    @cached_property
+    def at_defaults(self) -> Floats:
+        return logistic(self.log_odds[tuple(self.space.default.tolist())])
+
+    @cached_property
+    def emulator(self) -> Emulator:
+        return self.space.emulator(np.array(list(self.log_odds)), np.array([*self.log_odds.values()]))
+
+    def for_power(self) -> "Surface":
+        """The part that a power analysis uses, so that it gives the same with the whole grid."""
+        space = self.observer.space(for_power=True) if self.observer else self.space
+        nodes = map(tuple, space.nodes.tolist())
+        return replace(self, space=space, log_odds={node: self.log_odds[node] for node in nodes})
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Each model's log odds, interpolated between the solved settings."""
+    """Every model that is to be compared on one question."""
 
-    stimuli: StimulusSet
+    cells: Cells
     surfaces: dict[str, Surface]
-    solver: Callable[[StimulusSet, str, Parameters], Floats] = predict
-    """For the settings between those solved. An application may give one that keeps its results."""
-    _exact: dict[Setting, Floats] = field(default_factory=dict, repr=False)
+    left_out: dict[str, str] = field(default_factory=dict)
+    """For each installed model whose code failed, a sentence on how."""
+    solver: Callable[[Observer, Cells, Mapping[str, float]], Floats] = log_odds_cells
+    """For further settings. An application may give one that keeps its results."""
+    _further: dict[tuple[Surface, Setting], Floats] = field(default_factory=dict, repr=False)
 
-    def exact(self, model: str, setting: Floats) -> Floats:
-        """The solver's own P(approach) in each cell, at a row of a surface's `settings`."""
-        surface = self.surfaces[model]
-        if (row := surface.solved & (surface.settings == setting).all(axis=1)).any():
-            return logistic(surface.log_odds[row][0])
-        key = model, _parameters(model, setting)
-        if key not in self._exact:
-            self._exact[key] = self.solver(self.stimuli, *key).ravel()
-        return self._exact[key]
+    @property
+    def stimuli(self) -> StimulusSet:
+        return self.cells.stimuli
 
-    def at_paper_parameters(self) -> dict[str, Floats]:
-        """Each model's P(approach) in each cell, with nothing to solve."""
-        return {model: self.exact(model, paper_setting(model)) for model in self.surfaces}
+    def solve(self, name: str, setting: Setting) -> Floats:
+        """A model's log odds at a setting between those that the grid holds."""
+        surface = self.surfaces[name]
+        assert surface.observer
+        if (surface, setting) not in self._further:
+            parameters = dict(zip(surface.space.parameters, setting, strict=True))
+            self._further[surface, setting] = self.solver(surface.observer, self.cells, parameters)
+        return self._further[surface, setting]
+
+    def at_defaults(self) -> dict[str, Floats]:
+        """Each model's predictions at its default parameters, with nothing to solve."""
+        return {name: surface.at_defaults for name, surface in self.surfaces.items()}
+
+    def having(
+        self, models: Models | None = None, fixed: Fixed | None = None, for_power: bool = False
+    ) -> "Grid":
+        """With only these `models`, solved if they are new to it, and with `fixed` ones added."""
+        surfaces = dict(self.surfaces)
+        if models is not None:
+            held = {fingerprint(s.observer): s for s in surfaces.values() if s.observer}
+            wanted = {fingerprint(model): model for model in chosen_models(self.cells, models)}
+            new = [model for key, model in wanted.items() if key not in held]
+            solved = solve_grid(self.cells, models=new, for_power=for_power).surfaces
+            outside = {name: each for name, each in surfaces.items() if not each.observer}
+            surfaces = {m.name: held.get(k) or solved[m.name] for k, m in wanted.items()} | outside
+        for name, predictions in (fixed or {}).items():
+            surfaces[name] = Surface.of_predictions(name, predictions, self.cells)
+        return replace(self, surfaces=surfaces, left_out=self.left_out if models is None else {})
 
     @classmethod
     def from_pieces(
-        cls, stimuli: StimulusSet, results: Mapping[str, PieceResult], gamma_only: bool = False
+        cls,
+        stimuli: StimulusSet | Cells,
+        results: Mapping[str, PieceResult],
+        *,
+        models: Models | None = None,
+        fixed: Fixed | None = None,
+        for_power: bool = False,
     ) -> "Grid":
-        """Assemble from the result of every piece, by `Piece.key`. Other keys are ignored."""
-        pieces = grid_pieces(stimuli, gamma_only)
+        """Assemble from the result of every piece, by `Piece.key`. Other keys are ignored.
+
+        A model that failed is left out, unless it was asked for by name.
+        """
+        cells = as_cells(stimuli)
+        pieces = grid_pieces(cells, models=models, for_power=for_power)
         if missing := sum(piece.key not in results for piece in pieces):
             raise InputError(f"{missing} of the grid's {len(pieces)} pieces are not solved yet.")
-        solved: dict[Setting, Floats] = defaultdict(lambda: np.empty((len(stimuli), 2)))
+        stimulus_of = np.array([key.stimulus for key in cells.keys])
+        odds: dict[tuple[str, Setting], Floats] = defaultdict(lambda: np.full(len(cells), np.nan))
+        failed: dict[str, str] = {}
         for piece in pieces:
-            for setting, odds in zip(piece.settings, results[piece.key], strict=True):
-                solved[setting][list(piece.stimuli)] = odds
+            places = np.isin(stimulus_of, piece.stimuli)
+            for model, result in zip(piece.models, results[piece.key], strict=True):
+                if isinstance(result, str):
+                    failed.setdefault(model.name, result)
+                    continue
+                for setting, row in zip(piece.settings.tolist(), result, strict=True):
+                    odds[model.name, tuple(setting)][places] = np.array(row, dtype=np.float64)
+        if failed and models is not None:
+            raise ObserverError(*failed.values())
         surfaces = {}
-        for model in MODELS:
-            settings, values = _interpolate(model, solved, gamma_only)
-            known = [(model, _parameters(model, row)) in solved for row in settings]
-            surfaces[model] = Surface(settings, values, np.array(known))
-        return cls(stimuli, surfaces)
+        for model in chosen_models(cells, models):
+            space = model.space(for_power)
+            solved = {node: odds[model.name, node] for node in map(tuple, space.nodes.tolist())}
+            unpredicted = np.isnan(list(solved.values()))
+            if model.name not in failed and (unpredicted != unpredicted[0]).any():
+                failed[model.name] = f"Which cells {model.name} predicts depends on its parameters."
+            if model.name not in failed and not unpredicted.all():
+                surfaces[model.name] = Surface(model.name, model, space, solved)
+        return cls(cells, surfaces, failed).having(fixed=fixed)
 
 
-def paper_setting(model: str) -> Floats:
-    """The paper's parameters, as a row of `Surface.settings`."""
-    paper = PAPER_PARAMETERS[model]
-    return np.array([paper.alpha, paper.beta, paper.gamma or 0])
+def solve_grid(
+    stimuli: StimulusSet | Cells,
+    progress: Progress = silent,
+    *,
+    models: Models | None = None,
+    fixed: Fixed | None = None,
+    for_power: bool = False,
+) -> Grid:
+    """Solve every piece in turn. A bare set of stimuli stands for the built-in question.
 
-
-def _parameters(model: str, setting: Floats) -> Parameters:
-    alpha, beta, gamma = setting.tolist()
-    return Parameters(alpha, beta, gamma if model in PLANNING_MODELS else None)
-
-
-def grid_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piece]:
-    """The work that a grid takes. `gamma_only` holds α and β at the paper's values."""
-    # Settings that share α and γ share L1's values, which L2 builds on.
-    batches: dict[tuple[float, float | None] | None, list[Setting]] = defaultdict(list)
-    for model in MODELS:
-        for setting in _settings(model, gamma_only):
-            batch = (setting.alpha, setting.gamma) if model in PLANNING_MODELS else None
-            batches[batch].append((model, setting))
-    digest, pieces = stimuli.digest, []
-    for indices, settings in product(_maze_groups(stimuli), batches.values()):
-        recipe = repr((__version__, digest, settings, indices))
-        key = hashlib.sha256(recipe.encode()).hexdigest()[:32]
-        pieces.append(Piece(key, tuple(settings), indices))
-    return pieces
-
-
-def solve_grid(stimuli: StimulusSet, progress: Progress = silent, gamma_only: bool = False) -> Grid:
-    """Solve every piece in turn."""
-    pieces, results = grid_pieces(stimuli, gamma_only), {}
+    `models` are names or Observers; by default, every installed one that predicts the question.
+    """
+    cells = as_cells(stimuli)
+    Grid(cells, {}).having(fixed=fixed)  # Refuses bad predictions before the slow part.
+    pieces, results = grid_pieces(cells, models=models, for_power=for_power), {}
     for done, piece in enumerate(pieces):
         progress(done, len(pieces))
-        results[piece.key] = piece.solve(stimuli)
+        results[piece.key] = piece.solve(cells)
     progress(len(pieces), len(pieces))
-    return Grid.from_pieces(stimuli, results, gamma_only)
-
-
-def _settings(model: str, gamma_only: bool) -> list[Parameters]:
-    paper = PAPER_PARAMETERS[model]
-    if model not in PLANNING_MODELS:
-        weights = product(HEURISTIC_WEIGHTS, repeat=2)
-        return [paper] if gamma_only else [Parameters(*pair) for pair in weights]
-    line = [replace(paper, gamma=gamma) for gamma in PAPER_GAMMAS]
-    block = [] if gamma_only else [Parameters(*each) for each in product(ALPHAS, BETAS, GAMMAS)]
-    return list(dict.fromkeys(line + block))
-
-
-def _maze_groups(stimuli: StimulusSet) -> list[tuple[int, ...]]:
-    by_maze = defaultdict(list)
-    for index, stimulus in enumerate(stimuli):
-        by_maze[stimulus.maze.rows].append(index)
-    groups: list[tuple[int, ...]] = []
-    room = 0
-    for rows, indices in by_maze.items():
-        size = (len(rows) * len(rows[0])) ** 2
-        if size > room:
-            groups.append(())
-            room = JOINT_POSITIONS_PER_PIECE
-        groups[-1] += tuple(indices)
-        room -= size
-    return groups
-
-
-def _interpolate(
-    model: str, solved: Mapping[Setting, Floats], gamma_only: bool
-) -> tuple[Floats, Floats]:
-    """Settings and their log odds, which are about linear in α, β and the horizon 1 / (1 - γ)."""
-    if model not in PLANNING_MODELS:
-        exact = _settings(model, gamma_only)
-        return (
-            np.array([(each.alpha, each.beta, 0) for each in exact]),
-            np.array([solved[model, each].ravel() for each in exact]),
-        )
-
-    def along_gamma(alpha: float, beta: float, gammas: tuple[float, ...]) -> Floats:
-        odds = np.array([solved[model, Parameters(alpha, beta, g)].ravel() for g in gammas])
-        return _weights(1 / (1 - FINE_GAMMAS), 1 / (1 - np.array(gammas))) @ odds
-
-    paper = PAPER_PARAMETERS[model]
-    line = along_gamma(paper.alpha, paper.beta, PAPER_GAMMAS)
-    if gamma_only:
-        return np.array([(paper.alpha, paper.beta, g) for g in FINE_GAMMAS]), line
-    block = np.array([[along_gamma(alpha, beta, GAMMAS) for beta in BETAS] for alpha in ALPHAS])
-    # γ is solved more finely at the paper's α and β. The correction that this gives there is
-    # applied at the other α and β too, in proportion to α × β.
-    detail = line - along_gamma(paper.alpha, paper.beta, GAMMAS)
-    block += np.multiply.outer(np.outer(ALPHAS, BETAS) / (paper.alpha * paper.beta), detail)
-    alphas, betas = _with_midpoints(np.array(ALPHAS)), _with_midpoints(np.array(BETAS))
-    by_alpha, by_beta = _weights(alphas, np.array(ALPHAS)), _weights(betas, np.array(BETAS))
-    odds = np.einsum("ia,jb,abgc->ijgc", by_alpha, by_beta, block, optimize=True)
-    settings = np.array(list(product(alphas, betas, FINE_GAMMAS)))
-    return settings, odds.reshape(len(settings), -1)
-
-
-def _with_midpoints(nodes: Floats) -> Floats:
-    return np.union1d(nodes, np.sqrt(nodes[1:] * nodes[:-1]).round(2))
-
-
-def _weights(points: Floats, nodes: Floats) -> Floats:
-    return np.transpose([np.interp(points, nodes, row) for row in np.eye(len(nodes))])
+    return Grid.from_pieces(cells, results, models=models, fixed=fixed, for_power=for_power)

@@ -7,6 +7,7 @@ import numpy as np
 
 from models_engine.errors import InputError
 from models_engine.observers.parameters import Floats, Parameter
+from models_engine.observers.space import ParameterSpace
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import AnyStimulus
 
@@ -91,6 +92,10 @@ class Observer(ABC):
         """The indices of stimuli that are best solved together, a few seconds' work at most."""
         indices = tuple(range(len(stimuli)))
         return [indices[n : n + STIMULI_PER_GROUP] for n in indices[::STIMULI_PER_GROUP]]
+
+    def space(self, for_power: bool = False) -> ParameterSpace:
+        """Where a fit searches. A power analysis fits thousands of times, so it may hold some."""
+        return ParameterSpace(self.parameters)
 
     def check(self, parameters: Mapping[str, float]) -> None:
         """Refuse values that it cannot be run at. By default, those outside the bounds."""

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
-from importlib.util import find_spec
 from pkgutil import resolve_name
 
 from models_engine.errors import InputError
@@ -73,11 +72,7 @@ def name_problem(name: object) -> str:
 
 @cache
 def _load() -> tuple[dict[str, Observer], dict[str, str]]:
-    found: dict[str, Observer] = {}
-    for reference in BUILT_IN:
-        if find_spec(reference.partition(":")[0]):
-            models = resolve_name(reference)
-            found |= {m.name: m for m in (models.values() if isinstance(models, dict) else models)}
+    found = {model.name: model for each in BUILT_IN for model in resolve_name(each)}
     problems = {}
     for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda each: each.name):
         try:

@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from models_engine.observers import Observer, Parameter, Posterior
+from models_engine.observers.space import ParameterSpace
 from models_engine.planning.inference import log_odds_by_step, refusals
 from models_engine.planning.parameters import (
     DESCRIPTIONS,
@@ -17,6 +18,7 @@ from models_engine.planning.parameters import (
     Parameters,
     parameters_for,
 )
+from models_engine.planning.space import PlannerSpace
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import AnyStimulus, Stimulus
 
@@ -58,6 +60,10 @@ class MazeObserver(Observer):
 
     def judges(self, stimulus: AnyStimulus) -> Sequence[str]:
         return stimulus.agents
+
+    def space(self, for_power: bool = False) -> ParameterSpace:
+        kind = PlannerSpace if self.name in PLANNING_MODELS else ParameterSpace
+        return kind(self.parameters, held=("alpha", "beta") if for_power else ())
 
     def check(self, parameters: Mapping[str, float]) -> None:
         """It can be run far beyond the bounds, which only limit a fit."""
