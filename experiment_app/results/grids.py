@@ -1,75 +1,92 @@
 """The models' output over a grid of parameters. It needs no answers, so it is solved only once."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 
 from experiment_app.models import Prediction
-from experiment_app.predictions.cache import cache_key, cached
+from experiment_app.predictions.cache import Predictions, cache_key, cached
 from models_engine.comparison import Grid, Piece, grid_pieces
+from models_engine.comparison.pieces import PieceResult, with_nulls
 from models_engine.comparison.responses import Floats
 from models_engine.errors import InputError
-from models_engine.planning import Parameters, StimulusSet, predict
+from models_engine.observers import Observer, cells_digest, fingerprint, observers_for
+from models_engine.observers.predicting import log_odds_cells
 from models_engine.progress import Progress, silent
+from models_engine.questions import Cells
 
 CONCURRENT_PIECES = 2
-"""Pieces solved at once. One alone leaves a core idle whenever it waits for its last maze."""
+"""Pieces solved at once. One alone leaves a core idle whenever it waits for its last stimulus."""
 MAX_TASKS = 200
 
 
-def unsolved_pieces(stimuli: StimulusSet, gamma_only: bool = False) -> list[Piece]:
-    pieces = {cache_key(piece.key): piece for piece in grid_pieces(stimuli, gamma_only)}
-    solved = Prediction.objects.only("key").in_bulk(pieces)
-    return [piece for key, piece in pieces.items() if key not in solved]
+def model_digests(cells: Cells, outside: Predictions) -> dict[str, str]:
+    """For each model of a question, a text that changes whenever its predictions may."""
+    digests = {m.name: fingerprint(m) + cells.question.hypothesis for m in observers_for(cells)}
+    for name, values in outside.items():
+        digests[name] = hashlib.sha256(repr(values.tolist()).encode()).hexdigest()
+    return digests
 
 
-def solve_pieces(stimuli: StimulusSet, pieces: Sequence[Piece], progress: Progress) -> None:
-    """Store each piece as it is solved, so that interrupted work is not lost."""
-    pool = ThreadPoolExecutor(CONCURRENT_PIECES)
-    try:
-        solving = [pool.submit(piece.solve, stimuli) for piece in pieces]
-        for done, (piece, future) in enumerate(zip(pieces, solving, strict=True), start=1):
-            cached(cache_key(piece.key), future.result)
-            progress(done, len(pieces))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def grid_tasks(stimuli: StimulusSet, gamma_only: bool = False) -> list[list[str]]:
+def grid_tasks(cells: Cells, for_power: bool = False) -> list[list[str]]:
     """For each of a job's tasks, the keys of a few pieces that are not solved yet."""
-    keys = [piece.key for piece in unsolved_pieces(stimuli, gamma_only)]
+    keys = [piece.key for piece in _unsolved(grid_pieces(cells, for_power=for_power))]
     tasks = [keys[n : n + CONCURRENT_PIECES] for n in range(0, len(keys), CONCURRENT_PIECES)]
     if len(tasks) > MAX_TASKS:
         advice = (
-            "Analyse a part of the set, or call `power` from Python (docs/statistics.md)."
-            if gamma_only
+            "Analyse a part of the set, or call `power` from Python (docs/fitting.md)."
+            if for_power
             else "Run `chaselab analyze STUDY --fit` once; the dashboard reuses what it solves."
         )
-        raise InputError(f"These stimuli have too many mazes for a background job. {advice}")
+        raise InputError(f"These stimuli take too long to solve in a background job. {advice}")
     return tasks
 
 
 def run_grid_task(
-    stimuli: StimulusSet, keys: list[str], progress: Progress, gamma_only: bool = False
+    cells: Cells, keys: list[str], progress: Progress, for_power: bool = False
 ) -> None:
-    pieces = [piece for piece in unsolved_pieces(stimuli, gamma_only) if piece.key in keys]
-    solve_pieces(stimuli, pieces, progress)
+    pieces = [piece for piece in grid_pieces(cells, for_power=for_power) if piece.key in keys]
+    _solve(cells, _unsolved(pieces), progress)
 
 
-def cached_grid(
-    stimuli: StimulusSet, progress: Progress = silent, gamma_only: bool = False
-) -> Grid:
-    """The whole grid, after solving whatever is missing from it."""
-    solve_pieces(stimuli, unsolved_pieces(stimuli, gamma_only), progress)
-    keys = {cache_key(piece.key): piece.key for piece in grid_pieces(stimuli, gamma_only)}
-    stored = Prediction.objects.in_bulk(keys)
-    results = {keys[key]: prediction.value for key, prediction in stored.items()}
-    return replace(Grid.from_pieces(stimuli, results, gamma_only), solver=_cached_predict)
+def cached_grid(cells: Cells, progress: Progress = silent, for_power: bool = False) -> Grid:
+    """The installed models' grid, after solving whatever is missing from it."""
+    pieces = grid_pieces(cells, for_power=for_power)
+    keys = {cache_key(piece.key): piece.key for piece in pieces}
+    results = {keys[key]: row.value for key, row in Prediction.objects.in_bulk(keys).items()}
+    results |= _solve(cells, [piece for piece in pieces if piece.key not in results], progress)
+    return replace(Grid.from_pieces(cells, results, for_power=for_power), solver=_cached_log_odds)
 
 
-def _cached_predict(stimuli: StimulusSet, model: str, parameters: Parameters) -> Floats:
+def _unsolved(pieces: Sequence[Piece]) -> list[Piece]:
+    by_key = {cache_key(piece.key): piece for piece in pieces}
+    solved = Prediction.objects.only("key").in_bulk(by_key)
+    return [piece for key, piece in by_key.items() if key not in solved]
+
+
+def _solve(cells: Cells, pieces: Sequence[Piece], progress: Progress) -> dict[str, PieceResult]:
+    """Each piece is stored as it is solved, so that interrupted work is not lost.
+
+    A model's failure is not stored, since its cause may pass.
+    """
+    pool, results = ThreadPoolExecutor(CONCURRENT_PIECES), {}
+    try:
+        solving = [pool.submit(piece.solve, cells) for piece in pieces]
+        for done, (piece, future) in enumerate(zip(pieces, solving, strict=True), start=1):
+            results[piece.key] = future.result()
+            if not any(isinstance(each, str) for each in results[piece.key]):
+                cached(cache_key(piece.key), future.result)
+            progress(done, len(pieces))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
+
+
+def _cached_log_odds(model: Observer, cells: Cells, parameters: Mapping[str, float]) -> Floats:
     """A refit with a few more people mostly comes back to the same settings."""
-    key = cache_key("posterior", stimuli.digest, model, asdict(parameters))
-    return np.array(cached(key, lambda: predict(stimuli, model, parameters).tolist()))
+    key = cache_key("log odds", fingerprint(model), cells_digest(cells), parameters)
+    stored = cached(key, lambda: with_nulls(log_odds_cells(model, cells, parameters)))
+    return np.array(stored, dtype=np.float64)

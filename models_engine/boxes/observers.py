@@ -30,6 +30,7 @@ STATES_PER_GROUP = 1_000_000
 class BoxObserver(Observer):
     """Starts with even odds that b is helping, and updates them after each frame."""
 
+    kinds = (Episode.kind,)
     hypotheses = GOALS
 
     @abstractmethod

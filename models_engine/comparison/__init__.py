@@ -2,8 +2,9 @@
 
 from models_engine.comparison.cells import MIN_PARTICIPANTS, Cell, describe
 from models_engine.comparison.fitting import Fit, fit, fit_stimuli
-from models_engine.comparison.grid import Grid, Piece, grid_pieces, solve_grid
+from models_engine.comparison.grid import Grid, solve_grid
 from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments, as_cells
+from models_engine.comparison.pieces import Piece, grid_pieces
 from models_engine.comparison.recovery import Power, power
 from models_engine.comparison.reporting import Report, report
 from models_engine.comparison.responses import (

@@ -1,5 +1,6 @@
 """One fitted model as it is reported: its parameters, their profile intervals, its predictions."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -172,7 +173,9 @@ def _parameter_fit(estimate: Estimate, column: int, margin: float) -> ParameterF
     name, parameter = list(search.space.parameters.items())[column]
     relative = search.log_likelihoods - search.log_likelihoods.max()
     # The peak may be an artefact of interpolation, so the margin counts from the best solution.
-    cutoff = max(float(relative[search.solved].max()) - margin, float(relative.min()) - 1)
+    cutoff = float(relative[search.solved].max()) - margin
+    if math.isinf(cutoff):
+        cutoff = float(relative.min()) - 1
     rows = search.profile(column)
     tried, value = search.settings[rows, column], float(search.settings[estimate.best, column])
     first, last = np.flatnonzero((relative[rows] >= cutoff) | (tried == value))[[0, -1]]

@@ -9,11 +9,12 @@ from models_engine.comparison.verdicts import Verdict, shortfall, verdict
 from models_engine.comparison.wording import listed
 
 
-def fitted_verdict(estimates: dict[str, Estimate], folds: Folds, defaults: Comparison) -> tuple[Verdict, str]:
+def fitted_verdict(
+    estimates: dict[str, Estimate], folds: Folds, defaults: Comparison
+) -> tuple[Verdict, str]:
     """The fit's verdict, and how it differs from that at the default parameters."""
     expected_scores = {
-        model: each.search.likelihood.expected(each.chances)
-        for model, each in estimates.items()
+        model: each.search.likelihood.expected(each.chances) for model, each in estimates.items()
     }
     short = shortfall(Comparison(defaults.judgments, expected_scores, defaults.seed, folds.cells))
     subject = "every model" if len(estimates) > 1 else next(iter(estimates))
@@ -97,5 +98,3 @@ def _sentences(ranked: list[str], estimates: dict[str, Estimate], folds: Folds) 
             f"These data cannot tell {first} from {listed(others, 'or')}; "
             f"{best} is named only to break the tie."
         )
-
-

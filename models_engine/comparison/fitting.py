@@ -1,8 +1,9 @@
 """The fit of every model to the answers to one question, and the choice between them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -117,9 +118,9 @@ def fit(
     margin = HALF_CHI_SQUARE * repeats if defaults.signal.found else np.inf
     estimates = {}
     for done, model in enumerate(defaults.predictions):
-        progress(done, len(defaults.predictions))
+        report = partial(progress, done, len(defaults.predictions))
         try:
-            estimates[model] = _estimate(model, grid, defaults, folds, margin, progress, done)
+            estimates[model] = _estimate(model, grid, defaults, folds, margin, report)
         except ObserverError as error:
             if models is not None:
                 raise
@@ -163,13 +164,13 @@ def _estimate(
     defaults: Comparison,
     folds: Folds,
     margin: float,
-    progress: Progress,
-    done: int,
+    report: Callable[[], None],
 ) -> Estimate:
     def solve(setting: Setting) -> Floats:
-        progress(done, len(defaults.predictions))  # A chance to cancel.
+        report()  # A chance to cancel.
         return grid.solve(model, setting)
 
+    report()
     search = selection.start_search(grid.surfaces[model], defaults, folds)
     if defaults.signal.found and search.space.size > len(search.known):
         search.refine(solve, margin, np.random.default_rng(defaults.seed))

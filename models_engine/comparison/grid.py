@@ -62,7 +62,9 @@ class Surface:
 
     @cached_property
     def emulator(self) -> Emulator:
-        return self.space.emulator(np.array(list(self.log_odds)), np.array([*self.log_odds.values()]))
+        return self.space.emulator(
+            np.array(list(self.log_odds)), np.array([*self.log_odds.values()])
+        )
 
     def for_power(self) -> "Surface":
         """The part that a power analysis uses, so that it gives the same with the whole grid."""

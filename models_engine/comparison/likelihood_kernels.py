@@ -124,7 +124,7 @@ def _unordered(readings: Floats, item: int, noise: float, out: Floats) -> None:
 
 @inlined
 def _chances(readings: Floats, item: int, natural: Natural, form: Form, out: Floats) -> None:
-    """Fill a row for each category: the derivative of its chance by each of theta, then the chance."""
+    """Fill a row for each category: its chance's derivative by each of theta, then the chance."""
     edges, guesses, shrugs = form
     noise, _, lapse, shrug, _, _ = natural
     if len(edges):

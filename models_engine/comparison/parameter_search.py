@@ -73,14 +73,16 @@ class Search:
         known = [self.known.get(setting) for setting in _tuples(self.settings[rows])]
         odds = np.empty((len(known), len(self.surface.at_defaults)))
         if unsolved := [n for n, each in enumerate(known) if each is None]:
-            odds[unsolved] = (self._emulator or self.surface.emulator)(self.settings[rows][unsolved])
+            odds[unsolved] = (self._emulator or self.surface.emulator)(
+                self.settings[rows][unsolved]
+            )
         for n, each in enumerate(known):
             if each is not None:
                 odds[n] = each
         return logistic(odds)
 
     def maximise(self, rows: Rows, counts: Floats) -> tuple[Floats, Floats]:
-        """The log likelihoods (M, rows) of some candidates on M sets of counts, and their thetas."""
+        """The log likelihoods (M, rows) of candidates on M sets of counts, and their thetas."""
         size = max(VALUES_AT_ONCE // len(self.surface.at_defaults), 1)
         values, thetas = [], []
         for part in (rows[n : n + size] for n in range(0, len(rows), size)):

@@ -115,7 +115,9 @@ def power(
             fixed=fixed,
             for_power=True,
         )
-    elif as_cells(stimuli).stimuli != grid.stimuli or cells_digest(cells) != cells_digest(grid.cells):
+    elif as_cells(stimuli).stimuli != grid.stimuli or cells_digest(cells) != cells_digest(
+        grid.cells
+    ):
         raise InputError("The grid was solved for other stimuli, or for another question.")
     else:
         grid = replace(grid, cells=cells).having(models, fixed, for_power=True)
@@ -176,7 +178,9 @@ def _simulate(
             compared, ranked, beaten = comparison.predictions, [], []
             if comparison.signal.found and truth in compared:
                 folds = Folds(comparison, rng)
-                searches = (start_search(grid.surfaces[m], comparison, folds, True) for m in compared)
+                searches = (
+                    start_search(grid.surfaces[m], comparison, folds, True) for m in compared
+                )
                 estimates = {each.surface.name: estimate(each, folds) for each in searches}
                 ranked = choose(estimates, folds, comparison)
                 beaten = [other for other in compared if comparison.beats(truth, other)]

@@ -33,7 +33,7 @@ class ObserverError(InputError):
 class Observer(ABC):
     """Subclass this to add a model. See docs/own-models.md.
 
-    A model needs a name, hypotheses, `refusals` and `posterior`. The other methods have defaults.
+    A model needs a `name`, its `kinds` and `hypotheses`, and `posterior`. The rest has defaults.
     """
 
     name: str
@@ -42,12 +42,20 @@ class Observer(ABC):
     """Models of one family differ only in detail. By default a model is its own family."""
     description: str = ""
     """What it assumes, in a sentence for someone who has not read its paper."""
+    source: str = ""
+    """Whom to cite for it."""
+    kinds: Sequence[str] = ()
+    """The kinds of stimulus that it is meant for, such as mazes, boxes or tracks."""
     hypotheses: Sequence[str]
     parameters: Mapping[str, Parameter] = {}
 
-    @abstractmethod
     def refusals(self, stimulus: AnyStimulus) -> list[str]:
         """Why it cannot read a stimulus, as clauses. Empty if it can."""
+        if not self.kinds or stimulus.kind in self.kinds:
+            return []
+        return [
+            f"it is of the kind {stimulus.kind}, and this model reads {' or '.join(self.kinds)}."
+        ]
 
     @abstractmethod
     def posterior(self, stimulus: AnyStimulus, parameters: Mapping[str, float]) -> Posterior:

@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from models_engine.errors import InputError
 from models_engine.observers.base import Observer, ObserverError, Parameter
 from models_engine.observers.fingerprints import fingerprint
+from models_engine.stimuli import KINDS
 
 ENTRY_POINT_GROUP = "chaselab.observers"
 BUILT_IN = (
@@ -22,7 +23,7 @@ MAX_PARAMETERS = 8
 MAX_NAME_LENGTH = 40
 RESERVED_NAMES = frozenset(
     """best_model by_participant data_digest disagreement engine_version falls_short filters
-    fitted_at included judgments left_out method models models_digest outdated participant_counts
+    fitted_at included judgments left_out method model_digests models outdated participant_counts
     participants question seed stimuli_digest tied_with verdict versions""".split()  # noqa: SIM905
 )
 """A fit's JSON holds each model under its name, beside these keys."""
@@ -113,6 +114,8 @@ def _checked(model: object) -> Observer:
             f"{model.name}'s `parameters` must map up to {MAX_PARAMETERS} names, of letters, "
             "digits and underscores, to a Parameter each."
         )
+    if isinstance(model.kinds, str) or not set(model.kinds) <= KINDS.keys():
+        problems.append(f"{model.name}'s `kinds` must be a tuple of some of {', '.join(KINDS)}.")
     if problems:
         raise ObserverError(*problems)
     return model

@@ -35,6 +35,8 @@ _GAMMAS = tuple((np.r_[100:700:50, 700:840:20, 840:971:5] / 1000).tolist())
 class MazeObserver(Observer):
     """Infers whether each of two agents in a maze is approaching or avoiding the other."""
 
+    source = "Baker, Goodman and Tenenbaum (2008)"
+    kinds = (Stimulus.kind,)
     hypotheses = GOALS
 
     def __init__(self, name: str) -> None:

@@ -17,6 +17,8 @@ class Pursuit(Observer):
     """
 
     name = "pursuit"
+    source = "after Crick and Scassellati (2008)"
+    kinds = (TrackClip.kind,)
     hypotheses = ("chase", "no_chase")
     description = (
         "Infers from heading and steering who approaches or avoids whom, and gives the share of "
@@ -24,9 +26,8 @@ class Pursuit(Observer):
     )
 
     def refusals(self, stimulus: AnyStimulus) -> list[str]:
-        if not isinstance(stimulus, TrackClip):
-            return [f"it is of the kind {stimulus.kind}, and this model reads tracks."]
-        return ["it has one agent, and this model needs two."] if len(stimulus.agents) < 2 else []
+        alone = ["it has one agent, and this model needs two."] * (len(stimulus.agents) < 2)
+        return super().refusals(stimulus) or alone
 
     def until(self, stimulus: AnyStimulus, at: float) -> AnyStimulus:
         """The narrator looks both ways in time, so it must not be shown what follows a pause."""

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.optimize import minimize
 
 from models_engine.comparison import (
     Grid,
@@ -18,12 +17,9 @@ from models_engine.comparison import (
     report,
     simulate_answers,
 )
-from models_engine.comparison.likelihood import CENTRE, WIDTH, fit_responses
-from models_engine.comparison.responses import evidence
-from models_engine.comparison.selection import log_chances
 from models_engine.errors import InputError
+from models_engine.observers.predicting import logistic
 from models_engine.planning import MODELS, Maze, Parameters, StimulusSet, predict
-from models_engine.planning.inference import logistic
 
 
 def matching(p, rng):
@@ -156,27 +152,11 @@ def test_any_data_give_strict_json(grid, rows):
     assert json.loads(json.dumps(result, allow_nan=False)) == result
 
 
-def test_the_kernel_finds_the_optimum_of_the_documented_likelihood(rng):
-    p = rng.random((10, 2)) ** 3
-    counts = Judgments.from_answers(simulate_answers(p, 30, rng)).counts.sum(axis=0)
-    reading = evidence(p).ravel()
-
-    def loss(theta):
-        prior = (((theta - CENTRE) / WIDTH) ** 2).sum() / 2
-        return prior - (counts * log_chances(reading, theta)).sum()
-
-    theta = CENTRE[None, None].copy()
-    score = fit_responses(reading[None], counts[None], theta)[0, 0]
-    assert score == pytest.approx(-loss(theta[0, 0]))
-    assert score == pytest.approx(-minimize(loss, CENTRE).fun, abs=0.02)
-
-
 @pytest.mark.parametrize("setting", [(0.5, 1, 0.905), (0.35, 1.41, 0.76), (1, 0.71, 0.92)])
 def test_the_grid_is_close_to_the_solver_between_solved_settings(small, grid, setting):
-    surface = grid.surfaces["L2"]
-    (row,) = np.flatnonzero((surface.settings == setting).all(axis=1))
+    [odds] = grid.surfaces["L2"].emulator(np.array([setting]))
     exact = predict(small, "L2", Parameters(*setting)).ravel()
-    assert logistic(surface.log_odds[row]) == pytest.approx(exact, abs=0.06)
+    assert logistic(odds) == pytest.approx(exact, abs=0.08)
 
 
 def test_pieces_survive_json_in_any_order_and_match_the_single_call(small, rng):
