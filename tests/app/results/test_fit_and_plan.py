@@ -10,9 +10,9 @@ from experiment_app.results.reports import Filters, analysis
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.lifecycle import edit_protocol
 from models_engine.comparison import ResponseModel, fit_stimuli, power
-from models_engine.comparison.selection import MAX_SOLVES
 from models_engine.planning import MODELS, builtin_stimuli
 from models_engine.planning.parameters import PLANNING_MODELS
+from models_engine.planning.space import SOLVES_FOR_OPTIMUM
 from tests.people import SMALL_SET, everything_stored, open_study
 from tests.results import analyze, crossed_set
 
@@ -56,7 +56,7 @@ def test_the_job_and_the_command_give_the_engines_fit(study, start_fit, run_jobs
     Job.objects.all().delete()
     from_command = analyze(study, "--source=simulated", "--fit")["fit"]
 
-    judgments = load_judgments(SIMULATED.select(study))
+    judgments = load_judgments(SIMULATED.select(study), study.protocol.cells["goal"])
     expected = fit_stimuli(study.protocol.stimulus_set, judgments).to_dict()
     for fit in (from_job, from_command):
         assert [fit[key] for key in (*MODELS, "best_model")] == [
@@ -78,7 +78,7 @@ def test_a_refit_solves_no_grid_again(study, start_fit, run_jobs):
     simulate(study, 2)
     assert start_fit().pieces.count() == 1
     run_jobs()
-    assert Prediction.objects.count() <= solved + MAX_SOLVES * len(PLANNING_MODELS)
+    assert Prediction.objects.count() <= solved + SOLVES_FOR_OPTIMUM * len(PLANNING_MODELS)
     assert stored_fit(study)["participants"] == 12
 
 
