@@ -1,10 +1,12 @@
 """Inverse planning: which social goal best explains each agent's path through a maze."""
 
 from models_engine.planning.cache import clear_cache
+from models_engine.planning.clips import MAX_ANCHORS, MAX_DESIGN_COUNT
+from models_engine.planning.graded import graded_design
 from models_engine.planning.inference import Explanation, explain
 from models_engine.planning.parameters import GOALS, MODELS, PAPER_PARAMETERS, Parameters
 from models_engine.planning.predicting import log_odds, predict
-from models_engine.planning.search import MAX_ANCHORS, MAX_DESIGN_COUNT, design
+from models_engine.planning.search import design
 from models_engine.stimuli import (
     BUILTIN_SETS,
     Stimulus,
@@ -37,6 +39,7 @@ __all__ = [
     "clear_cache",
     "design",
     "explain",
+    "graded_design",
     "illegal_steps",
     "load_stimuli",
     "log_odds",
