@@ -14,6 +14,7 @@ from experiment_app.web.editing import changed_since_shown, seen_input
 from experiment_app.web.forms import Form, JSONFileField, TitleForm
 from models_engine.errors import InputError
 from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT, Stimulus, read_stimuli
+from models_engine.planning.graded import gradable_models
 from models_engine.planning.parameters import DESCRIPTIONS
 
 MODEL_SUMMARIES = {model: ", and ".join(parts) for model, parts in DESCRIPTIONS.items()}
@@ -62,9 +63,7 @@ def _stimuli_of(study: Study) -> str:
     return study.protocol.stimulus_set.digest
 
 
-class DesignForm(Form):
-    first = forms.ChoiceField(choices=_MODEL_CHOICES, initial="L1", label="Tell this model")
-    second = forms.ChoiceField(choices=_MODEL_CHOICES, initial="L2", label="From this one")
+class _SearchForm(Form):
     count = forms.IntegerField(min_value=1, max_value=MAX_DESIGN_COUNT, initial=12, label="Stimuli")
     anchors = forms.IntegerField(
         min_value=0,
@@ -79,8 +78,29 @@ class DesignForm(Form):
         help_text="The same seed finds the same set. Empty: a random one.",
     )
 
+
+class DesignForm(_SearchForm):
+    field_order = ("first", "second")
+
+    first = forms.ChoiceField(choices=_MODEL_CHOICES, initial="L1", label="Tell this model")
+    second = forms.ChoiceField(choices=_MODEL_CHOICES, initial="L2", label="From this one")
+
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if "first" in values and values["first"] == values.get("second"):
             self.add_error("second", "A model cannot disagree with itself. Choose another.")
         return values
+
+
+def _gradable_choices() -> list[tuple[str, str]]:
+    labels = dict(_MODEL_CHOICES)
+    return [(model.name, labels.get(model.name, model.name)) for model in gradable_models()]
+
+
+class GradedDesignForm(_SearchForm):
+    field_order = ("model",)
+
+    model = forms.ChoiceField(
+        choices=_gradable_choices, initial="L2", label="Spread the predictions of"
+    )
+    count = forms.IntegerField(min_value=1, max_value=MAX_DESIGN_COUNT, initial=24, label="Stimuli")

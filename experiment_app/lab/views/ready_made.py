@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from experiment_app.accounts.access import SignedInRequest
-from experiment_app.lab.forms import DesignForm
+from experiment_app.lab.forms import DesignForm, GradedDesignForm
 from experiment_app.lab.jobs import design
 from experiment_app.lab.sets import create_set
 from experiment_app.lab.views.editor import editor_page
@@ -28,21 +28,25 @@ def built_in(request: SignedInRequest, name: str) -> HttpResponse:
 
 
 def search(request: SignedInRequest) -> HttpResponse:
-    form = DesignForm(request.POST or None)
+    graded = request.GET.get("aim") == "graded"
+    form = (GradedDesignForm if graded else DesignForm)(request.POST or None)
     if form.is_valid():
         with reporting_to(form):
-            return redirect("lab-found", design.start(request.user, **form.cleaned_data).pk)
+            start = design.start_graded if graded else design.start
+            return redirect("lab-found", start(request.user, **form.cleaned_data).pk)
     searches = request.user.jobs.filter(kind="design").defer("result").order_by("-created_at")
     page = Paginator(searches, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "lab/search.html", {"form": form, "page": page})
+    rows = [(job, design.aim(job)) for job in page]
+    context = {"form": form, "graded": graded, "page": page, "searches": rows}
+    return render(request, "lab/search.html", context)
 
 
 def found(request: SignedInRequest, job_id: UUID) -> HttpResponse:
     job = get_object_or_404(request.user.jobs, kind="design", pk=job_id)
-    title = "{first} against {second}, seed {seed}".format(**job.inputs)
+    title = f"{design.aim(job)}, seed {job.inputs['seed']}"
     if job.status != Job.Status.DONE:
         return render(request, "lab/searching.html", {"job": job, "title": title}, status=202)
-    return _show(request, title, design.stimuli_found(job), search=job.inputs)
+    return _show(request, title, design.stimuli_found(job), search=design.command(job))
 
 
 def _show(

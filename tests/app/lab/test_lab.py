@@ -226,16 +226,30 @@ def test_a_search_finds_what_the_command_prints_and_is_private(owner_client, cli
     url = owner_client.post("/lab/search/", asked).url
     assert owner_client.get(url).status_code == 202
     run_jobs()
-    for card in owner_client.get(url).context["cards"][:2]:
-        pairs = zip(card["predictions"]["L2"], card["predictions"]["H2"], strict=True)
-        assert max(abs(one - two) for one, two in pairs) >= 0.7
+    assert all(card["predictions"] for card in owner_client.get(url).context["cards"])
     owner_client.post(url)
+    found = LabSet.objects.get().stimulus_set()
+    assert abs(predict(found, "L2") - predict(found, "H2"))[:2].max(1).min() >= 0.7
 
     printed = run_design("--separate", "l2", "h2", "--count=2", "--anchors=1", "--seed=5")
-    assert read_stimuli(printed.stdout) == LabSet.objects.get().stimulus_set()
+    assert read_stimuli(printed.stdout) == found
     stranger = User.objects.create_user("stranger")
     client.force_login(stranger, backend="django.contrib.auth.backends.ModelBackend")
     assert client.get(url).status_code == 404
+
+
+def test_a_graded_search_is_listed_and_gives_the_command_that_repeats_it(owner_client, run_jobs):
+    search = "/lab/search/?aim=graded"
+    assert "valid choice" in owner_client.post(search, {"model": "pursuit", "count": 2}).text
+    url = owner_client.post(search, {"model": "H2", "count": 2, "anchors": 0, "seed": 3}).url
+    run_jobs()
+    assert "H2, graded" in owner_client.get("/lab/search/").text
+    arguments = re.search(r"<code>chaselab design (.*?)</code>", owner_client.get(url).text)[1]
+    owner_client.post(url)
+
+    found = LabSet.objects.get().stimulus_set()
+    assert predict(found, "H2")[:, 0] == pytest.approx([0.25, 0.75], abs=0.02)
+    assert read_stimuli(run_design(*arguments.split()).stdout) == found
 
 
 def test_a_model_is_not_searched_against_itself(owner_client):
