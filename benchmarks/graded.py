@@ -52,7 +52,7 @@ def main() -> int:
     options = parser.parse_args()
     rng = np.random.default_rng(options.seed)
     baseline = recovery(builtin_stimuli("social-goals"), options.runs, rng)
-    graded = {}
+    graded: dict[str, dict[str, Any]] = {}
     for seed in range(options.seed, options.seed + options.sets):
         began = time.process_time()
         stimuli = graded_design("L2", COUNT, np.random.default_rng(seed))

@@ -146,7 +146,7 @@ def _predict(model: Observer, maze: Maze, paths: Squares, setting: Mapping[str, 
     board = board_of(maze)
     if model in OBSERVERS:
         return posteriors(solve_agent(board, model.name, Parameters(**setting)), paths)
-    clips = [Stimulus("candidate", maze, *map(as_path, pair)) for pair in board.positions[paths]]
+    clips = [Stimulus("candidate", maze, as_path(a), as_path(b)) for a, b in board.positions[paths]]
     readable = [index for index, clip in enumerate(clips) if not refusals(model, clip)]
     results = log_odds_of(model, [clips[index] for index in readable], setting)
     column = list(model.hypotheses).index(GOALS[0])
@@ -172,7 +172,8 @@ def _candidates(
             paths, naturalness = paths[best], naturalness[best]
             predicted = _predict(model, maze, paths, defaults(model))
         # Either agent can be the key one, which goes first.
-        paths, predicted = (np.concatenate([each, each[:, ::-1]]) for each in (paths, predicted))
+        paths = np.concatenate([paths, paths[:, ::-1]])
+        predicted = np.concatenate([predicted, predicted[:, ::-1]])
         naturalness = np.tile(naturalness, 2)
         # Clips that leave the other agent in doubt too are rare, so they are kept first.
         priority = naturalness + (abs(predicted[:, 1] - 0.5) < 0.45)
@@ -199,7 +200,8 @@ def _measure(
 
 
 def _fits(predicted: Floats, target: float) -> NDArray[np.bool_]:
-    return (abs(predicted - target) <= MAX_MISS) & (_fifth(predicted) == _fifth(np.array(target)))
+    same_fifth: NDArray[np.bool_] = _fifth(predicted) == _fifth(np.array(target))
+    return same_fifth & (np.abs(predicted - target) <= MAX_MISS)
 
 
 def _pick(
