@@ -5,7 +5,6 @@ They import the solver only when they first need it, since loading Numba takes a
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from statistics import median
 from typing import cast
 
 import numpy as np
@@ -56,15 +55,15 @@ class InversePlanner(BoxObserver):
 
     family = "planner"
 
-    def __init__(self, depth: int, expectation: str, **values: tuple[float, ...]) -> None:
-        """`values` are those that a fit tries for each parameter. The middle one is the default."""
+    def __init__(self, depth: int, expectation: str, **ranges: tuple[float, float, float]) -> None:
+        """`ranges` gives each parameter's lowest value, default and highest value."""
         self.depth, self.name = depth, f"depth-{depth}"
         self.description = (
             f"Takes b for one who plans ahead to help or to hinder, and expects a to {expectation}."
         )
         self.parameters = {
-            name: Parameter(median(own), own[0], own[-1], *MEANINGS[name], "log-uniform", own)
-            for name, own in values.items()
+            name: Parameter(default, low, high, *MEANINGS[name], "log-uniform")
+            for name, (low, default, high) in ranges.items()
         }
 
     def refusals(self, stimulus: AnyStimulus) -> list[str]:
@@ -131,24 +130,25 @@ def _normalised(weights: Floats) -> Floats:
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
+# The defaults are rounded from least-squares fits to the ratings of Wu et al. (2023).
 OBSERVERS = (
     InversePlanner(
         1,
         "head for the target as if the boxes will stay put",
-        beta=(0.06, 0.12, 0.25, 0.5, 1.0),
-        seeker_beta=(0.5, 0.95, 2.0),
-        bonus=(10.0, 40.0, 160.0),
-        effort=(0.4, 1.25, 4.0),
-        lapse=(0.002, 0.02, 0.2),
+        beta=(0.05, 0.25, 1.5),
+        seeker_beta=(0.3, 0.95, 3.0),
+        bonus=(5.0, 40.0, 150.0),
+        effort=(0.2, 1.25, 5.0),
+        lapse=(0.005, 0.02, 0.3),
     ),
     InversePlanner(
         2,
         "foresee what b will do",
-        beta=(0.3, 0.8, 2.0),
-        seeker_beta=(0.01, 0.03, 2.0),
-        bonus=(15.0, 50.0, 160.0),
-        effort=(0.3, 1.0, 3.0),
-        lapse=(0.02, 0.1, 0.3),
+        beta=(0.1, 0.8, 3.0),
+        seeker_beta=(0.01, 0.03, 3.0),
+        bonus=(5.0, 50.0, 150.0),
+        effort=(0.2, 1.0, 5.0),
+        lapse=(0.005, 0.1, 0.3),
     ),
     BoxCue(),
 )

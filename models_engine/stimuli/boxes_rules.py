@@ -106,10 +106,17 @@ def step_faults(world: World, number: int, before: Frame, after: Frame) -> Itera
             yield "a leaves the target"
     if "b" not in movers and (after.b, after.held) != (before.b, before.held):
         yield "b acts in a’s turn (a goes first, and each turn is a frame)"
-    if movers == "b":
-        carried = before.held and shifted(before.held, offset(before.b, after.b))
-        if after.held != carried and (after.b != before.b or (before.held and after.held)):
-            yield "b does two things in one turn; taking hold and letting go each cost a turn"
+    if movers == "b" and _actions_taken(before, after) > 1:
+        yield "b does two things in one turn; taking hold and letting go each cost a turn"
+
+
+def _actions_taken(before: Frame, after: Frame) -> int:
+    """How many of these b does: move, let go, take hold."""
+    kept = before.held
+    if kept and kept not in after.boxes:
+        kept = shifted(kept, offset(before.b, after.b))
+    grips = 0 if after.held == kept else bool(kept) + bool(after.held)
+    return (after.b != before.b) + grips
 
 
 def _walking_faults(world: World, name: str, start: Position, end: Position) -> Iterator[str]:

@@ -12,7 +12,7 @@ from models_engine.stimuli.kinds import DEFAULT_KIND, KINDS
 from models_engine.stimuli.sets import StimulusSet
 from models_engine.stimuli.values import NAME_RULE, as_name, shown
 
-BUILTIN_SETS = ("social-goals", "first-or-second-order")
+BUILTIN_SETS = ("social-goals", "first-or-second-order", "helping-and-hindering")
 MAX_STIMULI = 2000
 MAX_FACTORS = 20
 MAX_FILE_BYTES = 20_000_000
