@@ -1,16 +1,21 @@
-"""Forms for a power analysis and for simulating participants."""
+"""Forms for a power analysis, for simulating participants, and for a model from a file."""
 
 import re
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
 
+from experiment_app.models import Study
+from experiment_app.results.simulation import NO_MODEL, model_names
 from experiment_app.web.forms import Form
 from models_engine.comparison import MIN_PARTICIPANTS, ResponseModel
 from models_engine.comparison.recovery import MAX_SIZE, SIZES
-from models_engine.planning import MODELS
+from models_engine.observers.registry import MAX_NAME_LENGTH
 
 MAX_SIZES = 10
 MAX_RUNS = 500
+MAX_PREDICTIONS_BYTES = 10 * 10**6
 
 
 class PowerForm(Form):
@@ -32,7 +37,7 @@ class PowerForm(Form):
         max_value=20,
         initial=ResponseModel().noise,
         label="Response noise",
-        help_text="In log odds. At 1, people roughly match the model’s probabilities.",
+        help_text="How far answers stray. At 1, choices roughly match the model’s probabilities.",
     )
     lapse = forms.FloatField(
         min_value=0,
@@ -63,5 +68,33 @@ class PowerForm(Form):
 
 class SimulateForm(Form):
     participants = forms.IntegerField(min_value=1, max_value=2000, initial=20, label="How many")
-    model = forms.ChoiceField(choices=[(m, m) for m in MODELS], initial="L2", label="Driven by")
+    model = forms.CharField(label="Answering as", required=False, widget=forms.Select)
     replace = forms.BooleanField(required=False, initial=True, label="Replace earlier ones")
+
+    def __init__(self, study: Study, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        self.fields["model"].widget.choices = [
+            (name, "Random guessers" if name == NO_MODEL else f"The model {name}")
+            for name in model_names(study)
+        ]
+
+
+class PredictionsForm(Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="What figures call the model.")
+    file = forms.FileField(
+        widget=forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx"}),
+        help_text=f"CSV or Excel, up to {MAX_PREDICTIONS_BYTES // 10**6} MB.",
+    )
+    partial = forms.BooleanField(
+        required=False,
+        label="It predicts only some of the cells",
+        help_text="The models are then compared on the cells that all of them predict.",
+    )
+
+    def clean_file(self) -> "UploadedFile[bytes]":
+        file: UploadedFile[bytes] = self.cleaned_data["file"]
+        if (file.size or 0) > MAX_PREDICTIONS_BYTES:
+            raise forms.ValidationError(
+                f"The file is larger than {MAX_PREDICTIONS_BYTES // 10**6} MB."
+            )
+        return file

@@ -91,10 +91,15 @@ def table(content: str, label: str, css_class: str = "") -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.RequestContext, label: str, name: str, slug: str) -> SafeString:
-    """A link in a row of tabs, marked when it leads to this page. It keeps the chosen source."""
-    address = reverse(name, args=[slug])
-    current = "page" if context.request.path == address else "false"
+def tab(
+    context: template.RequestContext, label: str, name: str, slug: str, below: bool = False
+) -> SafeString:
+    """A link in a row of tabs, marked on its page and, with `below`, on the pages under that.
+
+    It keeps the chosen source.
+    """
+    address, path = reverse(name, args=[slug]), context.request.path
+    current = "page" if path == address or (below and path.startswith(address)) else "false"
     if name in TABS_WITH_SOURCES and context.get("source", Source.LIVE) != Source.LIVE:
         address += f"?source={context['source']}"
     return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)

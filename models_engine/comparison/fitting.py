@@ -10,6 +10,7 @@ import numpy as np
 
 from models_engine.comparison import selection
 from models_engine.comparison.agreement import Comparison
+from models_engine.comparison.display import Displayed
 from models_engine.comparison.estimates import ModelFit, model_fit
 from models_engine.comparison.fit_verdicts import fitted_verdict
 from models_engine.comparison.grid import Fixed, Grid, Setting, solve_grid
@@ -30,7 +31,7 @@ HALF_CHI_SQUARE = 1.92
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fit(Displayed):
     """`best_model` is None when the data support no choice; `verdict` says why."""
 
     participants: int
@@ -48,6 +49,8 @@ class Fit:
     question: str = GOAL_QUESTION.id
     left_out: dict[str, str] = field(default_factory=dict)
     """For each model that could not be fitted, a sentence on why. `verdict` ends with them."""
+    simulated: bool = field(default=False, repr=False, compare=False)
+    """Whether the answers were, for its figures."""
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON. Each model's fit stands under its own name, and `models` lists the names."""
@@ -155,6 +158,7 @@ def fit(
         by_participant=by_participant,
         question=question,
         left_out=left_out,
+        simulated=judgments.simulated,
     )
 
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from models_engine.comparison.agreement import Comparison, common_cells
 from models_engine.comparison.cells import MIN_PARTICIPANTS
 from models_engine.comparison.coding import width
+from models_engine.comparison.display import Displayed
 from models_engine.comparison.grid import Fixed, Grid, solve_grid
 from models_engine.comparison.judgments import Integers, Judgments, as_cells
 from models_engine.comparison.pieces import Models
@@ -52,7 +53,7 @@ class PowerAtSize:
 
 
 @dataclass(frozen=True)
-class Power:
+class Power(Displayed):
     """A power analysis. All of it comes from simulated participants."""
 
     runs: int

@@ -17,6 +17,7 @@ from models_engine.comparison.agreement import (
 from models_engine.comparison.biases import BiasCheck, bias_checks
 from models_engine.comparison.cells import FLAT, Cell, list_cells
 from models_engine.comparison.context import ContextTest, context_test
+from models_engine.comparison.display import Displayed
 from models_engine.comparison.frames import to_frame
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.levels import FactorLevel, by_factor
@@ -42,7 +43,7 @@ class SeparatingCell(Cell):
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Displayed):
     """Anything that the data cannot give is None, and `notes` says why."""
 
     question: str

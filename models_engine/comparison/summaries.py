@@ -11,6 +11,7 @@ from models_engine.comparison.agreement import Comparison
 from models_engine.comparison.cells import Cell, CellMeans, list_cells
 from models_engine.comparison.coding import questionnaire_cells
 from models_engine.comparison.conditions import Contrast, contrasts, person_means
+from models_engine.comparison.display import Displayed
 from models_engine.comparison.distributions import Bin, Histogram
 from models_engine.comparison.frames import to_frame
 from models_engine.comparison.judgments import Judgments
@@ -94,7 +95,7 @@ class TextAnswer:
 
 
 @dataclass(frozen=True)
-class Summary(Sample):
+class Summary(Sample, Displayed):
     """Everyone's answers to one question."""
 
     question: str

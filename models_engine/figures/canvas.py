@@ -1,6 +1,8 @@
 """What all figures share: their colours and type, and a grid of panels."""
 
+from collections.abc import Collection, Sequence
 from html import escape
+from math import ceil
 from typing import Any
 
 from models_engine.figures.figure import Spec, Stamp
@@ -14,14 +16,53 @@ AGENT_MARKERS = {
     "e": {"symbol": "star", "color": "#b8548c", "size": 9},
     "f": {"symbol": "cross", "color": "#586174", "size": 8},
 }
-MODEL_MARKERS = {
-    "L1": {"symbol": "triangle-up-open", "color": "#2f9bd8"},
-    "L2": {"symbol": "triangle-down-open", "color": "#3646b8"},
-    "H1": {"symbol": "square-open", "color": "#c98a00"},
-    "H2": {"symbol": "x-thin-open", "color": "#b8548c"},
-}
-LEGEND_WIDTH = 430
-SHARE_AXIS = {"range": [-0.08, 1.08], "tickvals": [0, 0.5, 1]}
+ACCENT, BAR = "#3646b8", "#dcdee5"
+GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
+STAMP_HEIGHT, LEGEND_LINE_HEIGHT, TITLE_LINE_HEIGHT = 32, 22, 17
+
+# Each series has a shape too, so that nothing rests on colour alone. The lists' lengths share no
+# factor, so many series pass before a pair comes round again.
+_MODEL_COLOURS = ("#2f9bd8", ACCENT, "#c98a00", "#b8548c", "#00835f", "#d55e00", "#7a5c3e")
+_MODEL_SHAPES = ("triangle-up", "triangle-down", "square", "x-thin", "circle", "diamond")
+_GROUP_COLOURS = (INK, "#d55e00", "#0f8b8d", "#8a5bd0", "#8a8f00", "#2f9bd8", "#b8548c")
+_GROUP_SHAPES = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star")
+
+
+def model_marker(number: int) -> Spec:
+    """Models are drawn in outline, and people filled."""
+    colour, shape = (each[number % len(each)] for each in (_MODEL_COLOURS, _MODEL_SHAPES))
+    return {"symbol": f"{shape}-open", "color": colour, "size": 8, "line": {"width": 2}}
+
+
+def group_marker(number: int) -> Spec:
+    """For conditions, options and other groups of people's answers."""
+    colour, shape = (each[number % len(each)] for each in (_GROUP_COLOURS, _GROUP_SHAPES))
+    return {"symbol": shape, "color": colour, "size": 8}
+
+
+def top_margin(legend: Collection[str] = (), width: int = 600, title_lines: int = 0) -> int:
+    """Room for the stamp, a legend of these names at this width, and the first panel's title."""
+    widths, room = [7 * len(name) + 48 for name in legend], width - 70
+    lines = bool(widths) if sum(widths) <= room else ceil(len(widths) / max(room // max(widths), 1))
+    return STAMP_HEIGHT + LEGEND_LINE_HEIGHT * lines + TITLE_LINE_HEIGHT * title_lines
+
+
+def nudges(count: int, spread: float = 0.56) -> list[float]:
+    """Sideways shifts that keep `count` series at one place from hiding each other."""
+    step = min(0.26, spread / max(count - 1, 1))
+    return [round(step * (number - (count - 1) / 2), 3) for number in range(count)]
+
+
+def interval_bars(
+    values: Sequence[float | None], intervals: Sequence[Sequence[float] | None], colour: str = INK
+) -> Spec:
+    """Error bars that need not be symmetric."""
+    pairs = list(zip(values, intervals, strict=True))
+    above, below = (
+        [None if value is None or not ends else abs(ends[end] - value) for value, ends in pairs]
+        for end in (1, 0)
+    )
+    return {"array": above, "arrayminus": below, "thickness": 1.3, "width": 3, "color": colour}
 
 
 def plain(text: str) -> str:
@@ -70,10 +111,14 @@ class Canvas:
             "hoverlabel": {"bgcolor": "#fff", "font": {"color": INK}, "align": "left"},
             "dragmode": False,
             "annotations": [],
+            "images": [],
         }
 
     def panel(self, row: int, column: int, x: Spec, y: Spec, title: str = "") -> Spec:
-        """Add a panel. The result names its axes, for `add`."""
+        """Add a panel. The result names its axes, for `add`.
+
+        A row's panels share the first one's y labels, unless `y` has a `side` for its own.
+        """
         number = row * self.columns + column + 1
         suffix = str(number) if number > 1 else ""
         between = 0.025
@@ -91,7 +136,7 @@ class Canvas:
         self.layout[f"yaxis{suffix}"] = {
             **axis,
             **{"domain": [bottom, top], "anchor": f"x{suffix}"},
-            **(y | {"showticklabels": False, "title": None} if column else y),
+            **(y | {"showticklabels": False, "title": None} if column and "side" not in y else y),
         }
         if title:
             place = {"x": left, "y": top, "xanchor": "left", "yanchor": "bottom", "align": "left"}
@@ -106,6 +151,12 @@ class Canvas:
         hover = "text" if "hovertext" in trace else "skip"
         legend = {"name": name, "legendgroup": name, "showlegend": first}
         self.data.append({"type": "scatter", "hoverinfo": hover, **panel, **legend, **trace})
+
+    def picture(self, panel: Spec, address: str, x: float, y: float, size: Sequence[float]) -> None:
+        """An image, fitted into a box in the panel's units. (x, y) is the middle of its bottom."""
+        place = {"x": x, "y": y, "xanchor": "center", "yanchor": "bottom"}
+        box = {"xref": panel["xaxis"], "yref": panel["yaxis"], "sizex": size[0], "sizey": size[1]}
+        self.layout["images"].append({"source": address, **place, **box})
 
     def spec(self, **layout: Any) -> Spec:
         return {"data": self.data, "layout": self.layout | layout}
@@ -124,3 +175,11 @@ def labelled(labels: list[str], slots: int = 0) -> Spec:
         "showgrid": False,
         "ticklabeloverflow": "allow",
     }
+
+
+def slant(labels: Sequence[str], characters: float) -> tuple[Spec, int]:
+    """An axis's angle and the pixels that its labels need, if each has room for `characters`."""
+    longest = max(map(len, labels), default=0)
+    if longest <= max(characters - 1, 2):
+        return {"tickangle": 0}, 26
+    return {"tickangle": -40}, 26 + 4 * longest

@@ -1,5 +1,6 @@
 """A finished figure, which a page draws, a notebook shows and a paper prints."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -33,6 +34,11 @@ class Stamp:
     @property
     def people(self) -> str:
         return "Simulated participants" if self.simulated else "People"
+
+    @property
+    def subjects(self) -> str:
+        """The same in one word."""
+        return "Simulated" if self.simulated else "People"
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +85,7 @@ class Figure:
         from plotly import graph_objects
 
         if view is not None and view not in self.views:
-            names = ", ".join(map(repr, self.views))
+            names = ", ".join(repr(name) for name in self.views if name) or "only one"
             raise InputError(f"The figure {self.name} has no view {view!r}; it has {names}.")
         spec = self.specs[self.initial_view] if view is None else self.views[view]
         layout = spec["layout"] | {"width": self.saved_width, "template": "none"}
@@ -116,3 +122,12 @@ class Figure:
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.to_plotly()._repr_mimebundle_(**options)
+
+
+def choose(figures: Mapping[str, Figure], name: str = "") -> Figure:
+    """The figure of this name, or else the first."""
+    if not figures:
+        raise InputError("There is nothing to draw, because there are no answers.")
+    if name and name not in figures:
+        raise InputError(f"There is no figure {name!r}; choose from {', '.join(figures)}.")
+    return figures[name or next(iter(figures))]

@@ -38,7 +38,7 @@ def lay_out(stimuli: StimulusSet) -> StimulusLayout:
     count = len(stimuli)
 
     for across in sorted(factors, key=lambda name: -len(set(factors[name]))):
-        levels = _in_order(factors[across])
+        levels = in_order(factors[across])
         groups = _groups({name: factors[name] for name in factors if name != across}, count)
         places = {
             title: {factors[across][index]: index for index in members}
@@ -60,7 +60,7 @@ def lay_out(stimuli: StimulusSet) -> StimulusLayout:
     return StimulusLayout(None, _wrapped(rows))
 
 
-def _in_order(levels: list[str]) -> list[str]:
+def in_order(levels: list[str]) -> list[str]:
     """Numbers ascend; anything else keeps the set's own order."""
     distinct = list(dict.fromkeys(levels))
     try:
@@ -72,12 +72,12 @@ def _in_order(levels: list[str]) -> list[str]:
 def _groups(factors: dict[str, list[str]], count: int) -> dict[str, list[int]]:
     groups = defaultdict(list)
     for index in range(count):
-        title = " · ".join(_named(name, levels[index]) for name, levels in factors.items())
+        title = " · ".join(level_name(name, levels[index]) for name, levels in factors.items())
         groups[title].append(index)
     return groups
 
 
-def _named(factor: str, level: str) -> str:
+def level_name(factor: str, level: str) -> str:
     arrows = ARROWS.get(level) if factor == "movement" else None
     return f"{arrows} ({level})" if arrows else f"{factor}: {level}"
 

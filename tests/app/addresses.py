@@ -12,9 +12,11 @@ from experiment_app.jobs.queue import start_job
 from experiment_app.lab.jobs import design
 from experiment_app.lab.sets import create_set
 from experiment_app.models import Membership, Role
+from experiment_app.predictions.outside import import_predictions
 from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.scoring import import_boris
 from experiment_app.recordings.uploads import upload
+from experiment_app.web.uploads import on_disk
 from tests.app.lab.addresses import LAB_NEEDS
 from tests.app.roles import Who
 from tests.people import Visitor, open_study
@@ -35,14 +37,16 @@ NEEDS = {
     },
     "study": {
         Who.VIEWER: {
-            "get": """study preview procedure texts stimuli protocol version-protocol participants
+            "get": """results-scene questionnaire-results free-text models blank-predictions
+                study preview procedure texts stimuli protocol version-protocol participants
                 participant team results fit plan data download api-study api-results api-table
                 job simulating workbook protocol-zip version-zip""",
             "post": "participants preview-texts",
         },
         Who.EDITOR: {
             "get": "recruitment payments payments-csv submissions bonuses",
-            "post": """study-status study-copy simulate procedure texts stimuli recruitment release
+            "post": """models remove-model
+                study-status study-copy simulate procedure texts stimuli recruitment release
                 pilot-link participant fit plan import dismiss-imports submissions bonuses""",
             "delete": "job",
         },
@@ -99,9 +103,15 @@ def chase(name):
     return SimpleUploadedFile(name, "\n".join(["time,id,x,y", *rows]).encode())
 
 
+def predictions_file():
+    return SimpleUploadedFile("model.csv", b"stimulus,agent,prediction\nmeet,a,0.9")
+
+
 def build_world(owner, owner_client, study, run_jobs):
     """A client for each kind of person, and a function from an address's name to its URL."""
     person = Visitor(study).finished().row
+    with on_disk(predictions_file()) as path:
+        import_predictions(study, path, "Cue", owner, "cue.csv", partial=True)
     lab_set = create_set("Drawn", owner, study.protocol.stimulus_set.stimuli)
     collection = create_collection("Tracked", owner)
     recording, _ = (upload(collection, [chase(n)], {}, owner) for n in ("1.csv", "2.csv"))

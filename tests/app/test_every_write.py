@@ -32,7 +32,7 @@ from experiment_app.recordings.analyses import cancel_all
 from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.uploads import upload
 from models_engine.stimuli.reading import MAX_STIMULI
-from tests.app.addresses import KINDS, LEAST, Who, build_world, chase
+from tests.app.addresses import KINDS, LEAST, Who, build_world, chase, predictions_file
 from tests.pages import PageForm, forms_on
 from tests.people import SMALL_SET, everything_stored, open_study
 from tests.tracks import boris_csv
@@ -119,6 +119,7 @@ TYPED = {
         "new_password1": f"{text} and some more",
         "new_password2": f"{text} and some more",
     },
+    "models": lambda text: {"name": text, "file": predictions_file(), "partial": "on"},
     "api-tokens": lambda text: {"name": text},
     "texts": lambda text: {"consent": text},
     "recruitment": lambda text: {"completed_code": text},

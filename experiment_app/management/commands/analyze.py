@@ -7,11 +7,15 @@ from typing import Any
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from experiment_app.management.filters import add_filter_arguments, filters_from
 from experiment_app.predictions.study_models import solve_protocol
-from experiment_app.results.figures import tables
 from experiment_app.results.jobs.fit import run_here
-from experiment_app.results.reports import analysis, people_by_source
+from experiment_app.results.presentation import labels_for
+from experiment_app.results.reports import Results, people_by_source
 from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.provenance import simulated_notice
+from models_engine.comparison import Fit, Report
+from models_engine.figures import fits, report_tables
+from models_engine.figures.labels import Labels
+from models_engine.figures.tables import TextTable, number
 
 SEPARATING_SHOWN = 20
 
@@ -38,7 +42,8 @@ class Command(ChaselabCommand):
         if options["fit"] and ((stored := latest_fit(selection)) is None or stored["outdated"]):
             with progress_bar("Solving the grid of parameters") as progress:
                 run_here(study, filters, progress)
-        result = analysis(selection, options["fit"], filters.question)
+        answers = Results(selection)
+        result = answers.analysis(options["fit"], filters.question)
 
         for version in result["versions_left_out"]:
             self.stderr.write(
@@ -53,14 +58,15 @@ class Command(ChaselabCommand):
                     else f"--source {source}"
                 )
                 self.stderr.write(f"Source {source} has answers from {count:,}; try {advice}.")
-        notice = simulated_notice(selection.participants)
-        text = (
-            json.dumps(result, indent=1) if options["json"] else "\n".join(_lines(result, notice))
-        )
-        self.stdout.write(text)
+        if options["json"]:
+            self.stdout.write(json.dumps(result, indent=1))
+            return
+        report, notice = answers.report(filters.question), simulated_notice(selection.participants)
+        labels = labels_for(selection, filters, report)
+        self.stdout.write("\n".join(_lines(result, report, labels, notice)))
 
 
-def _lines(result: dict[str, Any], notice: str) -> Iterator[str]:
+def _lines(result: dict[str, Any], report: Report, labels: Labels, notice: str) -> Iterator[str]:
     yield (
         f"{result['study']}, source {result['source']}. Participants: {result['participants']:,}. "
         f"Judgments: {result['judgments']:,}."
@@ -74,20 +80,21 @@ def _lines(result: dict[str, Any], notice: str) -> Iterator[str]:
         yield from ("", f"Fit: {fit['verdict']}", *fit["outdated"], "")
     yield from (note for note in result["notes"] if note != result["verdict"])
     yield result["context_test"]["text"]
-    separating = result["separating_cells"]
+    separating = labels.on_scale(report.separating_cells)
     shown = separating[:SEPARATING_SHOWN]
     title = f"Cells that separate the models ({len(shown)} of {len(separating)})"
-    yield from _table(tables.cells_table(title, shown))
-    yield from _table(tables.agreement_table(result))
-    yield f"Noise ceiling: {tables.number(result['noise_ceiling'])}"
-    yield from _table(tables.differences_table(result))
+    yield from _table(report_tables.cells_table(title, shown, labels))
+    yield from _table(report_tables.agreement_table(report))
+    yield f"Noise ceiling: {number(result['noise_ceiling'])}"
+    yield from _table(report_tables.differences_table(report))
     yield from ("", "Counterbalancing")
     yield from (check["text"] for check in result["bias_checks"])
     if fit:
-        yield from _table(tables.fit_table(fit))
-        yield from (f"* {note}" for note in tables.fit_notes(fit))
+        fitted = Fit.from_dict(fit)
+        yield from (*_table(fits.fit_table(fitted)), *_table(fits.parameters_table(fitted)))
+        yield from (f"* {note}" for note in fits.fit_notes(fitted))
     yield from ("", f"Seed {result['seed']}, engine {result['engine_version']}.")
 
 
-def _table(table: tables.TextTable) -> list[str]:
+def _table(table: TextTable) -> list[str]:
     return ["", table.title, *table.lines()] if table.rows else []

@@ -50,7 +50,7 @@ def overview(request: SignedInRequest, study: Study) -> HttpResponse:
         .order_by("-pk")[:RECENT],
         "link": recruitment_link(request, study),
         "pilot_link": pilot_link(request, study),
-        "simulate_form": SimulateForm(),
+        "simulate_form": SimulateForm(study),
     }
     return render(request, "monitoring/overview.html", context)
 

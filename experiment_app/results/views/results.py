@@ -1,118 +1,90 @@
-"""The results page, and fitting from it."""
+"""The results of one trial question."""
 
 from typing import Any
 
-from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.models import Role, Study
-from experiment_app.results.figures import cells, comparison, tables
-from experiment_app.results.forms import SimulateForm
-from experiment_app.results.jobs import fit
-from experiment_app.results.reports import Filters, analysis, people_by_source
-from experiment_app.results.stored_fits import fit_jobs, latest_fit
-from experiment_app.studies.selection import Selection
+from experiment_app.results.presentation import (
+    labels_for,
+    model_notes,
+    pursuit_cells,
+    recorded_clips,
+)
+from experiment_app.results.reports import Results
+from experiment_app.results.views.choosing import address_of, chosen, empty_page, page_context
+from experiment_app.results.views.fits import fit_context
+from experiment_app.results.views.questionnaires import summary_context
 from experiment_app.studies.views.waiting import wait_for_predictions
-from experiment_app.web.forms import reporting_to_page
+from experiment_app.web.scenes import page_scene
+from models_engine import __version__
+from models_engine.comparison import Report
 from models_engine.comparison.agreement import SEPARATING_GAP
-from models_engine.errors import InputError
-from models_engine.figures.figure import Stamp
-from models_engine.figures.layout import lay_out
-
-PAGE_SIZE = 100
+from models_engine.figures import report_tables
+from models_engine.figures.bars import MAX_SEPARATING_CELLS
+from models_engine.figures.catalogue import question_figures
+from models_engine.figures.labels import Labels
+from models_engine.questions import Text
 
 
 @needs(Role.VIEWER)
 def results(request: SignedInRequest, study: Study) -> HttpResponse:
-    filters, selection = _chosen(request, study)
-    stimuli = selection.protocol.stimulus_set
-    counts = people_by_source(study)
-    context: dict[str, Any] = {
-        "study": study,
-        "source": filters.source,
-        "filters": filters,
-        "selection": selection,
-        "shown": selection.participants,
-        "versions": study.versions.order_by("number").values_list("number", flat=True),
-        "in_source": counts.pop(filters.source, 0),
-        "other_sources": counts,
-    }
+    filters, selection = chosen(request, study)
     if not selection.participants.exists():
-        return render(request, "results/empty.html", context | {"simulate_form": SimulateForm()})
-    if waiting := wait_for_predictions(request, study, stimuli):
+        return empty_page(request, filters, selection)
+    protocol, answers = selection.protocol, Results(selection)
+    question = answers.question(filters.question)
+    if isinstance(question, Text):
+        return redirect(address_of(question, study, filters))
+    needed = [protocol.cells[question.id], *pursuit_cells(protocol)]
+    if waiting := wait_for_predictions(request, study, needed):
         return waiting
 
-    # Read before the fit, so that a job that ends in between still makes the page reload.
-    job = fit_jobs(selection).defer("result").first()
-    result = analysis(selection, with_fit=True)
-    stamp, layout = _stamp(result, result["participants"]), lay_out(stimuli)
-    context |= _fitted(result) | {
-        "result": result,
-        "fit": result["fit"],
-        "job": job,
-        "most_drawn": comparison.MAX_SEPARATING_CELLS,
-        "separating_gap": SEPARATING_GAP,
-        "reconstruction": selection.protocol.is_reconstruction,
-        "separating_figure": comparison.separating_figure(result, stamp),
-        "context_figure": comparison.context_figure(result, stamp),
-        "mean_figures": cells.mean_figures(result, layout, stamp),
-        "scatter_figure": comparison.scatter_figure(result, stamp),
-        "share_figures": cells.share_figures(result, layout, stamp),
-        "separating_table": tables.cells_table("Separating cells", result["separating_cells"]),
-        "context_table": tables.context_table(result),
-        "agreement_table": tables.agreement_table(result),
-        "differences_table": tables.differences_table(result),
-        "cells_table": tables.cells_table("Every cell", result["cells"]),
-        "stimuli": selection.protocol.stimuli,
+    report = answers.report(question.id)
+    summary = next(each for each in answers.summaries() if each.question == question.id)
+    labels = labels_for(selection, filters, report)
+    notes = [each for each in model_notes(study, report.design) if each.name in report.models]
+    figures = question_figures(labels, report, summary)
+    context = {
+        **page_context(filters, selection, question.id),
+        **summary_context(summary, labels, selection, filters),
+        **_tables(report, labels, {each.name: each.defaults for each in notes}),
+        **(fit_context(selection, filters, report.design) if report.models else {}),
+        "report": report,
+        "figures": {name.replace("-", "_"): each for name, each in figures.items()},
+        "distribution": figures.get(f"distribution-{question.id}"),
+        "models": notes,
+        "engine_version": __version__,
+        "clips": recorded_clips(protocol, summary, labels),
+        "reconstruction": protocol.is_reconstruction,
+        "most_drawn": MAX_SEPARATING_CELLS,
+        "separating_gap": SEPARATING_GAP * (labels.ends[1] - labels.ends[0]),
     }
     return render(request, "results/results.html", context)
 
 
 @needs(Role.VIEWER)
-def participant_fits(request: SignedInRequest, study: Study) -> HttpResponse:
-    """Lists each participant's best model. Posting starts a fit."""
-    filters, selection = _chosen(request, study)
-    back = f"{reverse('results', args=[study.slug])}?{filters.query}"
-    if request.method == "POST":
-        with reporting_to_page(request):
-            fit.start(study, filters, request.user)
-            back += "#fit"
-        return redirect(back)
-    stored = latest_fit(selection)
-    if stored is None:
-        return redirect(back)
-    page = Paginator(stored["by_participant"], PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"study": study, "source": filters.source, "fit": stored, "page": page, "back": back}
-    context["fit_names_someone"] = any(stored["participant_counts"].values())
-    labels = [person["participant"] for person in page]
-    context["shown"] = study.participants.filter(source=filters.source, label__in=labels)
-    return render(request, "results/participants.html", context)
+def scene(request: SignedInRequest, study: Study) -> HttpResponse:
+    """A stimulus to play, by default the first. Clips of tracks are too large to send them all."""
+    stimuli = chosen(request, study)[1].protocol.stimulus_set
+    index = stimuli.index.get(request.GET.get("stimulus", stimuli.stimuli[0].id))
+    if index is None:
+        raise Http404
+    stimulus = stimuli.stimuli[index]
+    return JsonResponse(
+        {"scene": page_scene(stimulus, study.link), "factors": {**stimulus.factors}}
+    )
 
 
-def _chosen(request: SignedInRequest, study: Study) -> tuple[Filters, Selection]:
-    try:
-        filters = Filters.parse(request.GET)
-        return filters, filters.select(study)
-    except InputError as error:
-        raise Http404(str(error)) from None
-
-
-def _stamp(result: dict[str, Any], participants: int) -> Stamp:
-    source, simulated = result["source"], result["simulated"]
-    people = f"{participants:,} {source} participant{'' if participants == 1 else 's'}"
-    return Stamp(f"Simulated data: {people}" if simulated else people, simulated)
-
-
-def _fitted(result: dict[str, Any]) -> dict[str, Any]:
-    stored = result["fit"]
-    if not stored or not stored["by_participant"]:
-        return {}
+def _tables(report: Report, labels: Labels, parameters: dict[str, str]) -> dict[str, Any]:
+    cells, separating = labels.on_scale(report.cells), labels.on_scale(report.separating_cells)
     return {
-        "fit_table": tables.fit_table(stored),
-        "fit_notes": tables.fit_notes(stored),
-        "response_table": tables.response_table(stored),
-        "gamma_figure": comparison.gamma_figure(stored, _stamp(result, stored["participants"])),
+        "agreement_table": report_tables.agreement_table(report, parameters),
+        "differences_table": report_tables.differences_table(report),
+        "levels_table": report_tables.levels_table(report),
+        "context_table": report_tables.context_table(report, labels),
+        "separating_table": report_tables.cells_table("Separating cells", separating, labels),
+        "cells_table": report_tables.cells_table("Every cell", cells, labels),
     }

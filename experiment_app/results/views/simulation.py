@@ -19,7 +19,7 @@ from experiment_app.web.forms import reporting_to_page
 @require_POST
 def start(request: SignedInRequest, study: Study) -> HttpResponse:
     with reporting_to_page(request):
-        job = simulate.start(study, request.user, **SimulateForm(request.POST).values())
+        job = simulate.start(study, request.user, **SimulateForm(study, request.POST).values())
         return redirect("simulating", study.slug, job.pk)
     return redirect(study)
 

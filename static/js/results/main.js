@@ -1,4 +1,4 @@
-/** The results and plan pages: figures, and the stimulus behind any point or row. */
+/** The results and power analysis pages: figures, and the stimulus behind any point or row. */
 
 import { showFigure } from "./figures.js";
 import { playStimulus } from "./stimulus.js";
@@ -6,5 +6,6 @@ import { playStimulus } from "./stimulus.js";
 for (const figure of document.querySelectorAll("figure")) showFigure(figure, playStimulus);
 
 document.addEventListener("click", ({ target }) => {
-  if (target instanceof HTMLElement && target.dataset.play) playStimulus(target.dataset.play);
+  const id = target instanceof Element && target.closest("[data-play]")?.getAttribute("data-play");
+  if (id) playStimulus(id);
 });

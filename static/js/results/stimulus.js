@@ -1,61 +1,54 @@
-/** A dialog that plays one stimulus above its rows from the table of cells. */
+/** A dialog that plays one stimulus beside its rows from the table of cells. */
 
 import { createPlayer } from "../stimuli/player.js";
-import { element, embedded, find } from "../web/dom.js";
-
-/** @import { Square } from "../stimuli/types.js" */
-/**
- * @typedef {{id: string, maze: string, factors: object, a: Square[], b: Square[]}} Stimulus
- */
+import { element, find } from "../web/dom.js";
 
 /** @param {string} id */
-export function playStimulus(id) {
-  /** @type {{mazes: Record<string, string[]>, stimuli: Stimulus[]}} */
-  const { mazes, stimuli } = embedded("stimuli");
-  const index = stimuli.findIndex((stimulus) => stimulus.id === id);
-  const { maze, factors, a, b } = stimuli[index];
+export async function playStimulus(id) {
   const dialog = find("#player", HTMLDialogElement);
   const canvas = element("canvas");
   const replay = element("button", { class: "clip", "aria-label": "Play again" }, canvas);
-  const levels = Object.entries(factors).map(([name, level]) => `${name} ${level}`);
-  const hint = element("p", { class: "hint" }, [...levels, "click the maze to replay"].join(" · "));
-
+  const hint = element("p", { class: "hint", role: "status" }, "Loading…");
   find("h2", HTMLElement, dialog).textContent = id;
   find("[data-stimulus]", HTMLElement, dialog).replaceChildren(
     element("div", {}, replay, hint),
-    numbersOf(index),
+    ...numbersOf(id),
   );
   dialog.showModal();
-  const player = createPlayer(canvas, { kind: "mazes", background: mazes[maze], paths: [a, b] });
-  replay.addEventListener("click", () => player.play());
-  player.play();
+
+  try {
+    const response = await fetch(`${dialog.dataset.scenes}&stimulus=${encodeURIComponent(id)}`);
+    const { scene, factors } = await response.json();
+    if (!dialog.open || !canvas.isConnected) return;
+    const player = createPlayer(canvas, scene);
+    const levels = Object.entries(factors).map(([name, level]) => `${name} ${level}`);
+    hint.textContent = [...levels, "click to replay"].join(" · ");
+    dialog.addEventListener("close", player.close, { once: true });
+    replay.addEventListener("click", () => player.play());
+    await player.play();
+  } catch {
+    hint.textContent = "This stimulus could not be loaded. Reload the page, and try again.";
+  }
 }
 
 /**
- * A stimulus's two rows, turned into columns.
- * @param {number} index
+ * A stimulus's rows, turned into columns. Nothing if the page has no table of cells.
+ * @param {string} id
  */
-function numbersOf(index) {
-  const { rows } = find("#cell-table", HTMLTableElement);
-  const [names, a, b] = [0, 2 * index + 1, 2 * index + 2].map((row) =>
-    [...rows[row].cells].slice(2).map((cell) => cell.textContent),
-  );
-  const agents = Object.entries({ a: "red", b: "green" }).map(([agent, colour]) =>
-    element("th", { scope: "col" }, element("span", { class: `agent ${colour}` }, agent)),
-  );
-  const body = names.map((name, at) =>
+function numbersOf(id) {
+  const table = document.querySelector("#cell-table");
+  if (!(table instanceof HTMLTableElement)) return [];
+  const [header, ...rows] = [...table.rows];
+  const own = rows.filter((row) => row.cells[0].textContent === id);
+  const body = [...header.cells].slice(1).map((heading) =>
     element(
       "tr",
       {},
-      element("th", { scope: "row" }, name),
-      element("td", {}, a[at]),
-      element("td", {}, b[at]),
+      element("th", { scope: "row" }, heading.textContent),
+      ...own.map((row) => element("td", {}, row.cells[heading.cellIndex].textContent)),
     ),
   );
-  return element(
-    "table",
-    { class: "numbers" },
-    element("thead", {}, element("tr", {}, element("td"), ...agents)),
-    element("tbody", {}, ...body),
-  );
+  const scrolling = { class: "scroll", tabindex: "0", role: "group", "aria-label": "Its cells" };
+  const numbers = element("table", { class: "numbers" }, element("tbody", {}, ...body));
+  return [element("div", scrolling, numbers)];
 }

@@ -1,0 +1,78 @@
+"""Judgments at each pause of each clip, with the models beside them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import ceil
+
+from models_engine.comparison import Cell
+from models_engine.figures.bars import judged_points, legend, predicted_points
+from models_engine.figures.canvas import (
+    Canvas,
+    group_marker,
+    model_marker,
+    tick_label,
+    titled,
+    top_margin,
+)
+from models_engine.figures.figure import Figure, Spec
+from models_engine.figures.labels import Labels
+
+COLUMNS = 4
+PANELS_PER_VIEW = 16
+WIDTH = 720
+
+
+def time_course_figure(
+    cells: Sequence[Cell], conditions: Mapping[str, Sequence[Cell]], labels: Labels
+) -> Figure | None:
+    """A panel for each stimulus, agent and option. `conditions` have their cells in one order."""
+    by_subject = defaultdict(list)
+    for index, cell in enumerate(cells):
+        by_subject[cell.stimulus, cell.agent, cell.option].append(index)
+    courses = [own for own in by_subject.values() if len(own) > 1 and any(cells[n].n for n in own)]
+    models = list(dict.fromkeys(model for cell in cells for model in cell.predictions))
+    people = conditions or {legend([], labels)[0]: cells}
+    y = labels.axis(cell for own in people.values() for cell in own)
+    views = {}
+    for start in range(0, len(courses), PANELS_PER_VIEW):
+        shown = courses[start : start + PANELS_PER_VIEW]
+        name = f"Part {len(views) + 1}" if len(courses) > PANELS_PER_VIEW else ""
+        views[name] = _panels(shown, cells, people, models, y, labels)
+    description = "Mean judgments at each pause and at the end, with standard errors"
+    return Figure("time-courses", description, views, WIDTH) if views else None
+
+
+def _panels(
+    courses: list[list[int]],
+    cells: Sequence[Cell],
+    people: Mapping[str, Sequence[Cell]],
+    models: list[str],
+    y: Spec,
+    labels: Labels,
+) -> Spec:
+    columns, names = min(COLUMNS, len(courses)), legend(models, labels)[1:]
+    top = top_margin([*people, *names], WIDTH, 2) + 4
+    canvas = Canvas(labels.stamp, ceil(len(courses) / columns), columns, 150, 88, top)
+    for place, indices in enumerate(courses):
+        shown = [cells[n] for n in indices]
+        first, stimulus = shown[0], labels.stimulus(shown[0].stimulus)
+        times = [stimulus.length if cell.at is None else cell.at for cell in shown]
+        x = titled(f"{stimulus.time_unit.capitalize()}s") | {"showgrid": False}
+        x |= {"range": [-0.05 * stimulus.length, 1.07 * stimulus.length]}
+        x |= {"tickvals": times, "tickformat": ".3~g"} if len(times) <= 8 else {}
+        details = ", ".join(each for each in labels.details(first) if each != labels.moment(first))
+        title = f"<b>{tick_label(first.stimulus, 22)}</b>"
+        title += f"<br>{tick_label(details, 26)}" if details else ""
+        panel = canvas.panel(*divmod(place, columns), x, y, title)
+        trace = {"x": times, "mode": "lines+markers"}
+        for at, (model, name) in enumerate(zip(models, names, strict=True)):
+            marker = model_marker(at) | {"size": 6, "line": {"width": 1.3}}
+            line = {"color": marker["color"], "width": 1.2, "dash": "dot"}
+            points = predicted_points(shown, model, labels)
+            canvas.add(panel, name, **trace, marker=marker, line=line, **points)
+        for at, (name, own) in enumerate(people.items()):
+            points = judged_points([own[n] for n in indices], labels)
+            marker = group_marker(at) | {"size": 7}
+            line = {"color": marker["color"], "width": 2}
+            canvas.add(panel, name, **trace, marker=marker, line=line, legendrank=at, **points)
+    return canvas.spec(showlegend=True)
