@@ -142,9 +142,7 @@ class Comparison:
     @cached_property
     def models(self) -> dict[str, ModelAgreement]:
         """Over the cells that have answers."""
-        if not self.sample.means.size:
-            return dict.fromkeys(self.predictions, ModelAgreement())
-        return {model: self._agreement(model) for model in self.predictions}
+        return {model: self._with_rmse_interval(model) for model in self.predictions}
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -171,15 +169,21 @@ class Comparison:
             for model, each in squares.items()
         }
 
-    def _agreement(self, model: str) -> ModelAgreement:
-        r, rmse = self.r(model), self.rmse(model)
-        agreement = ModelAgreement(r=r, rmse=rmse, cells=len(self.sample.means))
+    def _with_rmse_interval(self, model: str) -> ModelAgreement:
+        agreement = self.agreement(model)
         if self._population is None:
             return agreement
         error = self._rmse_estimates[model]
-        interval = error.interval(rmse, 0, 1)
-        agreement = replace(agreement, rmse_interval=interval, rmse_corrected=float(error.value))
-        if r is None:
+        interval = error.interval(self.rmse(model), 0, 1)
+        return replace(agreement, rmse_interval=interval, rmse_corrected=float(error.value))
+
+    def agreement(self, model: str) -> ModelAgreement:
+        """As in `models`, but with an interval for r alone, which takes half the time."""
+        if not self.sample.means.size:
+            return ModelAgreement()
+        r = self.r(model)
+        agreement = ModelAgreement(r=r, rmse=self.rmse(model), cells=len(self.sample.means))
+        if r is None or self._population is None:
             return agreement
         if not self.signal.found:  # Every r fits means that may all be equal.
             return replace(agreement, r_interval=(-1.0, 1.0))

@@ -5,6 +5,7 @@ for.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from models_engine.comparison.cells import MIN_PARTICIPANTS
 from models_engine.comparison.coding import UNKNOWN, factor_levels
 from models_engine.comparison.judgments import Judgments
-from models_engine.comparison.matrices import Floats, sums
+from models_engine.comparison.matrices import Floats, Matrix, total
 from models_engine.comparison.resampling import LEVEL, Interval, effective_size, t_critical
 from models_engine.questions import Choice, Question, Text
 
@@ -33,46 +34,56 @@ class BiasCheck:
     biased: bool | None = None
 
 
+class _Regression(NamedTuple):
+    """Each person's sums of x² and xy, for the factor x and the score y, centred in each cell."""
+
+    xx: Floats
+    xy: Floats
+    inflation: float
+    """Residuals are too small by this factor in variance, since the cell means were estimated."""
+
+
 def bias_checks(judgments: Judgments) -> list[BiasCheck]:
     """A check for each factor that varied within cells, whether within or between people."""
     question = judgments.question
-    if isinstance(question, Text):
+    given = [factor for factor in factor_levels(question) if factor in judgments.factors]
+    if isinstance(question, Text) or not given:
         return []
-    factors = {
-        factor: products
-        for factor, level in judgments.factors.items()
-        if factor in factor_levels(question)
-        and (products := _products(judgments, level)) is not None
+    score = judgments.score if judgments.width == 1 else (judgments.response == 0).astype(float)
+    totals = judgments.matrices[0][:, :: judgments.width] * judgments.repeats
+    fitted = {
+        factor: regression
+        for factor in given
+        if (regression := _regress(judgments, judgments.factors[factor], score, totals))
     }
-    return [_check(question, factor, *xs, len(factors)) for factor, xs in factors.items()]
+    return [_check(question, factor, each, len(fitted)) for factor, each in fitted.items()]
 
 
-def _products(judgments: Judgments, level: NDArray[np.int8]) -> tuple[Floats, Floats] | None:
-    """Each person's sums of x² and xy, for the factor x and the score y, centred in each cell.
-
-    None if the factor is the same throughout each cell.
-    """
-    person, cell, score = judgments.person, judgments.cell, judgments.score
-    if judgments.width > 1:
-        cell, score = cell // judgments.width, (judgments.response == 0).astype(float)
+def _regress(
+    judgments: Judgments, level: NDArray[np.int8], score: Floats, totals: Matrix
+) -> _Regression | None:
+    """None if the factor is the same throughout each cell."""
+    layout, counts = judgments.layout, judgments.repeats
     if not (known := level != UNKNOWN).all():
-        person, cell, level, score = person[known], cell[known], level[known], score[known]
-    # A column for each cell at each level.
-    column, shape = 2 * cell + level, (judgments.participants, 2 * len(judgments.cells))
-    counts, totals = sums(person, column, shape), sums(person, column, shape, score)
-    everyone = np.ones(judgments.participants)
-    at_level = (everyone @ counts).reshape(-1, 2)
-    if not at_level.all(axis=1).any():
+        counts, totals = layout.sums(known), layout.sums(score * known)
+    is_second = level == 1
+    second_counts, answers = layout.sums(is_second), np.maximum(total(counts, axis=0), 1)
+    share, mean = total(second_counts, axis=0) / answers, total(totals, axis=0) / answers
+    spread = answers * share * (1 - share)
+    if not spread.any():
         return None
-    answers = np.maximum(at_level.sum(axis=1), 1)
-    x = ((at_level[:, 1] / answers)[:, None] - [0, 1]).ravel()
-    mean = ((everyone @ totals).reshape(-1, 2).sum(axis=1) / answers).repeat(2)
-    return counts @ x**2, totals @ x - counts @ (x * mean)
+    # x is `share` at the first level, and 1 less at the second.
+    xx = counts @ share**2 + second_counts @ (1 - 2 * share)
+    xy = totals @ share - counts @ (share * mean) + second_counts @ mean
+    xy -= np.bincount(judgments.person, score * is_second, len(xy))
+    people = np.maximum(total(judgments.matrices[1], axis=0)[:: judgments.width], 2)
+    return _Regression(xx, xy, float(spread @ (people / (people - 1)) / spread.sum()))
 
 
-def _check(question: Question, factor: str, xx: Floats, xy: Floats, checks: int) -> BiasCheck:
+def _check(question: Question, factor: str, regression: _Regression, checks: int) -> BiasCheck:
     """Regress score on the factor, with a mean for each cell and errors clustered by person."""
     levels, name = factor_levels(question)[factor], factor.replace("_", " ").capitalize()
+    xx, xy, inflation = regression
     difference = float(xy.sum() / xx.sum())
     # The smaller of two groups limits what a between-person factor can show.
     people = effective_size(xx)
@@ -80,7 +91,7 @@ def _check(question: Question, factor: str, xx: Floats, xy: Floats, checks: int)
         text = f"{name} needs more participants at both levels before it can be checked."
         return BiasCheck(factor, levels, text, difference)
     left_out = (xy - difference * xx) / (xx.sum() - xx)
-    margin = t_critical(people, LEVEL / checks) * float(np.sqrt(left_out @ left_out))
+    margin = t_critical(people, LEVEL / checks) * float(np.sqrt(inflation * left_out @ left_out))
     biased = abs(difference) > margin + 1e-9
     first, second = (label.replace("_", " ") for label in levels)
     outcome = "the scores"

@@ -139,7 +139,7 @@ def list_cells(
     means[sample.judged] = low + (high - low) * sample.means
     errors[sample.judged] = (high - low) * sample.standard_errors
     answers = sample.people.astype(float) @ judgments.repeats
-    shares = {}
+    options, shares = judgments.width, {}
     if isinstance(question, Choice) and question.is_scored:
         totals = option_totals(judgments, sample.people)
         shares = dict(zip(question.codes, (totals / np.maximum(n, 1)).tolist(), strict=True))
@@ -155,7 +155,7 @@ def list_cells(
             mean=mean if people and has_means else None,
             se=error if people > 1 and has_means else None,
             n=int(people),
-            answers=int(answers[cell]),
+            answers=int(answers[cell // options]),
             shares={option: each[cell] if people else None for option, each in shares.items()},
             factors=dict(stimuli[key.stimulus].factors),
             predictions={model: p[cell] for model, p in flat.items() if not isnan(p[cell])},

@@ -125,7 +125,10 @@ def person_means(sample: CellMeans) -> Floats:
 
 
 def _contrast(first: str, second: str, option: str, people: _People, span: float) -> Contrast:
-    """Welch's t test, with a floor under its standard error."""
+    """Welch's t test, or Student's where that is the more cautious.
+
+    Welch's alone errs often when a small group happens to be nearly unanimous.
+    """
     groups = people.first, people.second
     difference = float(groups[0].mean() - groups[1].mean())
     sizes = len(groups[0]), len(groups[1])
@@ -134,20 +137,21 @@ def _contrast(first: str, second: str, option: str, people: _People, span: float
         return result
     n, variances = np.array(sizes), np.array([each.var(ddof=1) for each in groups])
     pooled = (n - 1) @ variances / (n.sum() - 2)
-    # A small group may be unanimous by chance, so Student's pooled error counts when it is the
-    # larger. When both are unanimous, the spread that one dissenter would give stands in.
-    spread = max(pooled, difference**2 / n.sum() if pooled <= FLAT else 0)
-    welch = (variances / n).sum()
-    error = float(np.sqrt(people.inflation * max(welch, spread * (1 / n).sum())))
-    if error**2 <= FLAT**2:
+    if pooled > FLAT:
+        welch = (variances / n).sum()
+        degrees = welch**2 / ((variances / n) ** 2 / (n - 1)).sum()
+        tests = [(welch, degrees), (pooled * (1 / n).sum(), n.sum() - 2)]
+    elif difference**2 > FLAT:  # Both are unanimous: take the spread that one dissenter would give.
+        tests = [(difference**2 / n.sum() * (1 / n).sum(), min(sizes) - 1)]
+    else:
         return replace(result, difference=0.0, p_uncorrected=1.0)
-    degrees = welch**2 / ((variances / n) ** 2 / (n - 1)).sum() if pooled > FLAT else min(n) - 1
-    margin = t_critical(degrees + 1) * error
+    errors = [(float(np.sqrt(people.inflation * variance)), df) for variance, df in tests]
+    margin = max(t_critical(df + 1) * error for error, df in errors)
     return replace(
         result,
         interval=(span * (difference - margin), span * (difference + margin)),
         effect_size=float(difference / np.sqrt(pooled)) if pooled > FLAT else None,
-        p_uncorrected=t_p_value(difference / error, degrees),
+        p_uncorrected=max(t_p_value(difference / error, df) for error, df in errors),
     )
 
 

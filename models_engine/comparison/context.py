@@ -55,17 +55,19 @@ def context_test(comparison: Comparison) -> ContextTest:
         return ContextTest([], None, None, "Nobody has yet judged the same paths in two mazes.")
     scores, seen = resampler.pool(sample.scores), resampler.pool(sample.seen)
     place = np.cumsum(sample.judged) - 1
-    observed, null = [], []
+    by_unit = []
     for members in matched:
         columns = place[members]
         n, totals = sample.n[columns], scores[:, columns]
         effects = (totals - seen[:, columns] * totals.sum() / n.sum()) / n
-        effects -= (effects @ n / n.sum())[:, None]
-        observed.append(effects.sum(axis=0) ** 2 @ n)
-        null.append((resampler.signs @ effects) ** 2 @ n)
+        by_unit.append((effects - (effects @ n / n.sum())[:, None]) * np.sqrt(n))
+    # Each group's sum of squares between its means, as observed and with units' signs flipped.
+    effects, starts = np.hstack(by_unit), np.cumsum([0, *map(len, matched[:-1])])
+    observed = np.add.reduceat(effects.sum(axis=0) ** 2, starts)
+    null = np.add.reduceat((resampler.signs @ effects) ** 2, starts, axis=1)
 
     groups = []
-    each = holm(p_value(np.array(observed), np.transpose(null)))
+    each = holm(p_value(observed, null))
     for members, own_p in zip(matched, each.tolist(), strict=True):
         means, (_, agent, at, option) = sample.means[place[members]], cells.keys[members[0]]
         ids = [cells.stimuli.stimuli[cells.keys[cell].stimulus].id for cell in members]
@@ -77,7 +79,7 @@ def context_test(comparison: Comparison) -> ContextTest:
     if not signal.found:
         text = "Whether the maze matters is tested once the answers show that the stimuli do."
         return ContextTest(groups, None, None, text)
-    p = float(p_value(sum(observed), np.sum(null, axis=0)))
+    p = float(p_value(observed.sum(), null.sum(axis=1)))
     shown = p_text(p)
     if p < LEVEL:
         text = (

@@ -11,15 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from models_engine.comparison import coding
 from models_engine.comparison.coding import COUNTERBALANCED, UNKNOWN
 from models_engine.comparison.frames import judgments_frame
-from models_engine.comparison.matrices import (
-    Floats,
-    Integers,
-    Matrix,
-    dense,
-    entries,
-    reciprocals,
-    sums,
-)
+from models_engine.comparison.matrices import Floats, Integers, Layout, Matrix, dense
 from models_engine.comparison.responses import GOAL_QUESTION, RESPONSES
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice, Question, Text
@@ -186,28 +178,42 @@ class Judgments:
     def score(self) -> Floats:
         """From 0 to 1. A number that lacks a bound stands for itself, and a text scores 0."""
         if self.question.is_scored:
-            return self.question.scores(self.value)
+            return self.question.scores(
+                self.response if isinstance(self.question, Choice) else self.value
+            )
         if isinstance(self.question, Choice | Text):
             return np.full(len(self.value), float(isinstance(self.question, Choice)))
         return self.value
 
     @cached_property
+    def layout(self) -> Layout:
+        """The answers, by participant and ask.
+
+        An ask is a cell or, for a choice without scores, the cells of all its options.
+        """
+        ask = self.cell // self.width if self.width > 1 else self.cell
+        return Layout(self.person, ask, (self.participants, len(self.cells) // self.width))
+
+    @cached_property
     def repeats(self) -> Matrix:
-        """How often each person judged each cell: (participants, cells)."""
-        people, cells, _ = self._entries
-        return sums(people, cells, self._shape)
+        """How often each person answered: (participants, asks)."""
+        return self.layout.sums()
 
     @cached_property
     def weight(self) -> Floats:
-        """Each answer's share in its person's mean for its cell."""
-        return entries(self._shares, self.person, self.cell)
+        """Each answer's share in its person's mean for its ask."""
+        return 1 / self.layout.entries(self.repeats)
 
     @cached_property
     def matrices(self) -> tuple[Matrix, Matrix]:
         """`scores` and `seen`, sparse if the design is."""
-        people, cells, scores = self._entries
-        totals = sums(people, cells, self._shape, scores)
-        return totals * self._shares, (self.repeats > 0).astype(np.float64)
+        if self.width == 1:
+            return self.layout.sums(self.score * self.weight), (self.repeats > 0).astype(float)
+        cells = (self.cell - self.response)[:, None] + np.arange(self.width)
+        shape = (self.participants, len(self.cells))
+        layout = Layout(self.person.repeat(self.width), cells.ravel(), shape)
+        chosen = (cells == self.cell[:, None]) * self.weight[:, None]
+        return layout.sums(chosen.ravel()), (layout.sums() > 0).astype(float)
 
     @cached_property
     def scores(self) -> Floats:
@@ -221,30 +227,10 @@ class Judgments:
 
     @cached_property
     def counts(self) -> Floats:
-        """For a choice, how often each person chose each option: (participants, asks, options).
-
-        An ask is a cell if the choice has scores. Otherwise its options are the cells.
-        """
+        """For a choice, how often each person chose each option: (participants, asks, options)."""
         response, question = self.response, self.question
         assert isinstance(question, Choice)
         shape = (self.participants, len(self.cells) // self.width, len(question.options))
         slot = (self.person * shape[1] + self.cell // self.width) * shape[2] + response
         counts = np.bincount(slot, minlength=shape[0] * shape[1] * shape[2])
         return counts.reshape(shape).astype(np.float64)
-
-    @property
-    def _shape(self) -> tuple[int, int]:
-        return self.participants, len(self.cells)
-
-    @property
-    def _entries(self) -> tuple[Integers, Integers, Floats]:
-        """`person`, `cell` and `score`, with a 0 for each option without a score not chosen."""
-        if self.width == 1:
-            return self.person, self.cell, self.score
-        cells = (self.cell - self.response)[:, None] + np.arange(self.width)
-        scores = (cells == self.cell[:, None]).astype(np.float64)
-        return self.person.repeat(self.width), cells.ravel(), scores.ravel()
-
-    @cached_property
-    def _shares(self) -> Matrix:
-        return reciprocals(self.repeats)

@@ -32,7 +32,7 @@ class FactorLevel:
     errors: list[float | None]
     """The mean score in each of them, and its standard error."""
     models: dict[str, ModelAgreement]
-    """Those that predict these cells."""
+    """Those that predict these cells. Only r has an interval here."""
     noise_ceiling: float | None
     split_half_reliability: float | None
 
@@ -59,7 +59,7 @@ def by_factor(whole: Comparison, predictions: Mapping[str, Floats]) -> list[Fact
                         part.sample.standard_errors.tolist(), part.sample.n, strict=True
                     )
                 ],
-                models=part.models,
+                models={model: part.agreement(model) for model in part.predictions},
                 noise_ceiling=part.noise_ceiling if part.signal.found else None,
                 split_half_reliability=part.reliability if part.signal.found else None,
             )

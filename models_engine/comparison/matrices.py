@@ -19,37 +19,34 @@ MIN_DENSE_SHARE = 0.2
 """A larger matrix is sparse when it has fewer answers than this share of its size."""
 
 
-def sums(
-    rows: Integers, columns: Integers, shape: tuple[int, int], values: Floats | None = None
-) -> Matrix:
-    """The sum of the `values` at each place. Without values, how many fall there."""
-    size = shape[0] * shape[1]
-    if size <= max(MAX_DENSE_SIZE, len(rows) / MIN_DENSE_SHARE):
-        totals = np.bincount(rows * shape[1] + columns, values, minlength=size)
-        return totals.reshape(shape).astype(np.float64, copy=False)
-    from scipy.sparse import csc_array
+class Layout:
+    """Where each answer lies in a matrix. Several may share a place."""
 
-    return csc_array((np.ones(len(rows)) if values is None else values, (rows, columns)), shape)
+    def __init__(self, rows: Integers, columns: Integers, shape: tuple[int, int]) -> None:
+        self._rows, self._columns, self._shape = rows, columns, shape
+        self._size = shape[0] * shape[1]
+        is_dense = self._size <= max(MAX_DENSE_SIZE, len(rows) / MIN_DENSE_SHARE)
+        self._places = rows * shape[1] + columns if is_dense else None
+
+    def sums(self, values: Floats | Mask | None = None) -> Matrix:
+        """The sum of the answers' `values` at each place. Without values, how many lie there."""
+        if self._places is not None:
+            totals = np.bincount(self._places, values, minlength=self._size)
+            return totals.reshape(self._shape).astype(np.float64, copy=False)
+        from scipy.sparse import csc_array
+
+        data = np.ones(len(self._rows)) if values is None else values.astype(np.float64)
+        return csc_array((data, (self._rows, self._columns)), self._shape)
+
+    def entries(self, matrix: Matrix) -> Floats:
+        """The matrix's value for each answer."""
+        if self._places is not None:
+            return np.asarray(matrix.take(self._places))
+        return dense(matrix[self._rows, self._columns]).ravel()
 
 
 def dense(matrix: Matrix) -> Floats:
     return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
-
-
-def entries(matrix: Matrix, rows: Integers, columns: Integers) -> Floats:
-    """The value at each pair of a row and a column."""
-    if isinstance(matrix, np.ndarray):
-        return np.asarray(matrix.take(rows * matrix.shape[1] + columns))
-    return dense(matrix[rows, columns]).ravel()
-
-
-def reciprocals(counts: Matrix) -> Matrix:
-    """1 / count, and 0 where the count is 0."""
-    if isinstance(counts, np.ndarray):
-        return (counts > 0) / np.maximum(counts, 1)
-    result = counts.copy()
-    result.data = 1 / result.data
-    return result
 
 
 def take(matrix: Matrix, chosen: Mask | Integers, axis: int) -> Matrix:
@@ -60,6 +57,14 @@ def take(matrix: Matrix, chosen: Mask | Integers, axis: int) -> Matrix:
     if isinstance(matrix, np.ndarray):
         return matrix.take(indices, axis)
     return matrix.tocsc()[:, indices] if axis else matrix.tocsc()[indices]
+
+
+def with_row(matrix: Matrix, row: Floats) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        return np.vstack([matrix, row])
+    from scipy.sparse import csc_array, vstack
+
+    return vstack([matrix, csc_array(row[None])], format="csc")
 
 
 def total(matrix: Matrix, axis: int) -> Floats:

@@ -43,11 +43,12 @@ class Population:
         self._t = _t_draws(sample.participants())
         # Units serve again, with random signs, for the variance that is added to each cell. That
         # keeps the draws at (DRAWS, units), however many cells there are.
-        signs = resampler.generator("added").integers(0, 2, self._errors.shape) * 2.0 - 1
-        self._loadings = self._errors + signs * np.sqrt(sample.added_variance / resampler.units)
-        self._shifts = resampler.normals
-        if len(sample.means) < resampler.units:  # The cheaper order in which to multiply.
-            self._shifts, self._loadings = self._shifts @ self._loadings, np.eye(len(sample.means))
+        signs = resampler.generator("added").integers(0, 2, self._errors.shape, dtype=bool) * 2 - 1
+        loadings = self._errors + signs * np.sqrt(sample.added_variance / resampler.units)
+        self._shifts = [resampler.normals, loadings.astype(np.float32)]
+        """The product of these is each draw's error in each cell."""
+        if len(sample.means) < resampler.units:
+            self._shifts = [self._shifts[0] @ self._shifts[1]]
 
     def weighted_sum(self, weights: Floats) -> PopulationValue:
         """`weights` @ the population's means. Its draws follow Student's t exactly."""
@@ -96,8 +97,11 @@ class Population:
 
     def _ranks(self, weights: Floats) -> Integers:
         """Where each draw's error in a weighted sum lies among all the draws'."""
+        errors = weights.astype(np.float32)
+        for matrix in reversed(self._shifts):
+            errors = matrix @ errors
         ranks = np.empty(DRAWS, np.int64)
-        ranks[(self._shifts @ (self._loadings @ weights)).argsort()] = np.arange(DRAWS)
+        ranks[errors.argsort()] = np.arange(DRAWS)
         return ranks
 
     def _noise_draws(self, noise: float, variance: float) -> Floats:

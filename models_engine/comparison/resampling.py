@@ -7,7 +7,7 @@ that a draw never empties a cell, however many answers are missing.
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from models_engine.comparison.matrices import Floats, Matrix, fold
 
@@ -35,12 +35,13 @@ class Resampler:
     @cached_property
     def signs(self) -> Floats:
         """+1 or -1 for each draw and unit."""
-        return self.generator("signs").integers(0, 2, (DRAWS, self.units)) * 2.0 - 1
+        heads = self.generator("signs").integers(0, 2, (DRAWS, self.units), dtype=bool)
+        return (heads.view(np.int8) * 2 - 1).astype(np.float64)
 
     @cached_property
-    def normals(self) -> Floats:
-        """A standard normal value for each draw and unit."""
-        return self.generator("population").standard_normal((DRAWS, self.units))
+    def normals(self) -> NDArray[np.float32]:
+        """A standard normal value for each draw and unit. They only put draws in order."""
+        return self.generator("population").standard_normal((DRAWS, self.units), np.float32)
 
     @cached_property
     def halves(self) -> Floats:

@@ -11,7 +11,16 @@ import numpy as np
 
 from models_engine.comparison.cells import FLAT, MIN_CELLS, MIN_PARTICIPANTS, CellMeans
 from models_engine.comparison.judgments import Judgments
-from models_engine.comparison.matrices import Floats, Integers, Mask, Matrix, dense, take, total
+from models_engine.comparison.matrices import (
+    Floats,
+    Integers,
+    Mask,
+    Matrix,
+    dense,
+    take,
+    total,
+    with_row,
+)
 from models_engine.comparison.resampling import LEVEL, chi_square_p_value, t_quantile
 from models_engine.comparison.wording import p_text
 from models_engine.questions import Cells, Text
@@ -150,29 +159,51 @@ def _mantel_haenszel(scores: Matrix, seen: Matrix) -> float:
     counts, totals, squares = (total(m, axis=1) for m in (seen, scores, scores * scores))
     mean, variance, size = _moments(counts, totals, squares)
     residuals = total(scores, axis=0) - mean @ seen
-    covariance = np.diag(variance @ seen) - dense((seen.T * (variance / size)) @ seen)
     if (single := (counts == 1).astype(float)).any():
-        mean, variance, size = _moments(single @ counts, single @ totals, single @ squares)
+        pooled = _moments(single @ counts, single @ totals, single @ squares)
         people = single @ seen
-        residuals += single @ scores - mean * people
-        covariance += variance * (np.diag(people) - np.outer(people, people / size))
-    statistic, rank = _quadratic_form(covariance, residuals)
+        residuals += single @ scores - pooled[0] * people
+        seen = with_row(seen, people)
+        variance, size = np.append(variance, pooled[1]), np.append(size, pooled[2])
+    solve = _solve_directly if len(residuals) <= MAX_DIRECT_SOLVE else _solve_iteratively
+    statistic, rank = solve(seen, np.where(variance > FLAT, variance, 0), size, residuals)
     return chi_square_p_value(statistic, rank) if rank else 1.0
 
 
-def _quadratic_form(covariance: Floats, residuals: Floats) -> tuple[float, int]:
-    """The residuals' squared length under the covariance's pseudo-inverse, and its rank."""
-    negligible = max(1e-9 * covariance.max(), FLAT)
-    if len(residuals) <= MAX_DIRECT_SOLVE:
-        values, vectors = np.linalg.eigh(covariance)
-        kept = values > negligible
-        return float(((residuals @ vectors[:, kept]) ** 2 / values[kept]).sum()), int(kept.sum())
-    from scipy.sparse import csgraph, csr_array, diags_array, linalg
+def _solve_directly(
+    counts: Matrix, variance: Floats, size: Floats, residuals: Floats
+) -> tuple[float, int]:
+    """The residuals' squared length under the pseudo-inverse of their covariance, and its rank.
 
-    # The covariance is the Laplacian of a graph that joins stimuli which one person judged, so
-    # each connected part lowers its rank by one. Stopping early can only understate the result.
-    laplacian = csr_array(np.where(np.abs(covariance) > negligible, covariance, 0))
-    parts = csgraph.connected_components(laplacian, directed=False, return_labels=False)
-    scaling = diags_array(1 / np.maximum(covariance.diagonal(), negligible))
-    solution, _ = linalg.cg(laplacian, residuals, rtol=1e-6, maxiter=MAX_ITERATIONS, M=scaling)
-    return float(residuals @ solution), len(residuals) - int(parts)
+    `counts` is (strata, stimuli), and `variance` and `size` are the strata's.
+    """
+    covariance = np.diag(variance @ counts) - dense((counts.T * (variance / size)) @ counts)
+    values, vectors = np.linalg.eigh(covariance)
+    kept = values > max(1e-9 * values.max(), FLAT)
+    return float(((residuals @ vectors[:, kept]) ** 2 / values[kept]).sum()), int(kept.sum())
+
+
+def _solve_iteratively(
+    counts: Matrix, variance: Floats, size: Floats, residuals: Floats
+) -> tuple[float, int]:
+    """The same by conjugate gradients, in linear time. Stopping early can only understate it.
+
+    The covariance is the Laplacian of a graph that joins the stimuli of each stratum, so each
+    connected part lowers its rank by one.
+    """
+    from scipy.sparse import block_array, csgraph, csr_array, diags_array, linalg
+
+    varied = np.flatnonzero(variance)
+    links, weights = csr_array(counts)[varied], (variance / size)[varied]
+    diagonal, stimuli = variance @ counts, len(residuals)
+    covariance = linalg.LinearOperator(
+        (stimuli, stimuli), lambda x: diagonal * x - (weights * (links @ x)) @ links, dtype=float
+    )
+    scaling = diags_array(1 / np.where(diagonal > 0, diagonal, np.inf))
+    if not varied.size or residuals @ scaling @ residuals <= FLAT:
+        return 0.0, 0
+    solution, _ = linalg.cg(
+        covariance, residuals * (diagonal > 0), rtol=1e-6, maxiter=MAX_ITERATIONS, M=scaling
+    )
+    parts, _ = csgraph.connected_components(block_array([[None, links], [links.T, None]]))
+    return float(residuals @ solution), stimuli - int(parts)

@@ -8,6 +8,7 @@ import pytest
 
 from models_engine.comparison import Judgments, matrices, report, screening, simulate_table
 from models_engine.comparison.agreement import Comparison
+from models_engine.comparison.biases import bias_checks
 from models_engine.comparison.simulation import simulate_values
 from models_engine.errors import InputError
 from models_engine.questions import Cells
@@ -50,6 +51,19 @@ def test_guessers_seldom_show_a_signal(kind, rng):
     study = np.arange(judgments.participants) // 12
     found = [Comparison(judgments, {}, people=study == n).signal.found for n in range(150)]
     assert np.mean(found) <= 0.08
+
+
+@pytest.mark.parametrize("kind", ["yes-no", "unscored", "scale"])
+def test_bias_checks_seldom_fire_when_few_people_see_each_stimulus(kind, rng):
+    cells, table, _ = answers(QUESTIONS[kind], STIMULI, 24 * 300, rng)
+    everyone = Judgments.from_table(seeing(table, 12, 2), cells)
+    fired = []
+    for rows in np.split(np.arange(len(everyone.value)), 300):
+        person, cell, value = everyone.person[rows] % 24, everyone.cell[rows], everyone.value[rows]
+        factors = {"colour": (person // 6 % 2).astype(np.int8)}
+        [check] = bias_checks(Judgments(cells, np.arange(24), person, cell, value, factors))
+        fired.append(check.biased)
+    assert np.mean(fired) <= 0.075
 
 
 def test_without_a_model_the_report_still_describes(rng):
@@ -112,10 +126,12 @@ def test_the_levels_of_guessers_get_no_ceiling(rng):
 
 
 @pytest.mark.parametrize("kind", ["goal", "unscored", "pauses"])
-@pytest.mark.parametrize("at_random", [False, True])
-def test_sparse_matrices_and_iteration_change_no_number(kind, at_random, rng, monkeypatch):
-    cells, table, p = answers(QUESTIONS[kind], STIMULI, 36, rng)
-    table = in_conditions(seeing(table, 12, 3, rng if at_random else None), 18, 18)
+@pytest.mark.parametrize(("each_sees", "at_random"), [(3, False), (3, True), (1, False)])
+def test_sparse_matrices_and_iteration_change_no_number(
+    kind, each_sees, at_random, rng, monkeypatch
+):
+    cells, table, p = answers(QUESTIONS[kind], STIMULI, 72, rng)
+    table = in_conditions(seeing(table, 12, each_sees, rng if at_random else None), 36, 36)
     table = table.with_columns(orientation=pl.Series(rng.integers(0, 2, len(table)), dtype=pl.Int8))
 
     def numbers():

@@ -11,6 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models_engine.comparison import RESPONSES, SCORES, Judgments, report, simulate_answers
+from models_engine.comparison.agreement import Comparison
+from models_engine.comparison.context import context_test
+from models_engine.comparison.verdicts import verdict
 from models_engine.errors import InputError
 from models_engine.planning import StimulusSet
 
@@ -65,7 +68,7 @@ def test_intervals_cover_the_populations_values(paper, predictions, rng, missing
         judgments = Judgments.from_answers(
             np.where(rng.random(answers.shape) < missing, -1, answers)
         )
-        models = report(paper, judgments, predictions, seed).models
+        models = Comparison(judgments, {m: predictions[m] for m in ("L1", "H2")}, seed).models
         for model in ("L1", "H2"):
             p = predictions[model].ravel()
             truths = np.corrcoef(means, p)[0, 1], np.sqrt(np.mean((means - p) ** 2))
@@ -103,9 +106,10 @@ def test_planners_are_told_from_heuristics_but_not_from_each_other(paper, predic
 
 
 def test_the_context_test_rarely_fires_when_the_maze_is_ignored(paper, predictions, rng):
-    results = [report(paper, simulated(predictions["H1"], 20, rng), predictions) for _ in range(60)]
-    assert sum(result.context_test.differs for result in results) <= 7
-    assert all(result.supported[0] in ("H1", "H2") for result in results)
+    studies = (simulated(predictions["H1"], 20, rng).about(paper) for _ in range(60))
+    results = [Comparison(judgments, predictions) for judgments in studies]
+    assert sum(context_test(result).differs for result in results) <= 7
+    assert all(verdict(result).supported[0] in ("H1", "H2") for result in results)
 
 
 def test_the_context_test_works_between_people(paper, predictions, rng):
@@ -191,5 +195,5 @@ def test_mismatched_inputs_are_refused(paper, predictions, rng):
 
 
 def test_importing_loads_nothing_slow():
-    code = "import sys, models_engine.comparison; print({'numba', 'scipy'} & set(sys.modules))"
+    code = "import sys, models_engine.comparison; print({'numba', 'scipy', 'pandas', 'polars'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
