@@ -23,7 +23,7 @@ TRUSTED_PARTICIPANTS = 200
 one would fix a parameter through a flaw in the response model."""
 MIN_GAIN = 0.002
 """A gain in held-out log likelihood, per answer, that is too small to count, however reliable."""
-CONTENDER_MARGIN = 15.0
+CONTENDER_MARGIN = 8.0
 """Settings this far below the best log likelihood are not tried again in each fold."""
 
 
