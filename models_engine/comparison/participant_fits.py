@@ -35,8 +35,9 @@ def fit_participants(
         counts = folds.counts(folds.person - first, len(people))
         scores[people] = np.hstack([_log_likelihoods(estimates[m], counts) for m in models])
     close = scores > scores.max(axis=1, keepdims=True) - CLEAR_LEAD
+    # Of the models that are close to the top, the simplest wins, however many parameters it saves.
     penalty = [CLEAR_LEAD * estimates[model].free_parameters for model in models]
-    winners = (scores - penalty).round(2).argmax(axis=1)
+    winners = np.where(close, scores - penalty, -np.inf).round(2).argmax(axis=1)
     predictions = np.array([estimates[model].predictions for model in models])
     attentive = follows(judgments, predictions).any(axis=1)
     return [
