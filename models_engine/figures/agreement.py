@@ -28,7 +28,7 @@ from models_engine.figures.canvas import (
 )
 from models_engine.figures.figure import Figure, Spec
 from models_engine.figures.labels import Labels
-from models_engine.figures.layout import level_name
+from models_engine.figures.layout import in_order, level_name
 from models_engine.figures.tables import number, with_interval
 
 MAX_COLUMNS = 5
@@ -64,7 +64,9 @@ def scatter_figure(report: Report, labels: Labels, summary: Summary | None = Non
         # Levels that different people judged are separate samples, so they are first shown apart.
         if not is_condition and sum(each.participants for each in levels) <= report.participants:
             initial = initial or len(splits)
-        splits[f"By {factor}"] = [_level(level, cells, summary) for level in levels]
+        splits[_view_name(factor, is_condition)] = [
+            _level(level, cells, summary) for level in levels
+        ]
     models = list(report.models)
     views = {name: _scatters(parts, models, cells, labels) for name, parts in splits.items()}
     description = (
@@ -75,18 +77,27 @@ def scatter_figure(report: Report, labels: Labels, summary: Summary | None = Non
 
 def levels_figure(report: Report, labels: Labels) -> Figure | None:
     views = {
-        f"By {factor}": _levels(factor, levels, list(report.models), labels)
-        for (factor, _), levels in _factors(report).items()
+        _view_name(factor, is_condition): _levels(factor, levels, list(report.models), labels)
+        for (factor, is_condition), levels in _factors(report).items()
     }
     description = "Each model’s r within each level of a factor, beside the noise ceiling"
     return Figure("levels", description, views, min_width=640) if views else None
 
 
+def _view_name(factor: str, is_condition: bool) -> str:
+    """The stimuli may have a factor that is itself called "condition"."""
+    return f"By {factor}" + " of the stimuli" * (factor == "condition" and not is_condition)
+
+
 def _factors(report: Report) -> dict[tuple[str, bool], list[FactorLevel]]:
-    factors = defaultdict(list)
+    factors: dict[tuple[str, bool], dict[str, FactorLevel]] = defaultdict(dict)
     for level in report.by_factor:
-        factors[level.factor, level.is_condition].append(level)
-    return {key: levels for key, levels in factors.items() if len(levels) > 1}
+        factors[level.factor, level.is_condition][level.level] = level
+    return {
+        key: [by_name[name] for name in in_order(list(by_name))]
+        for key, by_name in factors.items()
+        if len(by_name) > 1
+    }
 
 
 def _level(level: FactorLevel, cells: Sequence[Cell], summary: Summary | None) -> _Part:
@@ -121,22 +132,24 @@ def _scatters(
     top = top_margin([name for name, _ in markers.values() if name], width, title_lines) + 8
     height = 200 if columns > 3 or len(parts) > 1 else 300
     gap = below + 18 * title_lines + 10
-    canvas = Canvas(labels.stamp, rows * len(parts), columns, height, gap, top, below)
+    widths = (3, 1) if len(models) == 1 else ()
+    canvas = Canvas(labels.stamp, rows * len(parts), columns, height, gap, top, below, widths)
     x = labels.axis(title="Prediction")
     y = labels.axis(title=f"{labels.stamp.subjects}: {tick_label(labels.measure, 20)}")
     r_axis = _r_axis([each for part in parts for each in part.models.values()]) | {"side": "right"}
     for first_row, part in zip(range(0, rows * len(parts), rows), parts, strict=True):
         for place, model in enumerate(models):
             agreement = part.models.get(model, ModelAgreement())
-            r = with_interval(agreement.r, agreement.r_interval, 2)
-            title = f"<b>{tick_label(model, longest)}</b><br>r = {r}"
+            r = _small(f"r = {with_interval(agreement.r, agreement.r_interval)}")
+            title = f"<b>{tick_label(model, longest)}</b><br>{r}"
             if part.title and not place:
-                title = f"{tick_label(part.title, 90)}<br>{title}"
+                heading = tick_label(part.title[0].upper() + part.title[1:], 90)
+                title = f"<span style='font-size:14px'><b>{heading}</b></span><br>{title}"
             panel = canvas.panel(first_row + place // columns, place % columns, x, y, title)
             canvas.add(panel, x=list(labels.ends), y=list(labels.ends), **GUIDE)
-            _add_points(canvas, panel, part.cells, model, markers, labels)
+            _add_points(canvas, panel, part.cells, place, model, markers, labels)
         row, column = divmod(len(models), columns)
-        title = f"<b>r</b> and 95% interval<br>{CEILING} {number(part.ceiling)}"
+        title = f"<b>r</b>, 95% interval<br>{_small(f'{CEILING} {number(part.ceiling)}')}"
         panel = canvas.panel(first_row + row, column, labelled(names) | angle, r_axis, title)
         if part.ceiling is not None:
             line = {"color": INK, "width": 1.3, "dash": "dash"}
@@ -145,6 +158,10 @@ def _scatters(
         for place, model in enumerate(models):
             _add_r(canvas, panel, "", place, [place], [part.models.get(model)], model)
     return canvas.spec()
+
+
+def _small(text: str) -> str:
+    return f"<span style='font-size:11px'>{text}</span>"
 
 
 def _markers(cells: Sequence[Cell], labels: Labels) -> dict[tuple[str, str], tuple[str, Spec]]:
@@ -158,13 +175,14 @@ def _markers(cells: Sequence[Cell], labels: Labels) -> dict[tuple[str, str], tup
         }
     if len({agent for agent, _ in keys}) > 1:
         return {key: (tick_label(labels.agent(key[0]), 30), AGENT_MARKERS[key[0]]) for key in keys}
-    return dict.fromkeys(keys, ("", group_marker(0) | {"size": 6}))
+    return dict.fromkeys(keys, ("", {"size": 7}))
 
 
 def _add_points(
     canvas: Canvas,
     panel: Spec,
     cells: Sequence[Cell],
+    model_number: int,
     model: str,
     markers: Mapping[tuple[str, str], tuple[str, Spec]],
     labels: Labels,
@@ -184,7 +202,7 @@ def _add_points(
             x=[round(cell.predictions[model], 4) for cell in own],
             y=[cell.mean for cell in own],
             error_y=bars if len(cells) <= MAX_ERROR_BARS else None,
-            marker=marker | {"opacity": 0.75},
+            marker={"color": model_marker(model_number)["color"], "opacity": 0.8} | marker,
             customdata=[cell.stimulus for cell in own],
             hovertext=[labels.hover(cell) for cell in own],
         )

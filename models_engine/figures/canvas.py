@@ -88,7 +88,10 @@ class Canvas:
         gap: int = 70,
         top: int = 62,
         bottom: int = 48,
+        widths: Sequence[float] = (),
     ) -> None:
+        """`widths` are the columns' relative ones. By default they are equal."""
+        self.widths = widths or [1] * columns
         self.columns, self.panel_height, self.gap = columns, panel_height, gap
         self.inner = rows * (panel_height + gap) - gap
         self.data: list[Spec] = []
@@ -122,8 +125,11 @@ class Canvas:
         number = row * self.columns + column + 1
         suffix = str(number) if number > 1 else ""
         between = 0.025
-        width = (1 - between * (self.columns - 1)) / self.columns
-        left = column * (width + between)
+        unit = (1 - between * (self.columns - 1)) / sum(self.widths)
+        width, left = (
+            unit * self.widths[column],
+            unit * sum(self.widths[:column]) + between * column,
+        )
         top = 1 - row * (self.panel_height + self.gap) / self.inner
         bottom = max(top - self.panel_height / self.inner, 0)
         axis = {"fixedrange": True, "zeroline": False, "gridcolor": LINE, "automargin": True}

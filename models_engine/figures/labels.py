@@ -1,6 +1,6 @@
 """What figures call things: the question's scale, the agents, the cells and the people."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
@@ -10,7 +10,7 @@ from models_engine.figures.canvas import plain, tick_label, titled
 from models_engine.figures.figure import Spec, Stamp
 from models_engine.figures.tables import number
 from models_engine.figures.thumbnails import Thumbnail, thumbnail
-from models_engine.questions import Choice, Question
+from models_engine.questions import Choice, Number, Question
 from models_engine.questions.kinds import Numeric, Rating
 from models_engine.stimuli import AGENT_IDS, AnyStimulus, StimulusSet
 
@@ -65,13 +65,12 @@ class Labels:
         return f"P({question.hypothesis})" if question.hypothesis else "Mean score"
 
     def axis(self, cells: Iterable[Cell] = (), title: str = "") -> Spec:
-        """The question's whole scale or, for a number without bounds, what the cells reach."""
+        """The question's whole scale or, for a typed number, as much as the given cells reach."""
         axis = titled(title or tick_label(self.measure, 20))
         low, high = self.ends
-        if isinstance(self.question, Numeric) and not self.question.is_scored:
-            known = [(cell.mean, cell.se or 0) for cell in cells if cell.mean is not None]
-            low = min([0, *(mean - se for mean, se in known)])
-            high = max([0, *(mean + se for mean, se in known)]) or 1
+        if isinstance(self.question, Number) and (reached := list(_reached(cells))):
+            low, high = min(low, *reached), max(low, *reached)
+            high += low == high
         else:
             axis["tickvals"] = [low, (low + high) / 2, high]
         margin = 0.08 * (high - low)
@@ -102,7 +101,14 @@ class Labels:
         return names
 
     def agent(self, agent: str) -> str:
-        return self._names.get(agent, "")
+        name = self._names.get(agent, "")
+        return name[:1].upper() + name[1:]
+
+    @property
+    def agent_key(self) -> str:
+        """Which agent is which, as in "a: Red disc · b: Green diamond". Empty for a lone one."""
+        agents = max((stimulus.agents for stimulus in self.stimuli), key=len, default=())
+        return " · ".join(f"{each}: {self.agent(each)}" for each in agents if len(agents) > 1)
 
     def option(self, option: str) -> str:
         question = self.question
@@ -141,3 +147,10 @@ class Labels:
 
     def thumbnail(self, id: str) -> Thumbnail | None:
         return thumbnail(self.stimulus(id)) if len(self.stimuli) <= MAX_THUMBNAILS else None
+
+
+def _reached(cells: Iterable[Cell]) -> Iterator[float]:
+    for cell in cells:
+        if cell.mean is not None:
+            yield from (cell.mean - (cell.se or 0), cell.mean + (cell.se or 0))
+        yield from cell.predictions.values()

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf, isnan
+from operator import getitem
 
 from models_engine.stimuli import StimulusSet
 
@@ -53,6 +54,8 @@ def lay_out(stimuli: StimulusSet) -> StimulusLayout:
     for name, levels in factors.items():
         if count >= 3 * len(_groups(grouping | {name: levels}, count)):
             grouping[name] = levels
+            if max(map(len, _groups(grouping, count).values())) <= ROW_LENGTH:
+                break
     rows = [
         Row(title, [stimuli.stimuli[index].id for index in members], [*members])
         for title, members in _groups(grouping, count).items()
@@ -61,19 +64,24 @@ def lay_out(stimuli: StimulusSet) -> StimulusLayout:
 
 
 def in_order(levels: list[str]) -> list[str]:
-    """Numbers ascend; anything else keeps the set's own order."""
-    distinct = list(dict.fromkeys(levels))
+    """Numbers ascend; anything else follows them, in the set's own order."""
+    return sorted(dict.fromkeys(levels), key=_as_number)
+
+
+def _as_number(level: str) -> float:
     try:
-        return sorted(distinct, key=float)
+        return inf if isnan(float(level)) else float(level)
     except ValueError:
-        return distinct
+        return inf
 
 
 def _groups(factors: dict[str, list[str]], count: int) -> dict[str, list[int]]:
+    """The indices of the stimuli with each combination of levels, by its title."""
+    ranks = [{level: n for n, level in enumerate(in_order(own))} for own in factors.values()]
+    combinations = [tuple(own[index] for own in factors.values()) for index in range(count)]
     groups = defaultdict(list)
-    for index in range(count):
-        title = " · ".join(level_name(name, levels[index]) for name, levels in factors.items())
-        groups[title].append(index)
+    for index in sorted(range(count), key=lambda n: [*map(getitem, ranks, combinations[n])]):
+        groups[" · ".join(map(level_name, factors, combinations[index]))].append(index)
     return groups
 
 

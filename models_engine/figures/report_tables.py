@@ -118,7 +118,8 @@ def sample_table(summary: Summary, labels: Labels) -> TextTable:
     """Everyone, and each condition. The means are of each person's own mean."""
 
     def row(name: str, sample: Sample) -> list[str]:
-        sizes = [name, f"{sample.participants:,}", f"{sample.answers:,}"]
+        answers = "" if summary.in_questionnaire else f"{sample.answers:,}"
+        sizes = [name, f"{sample.participants:,}", answers]
         if sample.mean is None:
             return [*sizes, "", "", ""]
         spread = (number(value, labels.digits) for value in (sample.sd, sample.median))

@@ -52,7 +52,7 @@ def conditions_figure(summary: Summary, labels: Labels) -> Figure | None:
     ticks = [tick_label(each.condition) for each in groups]
     angle, below = slant(ticks, 52 / len(groups))
     canvas = Canvas(labels.whose, panel_height=220, top=top_margin() + 6, bottom=below + 24)
-    y = labels.axis() if summary.scale else titled(tick_label(labels.measure, 20))
+    y = titled(tick_label(labels.measure, 20)) if summary.kind == "number" else labels.axis()
     panel = canvas.panel(0, 0, labelled(ticks) | angle | titled("condition"), y)
     for place, each in enumerate(groups):
         marker = group_marker(place) | {"size": 10}
@@ -84,20 +84,22 @@ def factors_figure(cells: Sequence[Cell], labels: Labels) -> Figure | None:
 
 
 def _distribution(summary: Summary, samples: dict[str, Sample], labels: Labels) -> Spec:
-    """Options run down the side, since their labels are long. Numbers run along the bottom."""
-    bins, is_choice = dict(enumerate(summary.distribution)), summary.kind == "choice"
+    """Options and a scale's points run down the side, since their labels are long."""
+    bins, sideways = dict(enumerate(summary.distribution)), summary.kind in ("choice", "scale")
     drawn = list(bins)
-    if is_choice and len(bins) > MAX_OPTIONS_DRAWN:
+    if sideways and len(bins) > MAX_OPTIONS_DRAWN:
         chosen = sorted((n for n in bins if bins[n].count), key=lambda n: -bins[n].count)
         drawn = chosen[:MAX_OPTIONS_DRAWN]
     names = [labels.wording(bins[n].label) for n in drawn]
     ticks = [tick_label(name, 22) for name in names]
     top = top_margin(list(filter(None, samples)), COLUMN_PIXELS) + 6
     shares = titled("Share of answers") | {"tickformat": ".0%", "rangemode": "tozero", "nticks": 6}
-    if is_choice:
+    if sideways:
         height = len(drawn) * (16 + 12 * len(samples))
         canvas = Canvas(labels.whose, panel_height=max(height, 100), top=top)
-        options = labelled(ticks) | {"range": [len(drawn) - 0.5, -0.5]}
+        options = labelled(ticks) | {"ticklabelstandoff": 5, "range": [len(drawn) - 0.5, -0.5]}
+        if len(drawn) < len(bins):
+            options |= titled(f"The {len(drawn)} most chosen")
         panel = canvas.panel(0, 0, shares, options)
     else:
         angle, below = slant(ticks, 52 / len(drawn))
@@ -111,8 +113,8 @@ def _distribution(summary: Summary, samples: dict[str, Sample], labels: Labels) 
             panel,
             condition,
             type="bar",
-            **({"x": lengths, "y": places} if is_choice else {"x": places, "y": lengths}),
-            orientation="h" if is_choice else "v",
+            **({"x": lengths, "y": places} if sideways else {"x": places, "y": lengths}),
+            orientation="h" if sideways else "v",
             marker={"color": group_marker(at)["color"] if condition else ACCENT},
             hovertext=[
                 f"{plain(name)}: {each.count:,} ({percent(each.share)})"

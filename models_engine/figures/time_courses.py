@@ -18,7 +18,8 @@ from models_engine.figures.figure import Figure, Spec
 from models_engine.figures.labels import Labels
 
 COLUMNS = 4
-PANELS_PER_VIEW = 16
+MAX_COLUMNS = 5
+ROWS_PER_VIEW = 6
 WIDTH = 720
 
 
@@ -33,26 +34,30 @@ def time_course_figure(
     models = list(dict.fromkeys(model for cell in cells for model in cell.predictions))
     people = conditions or {legend([], labels)[0]: cells}
     y = labels.axis(cell for own in people.values() for cell in own)
-    views = {}
-    for start in range(0, len(courses), PANELS_PER_VIEW):
-        shown = courses[start : start + PANELS_PER_VIEW]
-        name = f"Part {len(views) + 1}" if len(courses) > PANELS_PER_VIEW else ""
-        views[name] = _panels(shown, cells, people, models, y, labels)
+    # A choice without scores has a column for each option, so that a row is one stimulus.
+    options = len({cell.option for cell in cells})
+    columns = max(min(options if 2 < options <= MAX_COLUMNS else COLUMNS, len(courses)), 1)
+    views, size = {}, columns * ROWS_PER_VIEW
+    for start in range(0, len(courses), size):
+        name = f"Part {len(views) + 1}" if len(courses) > size else ""
+        shown = courses[start : start + size]
+        views[name] = _panels(shown, columns, cells, people, models, y, labels)
     description = "Mean judgments at each pause and at the end, with standard errors"
     return Figure("time-courses", description, views, WIDTH) if views else None
 
 
 def _panels(
     courses: list[list[int]],
+    columns: int,
     cells: Sequence[Cell],
     people: Mapping[str, Sequence[Cell]],
     models: list[str],
     y: Spec,
     labels: Labels,
 ) -> Spec:
-    columns, names = min(COLUMNS, len(courses)), legend(models, labels)[1:]
-    top = top_margin([*people, *names], WIDTH, 2) + 4
-    canvas = Canvas(labels.stamp, ceil(len(courses) / columns), columns, 150, 88, top)
+    names = legend(models, labels)[1:]
+    top = top_margin([*people, *names], WIDTH, 2) + 10
+    canvas = Canvas(labels.stamp, ceil(len(courses) / columns), columns, 130, 94, top)
     for place, indices in enumerate(courses):
         shown = [cells[n] for n in indices]
         first, stimulus = shown[0], labels.stimulus(shown[0].stimulus)
@@ -61,9 +66,12 @@ def _panels(
         x |= {"range": [-0.05 * stimulus.length, 1.07 * stimulus.length]}
         x |= {"tickvals": times, "tickformat": ".3~g"} if len(times) <= 8 else {}
         details = ", ".join(each for each in labels.details(first) if each != labels.moment(first))
-        title = f"<b>{tick_label(first.stimulus, 22)}</b>"
+        title = f"<b>{tick_label(first.stimulus)}</b>"
         title += f"<br>{tick_label(details, 26)}" if details else ""
         panel = canvas.panel(*divmod(place, columns), x, y, title)
+        if sketch := labels.thumbnail(first.stimulus):
+            corner = {axis: f"{name} domain" for axis, name in panel.items()}
+            canvas.picture(corner, sketch.address, 0.85, 1.01, (0.3, 0.29))
         trace = {"x": times, "mode": "lines+markers"}
         for at, (model, name) in enumerate(zip(models, names, strict=True)):
             marker = model_marker(at) | {"size": 6, "line": {"width": 1.3}}

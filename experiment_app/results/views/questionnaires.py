@@ -20,6 +20,8 @@ from models_engine.figures.summaries import distribution_figure
 from models_engine.questions import Text
 
 TEXTS_A_PAGE = 50
+MAX_SENTENCES = 6
+"""Of the contrasts between conditions. A table has them all."""
 
 
 @needs(Role.VIEWER)
@@ -34,7 +36,10 @@ def questionnaires(request: SignedInRequest, study: Study) -> HttpResponse:
         if each.in_questionnaire
         for labels in [labels_for(selection, filters, each)]
     ]
-    context = page_context(filters, selection) | {"items": items}
+    context = page_context(filters, selection) | {
+        "items": [each for each in items if each["summary"].kind != "text"],
+        "written": [each for each in items if each["summary"].kind == "text"],
+    }
     return render(request, "results/questionnaires.html", context)
 
 
@@ -80,6 +85,7 @@ def summary_context(
         "question": question,
         "wording": labels.wording(wording or question.text),
         "address": address_of(question, selection.study, filters),
+        "contrasts": sorted(summary.contrasts, key=lambda each: not each.differs)[:MAX_SENTENCES],
         "sample_table": report_tables.sample_table(summary, labels),
         "distribution_table": report_tables.distribution_table(summary, labels),
         "contrasts_table": report_tables.contrasts_table(summary, labels),

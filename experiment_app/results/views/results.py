@@ -56,6 +56,7 @@ def results(request: SignedInRequest, study: Study) -> HttpResponse:
         "figures": {name.replace("-", "_"): each for name, each in figures.items()},
         "distribution": figures.get(f"distribution-{question.id}"),
         "models": notes,
+        "agent_key": labels.agent_key,
         "engine_version": __version__,
         "clips": recorded_clips(protocol, summary, labels),
         "reconstruction": protocol.is_reconstruction,
