@@ -77,7 +77,7 @@ def rates(cells: Cells, design: Design, runs: int, rng: np.random.Generator) -> 
     for _ in range(runs):
         guessers, judgments = study(cells, design, False, rng), study(cells, design, True, rng)
         covered = np.nan
-        if not isinstance(cells.question, Choice):
+        if isinstance(cells.question, Slider | Scale | Number):
             shift = PLANTED * judgments.conditions["0"][judgments.person]
             shifted = replace(judgments, value=judgments.value + shift)
             span = float(np.ptp(cells.question.bounds)) if cells.question.is_scored else 1

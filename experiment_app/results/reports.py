@@ -11,9 +11,8 @@ from django.db.models import Count
 
 from experiment_app.models import Source, Study
 from experiment_app.participation.tables import answers_table
-from experiment_app.predictions.study_models import main_question, model_problems, predictions_for
-from experiment_app.protocol.schema import Protocol
-from experiment_app.results.stored_fits import latest_fit
+from experiment_app.predictions.study_models import model_problems, predictions_for
+from experiment_app.results.stored_fits import latest_fit, question_cells
 from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection, select
 from models_engine import __version__
@@ -75,7 +74,7 @@ class Filters:
     def select(self, study: Study) -> Selection:
         selection = select(study, self.source, self.version, self.excluded, self.unfinished)
         if self.question:
-            trial_question(selection.protocol, self.question)
+            question_cells(study, selection.protocol, self.question)
         if not self.condition:
             return selection
         if self.condition not in (ids := selection.protocol.condition_ids):
@@ -109,24 +108,23 @@ class Results:
     def simulated(self) -> bool:
         return has_simulated(self.selection.study, self.selection.source)
 
-    def question(self, id: str | None = None) -> Question:
-        """The trial question with this id, or else the main one."""
-        if not id:
-            return main_question(self.selection.study, self.protocol)
-        return trial_question(self.protocol, id)
+    def cells(self, question: str | None = None) -> Cells:
+        """Those of the trial question with this id, or else of the main one."""
+        return question_cells(self.selection.study, self.protocol, question or "")
 
-    def judgments(self, question: Question) -> Judgments:
-        if question.id not in self._judgments:
-            cells = self.protocol.cells.get(question.id)
-            if cells is None:  # free text
-                cells = Cells(self.protocol.stimulus_set, question)
+    def question(self, id: str | None = None) -> Question:
+        return self.cells(id).question
+
+    def judgments(self, question: str | None = None) -> Judgments:
+        cells = self.cells(question)
+        if cells.question.id not in self._judgments:
             judgments = Judgments.from_table(self.table, cells)
-            self._judgments[question.id] = replace(judgments, simulated=self.simulated)
-        return self._judgments[question.id]
+            self._judgments[cells.question.id] = replace(judgments, simulated=self.simulated)
+        return self._judgments[cells.question.id]
 
     def report(self, question: str | None = None) -> Report:
         """People against the models at their default parameters."""
-        judgments = self.judgments(self.question(question))
+        judgments = self.judgments(question)
         cells = judgments.cells
         if isinstance(cells.question, Text):
             return report(cells, judgments, {}, SEED)
@@ -139,7 +137,7 @@ class Results:
         pages = [each for page in protocol.before + protocol.after for each in page.questions]
         present = set(self.table["condition"].unique()) if protocol.conditions else set()
         conditions = [id for id in protocol.condition_ids if id in present]
-        trials = [self.judgments(question) for question in protocol.questions]
+        trials = [self.judgments(question.id) for question in protocol.questions]
         return [
             replace(each, simulated=self.simulated, notes=[*each.notes, *self._wording_notes(each)])
             for each in summarise_all(self.table, trials, pages, conditions, SEED)
@@ -174,7 +172,7 @@ class Results:
             "summaries": {summary.question: summary.to_dict() for summary in self.summaries()},
         }
         if with_fit:
-            result["fit"] = latest_fit(selection)
+            result["fit"] = latest_fit(selection, found.design)
         return result
 
 
@@ -190,14 +188,6 @@ def analysis(
     selection: Selection, with_fit: bool = False, question: str | None = None
 ) -> dict[str, Any]:
     return Results(selection).analysis(with_fit, question)
-
-
-def trial_question(protocol: Protocol, id: str) -> Question:
-    if found := next((each for each in protocol.questions if each.id == id), None):
-        return found
-    where = "is in a questionnaire" if id in protocol.all_questions else "is not in this study"
-    ids = listed((each.id for each in protocol.questions), "or")
-    raise InputError(f"The question “{id[:40]}” {where}. Choose one of the trials’: {ids}.")
 
 
 def _parameters(found: Report) -> dict[str, dict[str, float | None]]:

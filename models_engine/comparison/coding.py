@@ -42,6 +42,13 @@ def factor_levels(question: Question) -> dict[str, tuple[str, str]]:
     )
 
 
+def scale_ends(question: Question) -> tuple[float, float]:
+    """The answers that scores of 0 and 1 stand for. A choice's scores stand for themselves."""
+    if question.is_scored and not isinstance(question, Choice | Text):
+        return question.bounds
+    return 0, 1
+
+
 def width(question: Question) -> int:
     """The cells for each thing asked: one, or one for each option of a choice without scores."""
     return len(question.options) if isinstance(question, Choice) and not question.is_scored else 1
@@ -139,7 +146,7 @@ def _first_cells(rows: "pl.DataFrame", cells: Cells) -> Integers:
     if first.has_nulls():
         row = rows.filter(first.is_null()).row(0, named=True)
         raise InputError(_not_asked(row, cells))
-    return first.to_numpy()
+    return np.asarray(first.to_numpy())
 
 
 def _not_asked(row: dict[str, Any], cells: Cells) -> str:

@@ -117,7 +117,8 @@ def _within_cells(judgments: Judgments, cells: Mask, first: Mask, second: Mask) 
 
 
 def _across_cells(judgments: Judgments, cells: Mask, first: Mask, second: Mask) -> _People:
-    return _People(*(person_means(CellMeans(judgments, cells, who)) for who in (first, second)))
+    means = [person_means(CellMeans(judgments, cells, who)) for who in (first, second)]
+    return _People(means[0], means[1])
 
 
 def person_means(sample: CellMeans) -> Floats:

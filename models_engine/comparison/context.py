@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_engine.comparison.agreement import Comparison
+from models_engine.comparison.coding import scale_ends
 from models_engine.comparison.resampling import LEVEL, holm, p_value
 from models_engine.comparison.wording import p_text
 from models_engine.questions import Cells
@@ -82,9 +83,10 @@ def context_test(comparison: Comparison) -> ContextTest:
     p = float(p_value(observed.sum(), null.sum(axis=1)))
     shown = p_text(p)
     if p < LEVEL:
+        low, high = scale_ends(cells.question)
         text = (
             f"The same paths were judged differently in different mazes ({shown}); "
-            f"the means lie up to {groups[0].spread:.2f} apart."
+            f"the means lie up to {(high - low) * groups[0].spread:.2f} apart."
         )
     else:
         text = f"The same paths were not judged reliably differently in different mazes ({shown})."

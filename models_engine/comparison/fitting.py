@@ -1,10 +1,10 @@
 """The fit of every model to the answers to one question, and the choice between them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from models_engine.comparison.agreement import Comparison
 from models_engine.comparison.display import Displayed
 from models_engine.comparison.estimates import ModelFit, model_fit
 from models_engine.comparison.fit_verdicts import fitted_verdict
+from models_engine.comparison.frames import to_frame
 from models_engine.comparison.grid import Fixed, Grid, Setting, solve_grid
 from models_engine.comparison.judgments import Judgments, as_cells
 from models_engine.comparison.participant_fits import ParticipantFit, fit_participants, majority
@@ -25,6 +26,10 @@ from models_engine.observers import ObserverError
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells
 from models_engine.stimuli import StimulusSet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 HALF_CHI_SQUARE = 1.92
 """The fall in log likelihood that bounds a 95% profile interval, for independent answers."""
@@ -56,6 +61,27 @@ class Fit(Displayed):
         """Strict JSON. Each model's fit stands under its own name, and `models` lists the names."""
         models = {name: each.to_dict() for name, each in self.models.items()}
         return json_dict(replace(self, models={})) | {"models": list(models)} | models
+
+    def to_frame(self, table: str = "models") -> "pd.DataFrame":
+        """`table` is models, parameters or participants."""
+        tables: dict[str, Iterable[Any]] = {
+            "models": (
+                {"model": name, "best": name == self.best_model, "tied": name in self.tied_with}
+                | vars(each)
+                for name, each in self.models.items()
+            ),
+            "parameters": (
+                {"model": name} | {k: v for k, v in vars(parameter).items() if k != "profile"}
+                for name, each in self.models.items()
+                for parameter in each.parameters
+            ),
+            "participants": (
+                vars(each)
+                | {"participant": str(each.participant), "tied_with": ", ".join(each.tied_with)}
+                for each in self.by_participant
+            ),
+        }
+        return to_frame(tables, table, simulated=self.simulated)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Fit":

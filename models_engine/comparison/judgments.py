@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from models_engine.comparison import coding
 from models_engine.comparison.coding import COUNTERBALANCED, UNKNOWN
 from models_engine.comparison.frames import judgments_frame
-from models_engine.comparison.matrices import Floats, Integers, Layout, Matrix, dense
+from models_engine.comparison.matrices import Floats, Integers, Layout, Matrix
 from models_engine.comparison.responses import GOAL_QUESTION, RESPONSES
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice, Question, Text
@@ -135,7 +135,8 @@ class Judgments:
         cells = as_cells(stimuli, self.question)
         if cells is self.cells:
             return self
-        self.check_stimuli(len(cells.stimuli))
+        if (own := len(self.cells.stimuli)) != (given := len(cells.stimuli)):
+            raise InputError(f"The judgments are of {own} stimuli, but the set has {given}.")
         if cells.keys != self.cells.keys or cells.question.allowed != self.question.allowed:
             raise InputError(
                 f"The judgments of {self.question.id} are about other agents, pauses or options "
@@ -143,20 +144,9 @@ class Judgments:
             )
         return replace(self, cells=cells)
 
-    def check_stimuli(self, stimuli: int) -> None:
-        """Refuse to be analysed against a set of another size."""
-        if stimuli != self.stimuli:
-            raise InputError(
-                f"The judgments are of {self.stimuli} stimuli, but the set has {stimuli}."
-            )
-
     @property
     def question(self) -> Question:
         return self.cells.question
-
-    @property
-    def stimuli(self) -> int:
-        return len(self.cells.stimuli)
 
     @property
     def participants(self) -> int:
@@ -206,7 +196,10 @@ class Judgments:
 
     @cached_property
     def matrices(self) -> tuple[Matrix, Matrix]:
-        """`scores` and `seen`, sparse if the design is."""
+        """Each person's mean score in each cell, and 1 where they judged it: (participants, cells).
+
+        They are sparse if the design is.
+        """
         if self.width == 1:
             return self.layout.sums(self.score * self.weight), (self.repeats > 0).astype(float)
         cells = (self.cell - self.response)[:, None] + np.arange(self.width)
@@ -214,23 +207,3 @@ class Judgments:
         layout = Layout(self.person.repeat(self.width), cells.ravel(), shape)
         chosen = (cells == self.cell[:, None]) * self.weight[:, None]
         return layout.sums(chosen.ravel()), (layout.sums() > 0).astype(float)
-
-    @cached_property
-    def scores(self) -> Floats:
-        """Each person's mean score in each cell, 0 where not `seen`: (participants, cells)."""
-        return dense(self.matrices[0])
-
-    @cached_property
-    def seen(self) -> Floats:
-        """1 where the person judged the cell, else 0: (participants, cells)."""
-        return dense(self.matrices[1])
-
-    @cached_property
-    def counts(self) -> Floats:
-        """For a choice, how often each person chose each option: (participants, asks, options)."""
-        response, question = self.response, self.question
-        assert isinstance(question, Choice)
-        shape = (self.participants, len(self.cells) // self.width, len(question.options))
-        slot = (self.person * shape[1] + self.cell // self.width) * shape[2] + response
-        counts = np.bincount(slot, minlength=shape[0] * shape[1] * shape[2])
-        return counts.reshape(shape).astype(np.float64)

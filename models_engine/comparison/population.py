@@ -85,7 +85,9 @@ class Population:
         noise = float((errors**2).sum() + added.sum())
         estimate = observed - noise
         # No noise of this total has less variance than when it is spread evenly over the cells.
-        variance = max(_noise_variance(errors) + 2 * added @ added, 2 * noise**2 / dimensions)
+        variance = max(
+            _noise_variance(errors) + float(2 * added @ added), 2 * noise**2 / dimensions
+        )
         quadratic = self._noise_draws(noise, variance)
         # The jackknife: each person's errors count against the misfit that the others give.
         influence = errors @ misfit - (errors**2).sum(axis=1)

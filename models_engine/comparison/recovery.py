@@ -1,11 +1,11 @@
 """Before launch: how often a study of each size would find the model its participants follow."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from models_engine.comparison.agreement import Comparison, common_cells
 from models_engine.comparison.cells import MIN_PARTICIPANTS
 from models_engine.comparison.coding import width
 from models_engine.comparison.display import Displayed
+from models_engine.comparison.frames import to_frame
 from models_engine.comparison.grid import Fixed, Grid, solve_grid
 from models_engine.comparison.judgments import Integers, Judgments, as_cells
 from models_engine.comparison.pieces import Models
@@ -26,6 +27,10 @@ from models_engine.observers import cells_digest
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells
 from models_engine.stimuli import StimulusSet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 SIZES = (MIN_PARTICIPANTS, 10, 20, 40, 80)
 MAX_SIZE = 1000
@@ -64,6 +69,20 @@ class Power(Displayed):
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON, with the fields' names as keys."""
         return json_dict(self)
+
+    def to_frame(self, table: str = "sizes") -> "pd.DataFrame":
+        """`table` is sizes, or models: a row for each size, generating model and other model."""
+        tables: dict[str, Iterable[Any]] = {
+            "sizes": (vars(size) | {"wins": {}, "recovery": {}} for size in self.sizes),
+            "models": (
+                {"participants": size.participants, "generating": generating, "other": other}
+                | {"wins": size.wins[generating].get(other), "picked": picked}
+                for size in self.sizes
+                for generating, picks in size.recovery.items()
+                for other, picked in picks.items()
+            ),
+        }
+        return to_frame(tables, table, simulated=True)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Power":

@@ -5,7 +5,6 @@ when the reading falls within a band around zero. On some trials they instead an
 lapse), or say "Can't tell" whatever the evidence (a shrug).
 """
 
-import math
 from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
 
@@ -87,20 +86,11 @@ def answer_chances(
     lapse: Floats | float,
     shrug: Floats | float,
 ) -> tuple[Floats, Floats, Floats]:
-    """The response model: the probability of each of RESPONSES. All arguments broadcast.
-
-    Numba compiles this for `likelihood`, which also holds its derivatives.
-    """
+    """The response model: the probability of each of RESPONSES. All arguments broadcast."""
     attentive = (1 - lapse) * (1 - shrug)
     approaching = lapse / 3 + attentive * logistic((reading - band) / noise)
     avoiding = lapse / 3 + attentive * logistic((-reading - band) / noise)
     return approaching, avoiding, np.maximum(1 - approaching - avoiding, 0.0)
-
-
-def response_parameters(theta: Floats) -> tuple[float, float, float, float]:
-    """Noise, band, lapse and shrug, from the unbounded log and logit scales that fitting uses."""
-    lapse, shrug = float(logistic(theta[2])), float(logistic(theta[3]))
-    return math.exp(theta[0]), math.exp(theta[1]), lapse, shrug
 
 
 class People(NamedTuple):

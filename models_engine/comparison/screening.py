@@ -74,7 +74,7 @@ def follows(judgments: Judgments, predictions: Floats) -> Mask:
     """
     covariance = np.zeros((judgments.participants, len(predictions)))
     deviations = []
-    predicted = ~np.isnan(predictions).any(axis=0)
+    predicted = ~np.isnan(predictions.sum(axis=0))
     for members in _members(_series(judgments.cells)):
         cells = members[predicted[members]]
         scores, seen = (take(matrix, cells, axis=1) for matrix in judgments.matrices)
@@ -205,5 +205,6 @@ def _solve_iteratively(
     solution, _ = linalg.cg(
         covariance, residuals * (diagonal > 0), rtol=1e-6, maxiter=MAX_ITERATIONS, M=scaling
     )
-    parts, _ = csgraph.connected_components(block_array([[None, links], [links.T, None]]))
+    graph: Matrix = [[None, links], [links.T, None]]
+    parts, _ = csgraph.connected_components(block_array(graph))
     return float(residuals @ solution), stimuli - int(parts)

@@ -59,18 +59,15 @@ def simulate_table(
 
     from models_engine.questions.answers import COLUMNS
 
-    question = cells.question
-    keys = cells.keys[:: width(question)]
-    person, ask = np.indices((participants, len(keys))).reshape(2, -1)
-    schema = {name: COLUMNS[name] for name in ("stimulus", "agent", "at")}
-    asked = pl.DataFrame([key[:3] for key in keys], schema, orient="row")
-    values = simulate_values(cells, predictions, person, ask, rng, response, spread)
-    answer = {"text": pl.lit(simulated_text(question))} if isinstance(question, Text) else {}
-    table = asked[ask].with_columns(
-        participant=person,
+    question, schema = cells.question, {name: COLUMNS[name] for name in ("stimulus", "agent", "at")}
+    judgments = simulate_judgments(cells, predictions, participants, rng, response, spread)
+    asked = pl.DataFrame([key[:3] for key in cells.keys], schema, orient="row")[judgments.cell]
+    table = asked.with_columns(
+        participant=judgments.person,
         condition=pl.lit(""),
         question=pl.lit(question.id),
-        **(answer or {"value": pl.Series(values)}),
+        value=pl.lit(None) if isinstance(question, Text) else judgments.value,
+        text=pl.lit(simulated_text(question) if isinstance(question, Text) else None),
     )
     return table.select(
         (pl.col(name) if name in table.columns else pl.lit(None)).cast(kind).alias(name)

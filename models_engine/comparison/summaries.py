@@ -9,7 +9,7 @@ import numpy as np
 
 from models_engine.comparison.agreement import Comparison
 from models_engine.comparison.cells import Cell, CellMeans, list_cells
-from models_engine.comparison.coding import questionnaire_cells
+from models_engine.comparison.coding import questionnaire_cells, scale_ends
 from models_engine.comparison.conditions import Contrast, contrasts, person_means
 from models_engine.comparison.display import Displayed
 from models_engine.comparison.distributions import Bin, Histogram
@@ -207,7 +207,7 @@ def _summary(
     question, comparison = judgments.question, Comparison(judgments, {}, seed)
     names = [name for name in dict.fromkeys([*order, *judgments.conditions]) if name]
     groups = {name: judgments.conditions[name] for name in names if name in judgments.conditions}
-    histogram, (low, high) = Histogram(question, judgments.value), _ends(question)
+    histogram, (low, high) = Histogram(question, judgments.value), scale_ends(question)
 
     def described(sample: CellMeans) -> dict[str, Any]:
         return vars(_sample(judgments, sample, histogram, in_questionnaire))
@@ -239,17 +239,10 @@ def _summary(
     )
 
 
-def _ends(question: Question) -> tuple[float, float]:
-    """What scores of 0 and 1 stand for."""
-    if question.is_scored and not isinstance(question, Choice | Text):
-        return question.bounds
-    return 0, 1
-
-
 def _sample(
     judgments: Judgments, sample: CellMeans, histogram: Histogram, in_questionnaire: bool
 ) -> Sample:
-    low, high = ends = _ends(judgments.question)
+    low, high = ends = scale_ends(judgments.question)
     has_means = judgments.width == 1 and not isinstance(judgments.question, Text)
     means = low + (high - low) * person_means(sample) if has_means else np.zeros(0)
     mean = float(means.mean()) if means.size else None

@@ -49,6 +49,7 @@ def verdict(comparison: Comparison) -> Verdict:
         closest = f"{best} follows the judgments most closely {r}"
         closest += f", reliably more so than {listed(beaten)}." if beaten else "."
     text = " ".join([*opening, closest, *_ties(comparison, best, tied)])
+    text = text.replace("..", ".")  # after a name such as "Wu et al."
     return Verdict(text, [best, *tied], bool(short))
 
 

@@ -6,7 +6,14 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from models_engine.comparison import Judgments, report, simulate_judgments, summarise
+from models_engine.comparison import (
+    Judgments,
+    fit_stimuli,
+    power,
+    report,
+    simulate_judgments,
+    summarise,
+)
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice, Option
 from models_engine.stimuli import Image, StimulusSet
@@ -117,3 +124,21 @@ def test_a_reports_tables(rng):
     assert levels.loc["second", "other"].r == result.by_factor[1].models["other"].r
     with pytest.raises(InputError, match="choose 'cells', 'models'"):
         result.to_frame("means")
+
+
+def test_the_tables_of_a_fit_and_a_power_analysis(small, rng):
+    cells, p = Cells(small, QUESTIONS["goal"]), rng.random(16)
+    frame = simulate_judgments(cells, p, 12, rng).to_frame()
+    judgments = Judgments.from_frame(frame.assign(participant="p" + frame["participant"]), small)
+    compared = {"models": ["H1"], "fixed": {"mine": p}}
+    fitted = fit_stimuli(small, judgments, **compared)
+    assert fitted.to_frame().query("best and simulated")["model"].tolist() == ["mine"]
+    alpha = fitted.to_frame("parameters").set_index("name").loc["alpha"]
+    assert (alpha.low, alpha.high) == fitted.models["H1"].intervals["alpha"]
+    assert set(fitted.to_frame("participants")["participant"]) == {f"p{n}" for n in range(12)}
+
+    planned = power(small, [8], runs=2, **compared)
+    [size] = planned.sizes
+    assert planned.to_frame()["told_apart_H1-mine"].tolist() == [size.told_apart["H1-mine"]]
+    pairs = planned.to_frame("models").set_index(["generating", "other"])
+    assert pairs.loc["mine", "H1"].wins == size.wins["mine"]["H1"]

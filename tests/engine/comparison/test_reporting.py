@@ -195,5 +195,6 @@ def test_mismatched_inputs_are_refused(paper, predictions, rng):
 
 
 def test_importing_loads_nothing_slow():
-    code = "import sys, models_engine.comparison; print({'numba', 'scipy', 'pandas', 'polars'} & set(sys.modules))"
+    slow = {"numba", "scipy", "pandas", "polars"}
+    code = f"import sys, models_engine.comparison; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
