@@ -14,7 +14,17 @@ def add_filter_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--unfinished", action="store_true", help="analyse unfinished people too")
 
 
+def add_question_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--question", default="", help="default: the first that a model predicts")
+    parser.add_argument("--condition", default="", help="only the people in this condition")
+
+
 def filters_from(options: dict[str, Any]) -> Filters:
     return Filters(
-        options["source"], options["protocol_version"], options["excluded"], options["unfinished"]
+        options["source"],
+        options["protocol_version"],
+        options["excluded"],
+        options["unfinished"],
+        options.get("question", ""),
+        options.get("condition", ""),
     )

@@ -1,10 +1,13 @@
 import json
 from argparse import ArgumentParser
-from dataclasses import replace
 from typing import Any
 
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
-from experiment_app.management.filters import add_filter_arguments, filters_from
+from experiment_app.management.filters import (
+    add_filter_arguments,
+    add_question_arguments,
+    filters_from,
+)
 from experiment_app.predictions.study_models import predictions_for
 from experiment_app.results.jobs.fit import run_here
 from experiment_app.results.plain_text import results_text
@@ -19,20 +22,13 @@ class Command(ChaselabCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
         add_filter_arguments(parser)
-        parser.add_argument(
-            "--question",
-            default="",
-            help="the one to compare with the models (default: the first that a model predicts)",
-        )
-        parser.add_argument("--condition", default="", help="only the people in this condition")
+        add_question_arguments(parser)
         parser.add_argument("--fit", action="store_true", help="also fit the models' parameters")
         parser.add_argument("--json", action="store_true", help="print every number as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
         study, with_fit = find_study(options["study"]), options["fit"]
-        filters = replace(
-            filters_from(options), question=options["question"], condition=options["condition"]
-        )
+        filters = filters_from(options)
         selection = filters.select(study)
         results = Results(selection)
         cells = results.cells(filters.question)

@@ -1,10 +1,13 @@
 from argparse import ArgumentParser
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
-from experiment_app.management.filters import add_filter_arguments, filters_from
+from experiment_app.management.filters import (
+    add_filter_arguments,
+    add_question_arguments,
+    filters_from,
+)
 from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.presentation import study_figures
 from models_engine.figures.figure import choose
@@ -17,15 +20,13 @@ class Command(ChaselabCommand):
         parser.add_argument("study")
         parser.add_argument("file", type=Path, nargs="?", help="an .svg, .pdf, .png or .html file")
         add_filter_arguments(parser)
-        parser.add_argument("--question", default="", help="by default the main question")
-        parser.add_argument("--condition", default="", help="only the people in this condition")
+        add_question_arguments(parser)
         parser.add_argument("--figure", default="", help="its name; by default the main figure")
         parser.add_argument("--view", help="as on the figure's buttons, such as 'By experiment'")
 
     def handle(self, *args: Any, **options: Any) -> None:
         """Without a file, it lists the figures and their views."""
-        chosen = {name: options[name] for name in ("question", "condition")}
-        filters = replace(filters_from(options), **chosen)
+        filters = filters_from(options)
         selection = filters.select(find_study(options["study"]))
         with progress_bar("Running the models") as progress:
             solve_protocol(selection.protocol, progress)
