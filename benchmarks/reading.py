@@ -27,8 +27,12 @@ from models_engine.playground.readers import ReadOptions, read_trajectory
 read_trajectory(path, ReadOptions(fps=25))
 """
 JUDGMENTS = """
-from models_engine.judgment_files import read_judgments
-read_judgments(path, [f"s{n}" for n in range(28)])
+from dataclasses import replace
+from models_engine.comparison import GOAL_QUESTION
+from models_engine.judgment_files import Design, read_judgments
+from models_engine.stimuli import builtin_stimuli
+clips = [replace(each, id=f"s{n}") for n, each in enumerate(builtin_stimuli("social-goals"))]
+read_judgments(path, Design(clips, [GOAL_QUESTION], flips=True))
 """
 PIVOT = "import pandas\npandas.read_csv(path).pivot(index='t', columns='id').to_numpy()"
 LOAD = "import pandas\npandas.read_csv(path).to_numpy()"

@@ -21,20 +21,23 @@ from rest_framework.views import APIView
 from experiment_app.accounts.access import needs
 from experiment_app.accounts.authentication import TOKEN_OR_SESSION
 from experiment_app.accounts.teams import visible_to
-from experiment_app.data.exports.downloads import TABLES, Download
+from experiment_app.data.exports.downloads import Download
+from experiment_app.data.exports.study_tables import TABLES
 from experiment_app.downloads.responses import spooled_attachment
 from experiment_app.models import Role, Source, Study, Version
 from experiment_app.predictions.cache import has_predictions
 from experiment_app.predictions.jobs import predict
+from experiment_app.protocol.schema import Protocol
 from experiment_app.results.reports import Filters, analysis, people_by_source
 from experiment_app.storage.snapshot import snapshot
-from experiment_app.studies.selection import Selection
 
 FILTERS = [
     OpenApiParameter("source", str, enum=Source.values, default=Source.LIVE.value),
     OpenApiParameter("version", int, description="Only this version of the protocol."),
     OpenApiParameter("excluded", bool, description="Analyse excluded people too."),
     OpenApiParameter("unfinished", bool, description="Analyse unfinished people too."),
+    OpenApiParameter("question", str, description="Analyse this trial question."),
+    OpenApiParameter("condition", str, description="Analyse only the people in this condition."),
 ]
 
 
@@ -42,12 +45,14 @@ class StillSolving(APIException):
     """An error rather than a 202, so that no script takes the message for its table."""
 
     status_code = 409
-    default_detail = "The models are solving this study’s mazes. Ask again shortly."
+    default_detail = "The models are working through this study’s stimuli. Ask again shortly."
     wait = 2  # sent as Retry-After
 
 
 REFUSALS = {
-    400: OpenApiResponse(description="A filter is wrong; `detail` says how."),
+    400: OpenApiResponse(
+        description="A filter is wrong or the table does not apply; see `detail`."
+    ),
     404: OpenApiResponse(description="There is no such thing, or you are not on the study's team."),
     409: OpenApiResponse(description=StillSolving.default_detail),
 }
@@ -98,8 +103,8 @@ class ReadOnlyView(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def start_solving(self, selection: Selection) -> NoReturn:
-        predict.start([*selection.protocol.cells.values()], self.user, selection.study.team_id)
+    def start_solving(self, study: Study, protocol: Protocol) -> NoReturn:
+        predict.start([*protocol.cells.values()], self.user, study.team_id)
         raise StillSolving
 
 
@@ -135,8 +140,8 @@ class TableView(ReadOnlyView):
         if name not in TABLES:
             raise NotFound(f"The tables are {', '.join(TABLES)}.")
         download = Download(study, name, Filters.parse(request.query_params))
-        if download.lacks_predictions:
-            self.start_solving(download.selection)
+        if unsolved := download.unsolved():
+            self.start_solving(study, unsolved[0])
         actor = f"{self.user} (API)"[:150]
         return spooled_attachment(partial(download.write, actor=actor))
 
@@ -152,8 +157,8 @@ class ResultsView(ReadOnlyView):
         with snapshot():
             selection = filters.select(study)
             if has_predictions(*selection.protocol.cells.values()):
-                return Response(analysis(selection, with_fit=True))
-        self.start_solving(selection)
+                return Response(analysis(selection, with_fit=True, question=filters.question))
+        self.start_solving(study, selection.protocol)
 
 
 class SchemaView(SpectacularJSONAPIView):

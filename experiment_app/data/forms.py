@@ -1,10 +1,12 @@
-"""Forms for bringing data in, and for API tokens."""
+"""The form for bringing data in."""
 
 from typing import Any
 
 from django import forms
 
+from experiment_app.protocol.schema import Protocol
 from experiment_app.web.forms import Form
+from models_engine.judgment_files.responses import example_codes
 
 
 class FilesInput(forms.FileInput):
@@ -29,5 +31,11 @@ class ImportForm(Form):
         required=False,
         max_length=300,
         help_text="Only if the files hold button numbers or keys in place of the answers’ words.",
-        widget=forms.TextInput(attrs={"placeholder": "0=approaching, 1=avoiding, 2=cant_tell"}),
     )
+
+    def __init__(self, protocol: Protocol, *args: Any) -> None:
+        super().__init__(*args)
+        if example := example_codes(protocol.all_questions.values()):
+            self.fields["codes"].widget.attrs["placeholder"] = example
+        else:  # there are no options for a code to stand for
+            del self.fields["codes"]

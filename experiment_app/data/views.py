@@ -14,10 +14,11 @@ from django.views.decorators.http import require_POST, require_safe
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.data.exports.downloads import EXTENSIONS, Download, write_payments
 from experiment_app.data.forms import ImportForm
+from experiment_app.data.imports.examples import example_file
 from experiment_app.data.imports.reports import dismiss_refusals, import_jobs, refused_imports
 from experiment_app.data.jobs import importing, workbook
 from experiment_app.downloads.responses import spooled_attachment
-from experiment_app.models import Job, Role, Source, Study
+from experiment_app.models import Job, RecruiterId, Role, Source, Study
 from experiment_app.results.reports import Filters, people_by_source
 from experiment_app.studies.views.waiting import wait_for, wait_for_predictions
 from experiment_app.web.forms import reporting_to_page
@@ -42,10 +43,9 @@ def data(request: SignedInRequest, study: Study) -> HttpResponse:
     counts = everyone.aggregate(
         all=Count("pk"), recruited=Count("pk", filter=Q(recruiter_id__isnull=False))
     )
-    analysed = selection.participants.count()
-    if analysed and (
-        waiting := wait_for_predictions(request, study, selection.protocol.stimulus_set)
-    ):
+    # The codebook needs all the predictions that any of the tables does.
+    download = Download(study, "codebook", filters)
+    if counts["all"] and (waiting := _wait_for_models(request, download)):
         return waiting
     context = {
         "study": study,
@@ -58,12 +58,33 @@ def data(request: SignedInRequest, study: Study) -> HttpResponse:
         "left_out": selection.versions_left_out,
         "shown": everyone,
         "counts": counts,
-        "analysed": analysed,
+        "analysed": selection.participants.count(),
+        "offer": _offer(download) if counts["all"] else {},
         "elsewhere": people_by_source(study),
-        "form": ImportForm(),
+        "form": ImportForm(study.protocol),
+        "example": example_file(study.protocol),
         "imports": _imports(study) if request.role >= Role.EDITOR else {},
     }
     return render(request, "data/data.html", context)
+
+
+def _wait_for_models(request: SignedInRequest, download: Download) -> HttpResponse | None:
+    unsolved = download.unsolved()
+    cells = unsolved[0].cells.values() if unsolved else []
+    return wait_for_predictions(request, download.study, cells)
+
+
+def _offer(download: Download) -> dict[str, object]:
+    tables = download.tables
+    private = sorted(tables.roster.private_questions)
+    from_prolific = RecruiterId.objects.filter(participant__in=tables.roster.people)
+    return {
+        "tables": tables.available,
+        "is_plain": "judgments" in tables.sheets,
+        "has_old_fit": len(tables.analysis.stored_fits) > len(tables.analysis.fits),
+        "private": private
+        + ["Prolific’s demographics"] * from_prolific.exclude(status="").exists(),
+    }
 
 
 def _imports(study: Study) -> dict[str, list[Job]]:
@@ -86,11 +107,10 @@ def download(request: SignedInRequest, study: Study, file: str) -> HttpResponseB
     if recruiter_ids and request.role < Role.EDITOR:
         raise PermissionDenied("Recruiter ids need the editor role.")
     try:
-        wanted = Download(study, FILES[file], Filters.parse(request.GET), recruiter_ids)
-        if wanted.needs_predictions:
-            stimuli = wanted.selection.protocol.stimulus_set
-            if waiting := wait_for_predictions(request, study, stimuli):
-                return waiting
+        private = request.GET.get("private") == "1"
+        wanted = Download(study, FILES[file], Filters.parse(request.GET), recruiter_ids, private)
+        if waiting := _wait_for_models(request, wanted):
+            return waiting
         # A script that asks for the file gets the file, however long that takes.
         if "text/html" in request.headers.get("Accept", "") and workbook.is_slow(wanted):
             return redirect("workbook", study.slug, workbook.start(wanted, request.user).pk)
@@ -132,8 +152,8 @@ def payments(request: SignedInRequest, study: Study) -> HttpResponseBase:
 @require_POST
 def import_file(request: SignedInRequest, study: Study) -> HttpResponse:
     with reporting_to_page(request):
-        values = ImportForm(request.POST, request.FILES).values()
-        importing.start(study, request.user, values["file"], values["codes"])
+        values = ImportForm(study.protocol, request.POST, request.FILES).values()
+        importing.start(study, request.user, values["file"], values.get("codes", ""))
     return _to_imported_data(study)
 
 

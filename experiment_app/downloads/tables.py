@@ -33,7 +33,7 @@ class Column:
 
 
 def renamed_apart(columns: Iterable[Column], others: Iterable[Column] = ()) -> list[Column]:
-    """Columns that users named, with a number added to any name that is taken in any letter case."""
+    """Columns that users named, with a number added to a name that is taken in any case."""
     taken, result = {column.name.casefold() for column in others}, []
     for column in columns:
         names = chain([column.name], (f"{column.name}_{number}" for number in count(2)))

@@ -13,7 +13,15 @@ from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from experiment_app.models import Job, LogEntry, Participant, RecruiterId, Source, Study
+from experiment_app.models import (
+    Job,
+    LogEntry,
+    PageAnswers,
+    Participant,
+    RecruiterId,
+    Source,
+    Study,
+)
 from experiment_app.storage.transactions import short_transaction
 
 TRIALS_PER_TRANSACTION = 800
@@ -32,11 +40,12 @@ def insert(
     people: list[Participant],
     columns: Sequence[str],
     trials: Sequence[Sequence[Any]],
+    pages: Mapping[str, Mapping[str, object]],
     recruiter_ids: Mapping[str, str],
 ) -> None:
     """`trials` holds, in the people's order, as many rows as each has `answered`.
 
-    `recruiter_ids` is by label, for those who have one.
+    `pages` (answers by questionnaire) and `recruiter_ids` are by label, for those who have any.
     """
     sql = (
         f"INSERT INTO experiment_app_trial (participant_id, {', '.join(columns)}) "
@@ -48,6 +57,11 @@ def insert(
             RecruiterId(participant=p, study=p.study, recruiter=Source.IMPORTED, value=value)
             for p in people
             if (value := recruiter_ids.get(p.label))
+        )
+        PageAnswers.objects.bulk_create(
+            PageAnswers(participant=person, page=page, answers=answers)
+            for person in people
+            for page, answers in pages.get(person.label, {}).items()
         )
         owners = (person.pk for person in people for _ in range(person.answered))
         cursor.executemany(sql, [(pk, *trial) for pk, trial in zip(owners, trials, strict=True)])

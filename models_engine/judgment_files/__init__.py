@@ -1,21 +1,23 @@
-"""Read judgments that were collected elsewhere: every row, or an error that names the rows.
+"""Read answers that were collected elsewhere: every row, or an error that names the rows.
 
 Reading has two stages. `layouts` finds the answers in a file as a person or a program saved it,
-and knows of their meaning only what a `Vocabulary` tells it. `judgments` then checks them as
-approach and avoid judgments. Whatever is left out on the way is named in a note.
+and knows of their meaning only what a `Vocabulary` tells it. `judgments` then checks them against
+the study's `Design`. Whatever is left out on the way is named in a note.
 """
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from models_engine.errors import InputError
-from models_engine.judgment_files.judgments import validated, vocabulary
+from models_engine.judgment_files.design import Design
+from models_engine.judgment_files.judgments import validated
 from models_engine.judgment_files.layouts import read_answers
 from models_engine.judgment_files.places import Places
-from models_engine.judgment_files.values import Responses, Stimuli
+from models_engine.judgment_files.vocabulary import Vocabulary
+
+__all__ = ["Design", "JudgmentFile", "read_judgments"]
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,15 @@ class JudgmentFile:
 
 
 def read_judgments(
-    path: str | Path,
-    stimulus_ids: Iterable[str],
-    name: str | None = None,
-    codes: Mapping[str, str] | None = None,
+    path: str | Path, design: Design, name: str | None = None, codes: str = ""
 ) -> JudgmentFile:
-    """`name` stands for the file. `codes` gives the answer for each button number or key."""
+    """`name` stands for the file. `codes` is as `responses.parse_codes` reads it."""
     name = name or str(path)
-    stimuli, responses = Stimuli(list(stimulus_ids)), Responses(codes or {})
+    vocabulary = Vocabulary(design, codes)
     try:
-        answers = read_answers(Path(path), name, vocabulary(stimuli, responses))
-        return JudgmentFile(validated(answers, stimuli, responses), answers.places, answers.notes)
+        answers = read_answers(Path(path), name, vocabulary)
+        rows, notes = validated(answers, vocabulary)
     except InputError as error:
         error.source = name
         raise
+    return JudgmentFile(rows, answers.places, [*answers.notes, *notes])

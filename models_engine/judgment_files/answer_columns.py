@@ -7,26 +7,33 @@ whatever an answer is about stands either in another column of its row, or in it
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import polars as pl
 
 from models_engine.errors import InputError
+from models_engine.judgment_files.names import words_of
 from models_engine.judgment_files.sheets import Sheet
 from models_engine.judgment_files.tools import Tool
-from models_engine.judgment_files.vocabulary import PARTICIPANT, STIMULUS, Vocabulary, words_of
+from models_engine.judgment_files.vocabulary import PARTICIPANT, QUESTION, STIMULUS, Vocabulary
 from models_engine.tables import key
 
 # The usual headings, best first. The last three are those of jsPsych 6.
-USUAL = ("response", "answer", "judgment", "judgement", "responses", "buttonpressed", "keypress")
+USUAL = (
+    *("response", "answer", "judgment", "judgement", "value"),
+    *("responses", "buttonpressed", "keypress"),
+)
 # Words that mark other headings as a response, as in PsychoPy's `key_resp.keys`,
 RESPONSE_WORDS = {*USUAL, "resp", "choice", "rating", "keys", "clicked"}
 # and words that mark them as something else, such as the right answer or a response time.
 OTHER_WORDS = {
     *("correct", "corr", "expected", "true", "truth", "model", "predicted", "prediction"),
     *("rt", "time", "timing", "duration", "started", "stopped", "confidence", "confident", "sure"),
-    *("id", "type", "set", "order", "do"),  # DO is Qualtrics' display order
+    *("factor", "id", "type", "set", "order", "do"),  # DO is Qualtrics' display order
 }
+# What Chaselab's `responses` table says beside each answer, which a question could be named too.
+RESTATED = ("block", "kind", "number", "version")
 QUESTION_NUMBER = re.compile(r"q?\d+")
 
 
@@ -69,7 +76,20 @@ def candidates(
 
 
 def _lacks_keys(about: Mapping[str, str], lacking: frozenset[str], vocabulary: Vocabulary) -> bool:
-    return any(name in lacking and name not in about for name in vocabulary.keys)
+    return any(name not in about for name in vocabulary.missing_keys(lacking))
+
+
+def questionnaire_columns(
+    headings: Mapping[str, Iterable[str]], names_questions: bool, vocabulary: Vocabulary
+) -> dict[str, str]:
+    """The columns that are headed by a questionnaire's question, with that question."""
+    found = {}
+    for column, (name, *wording) in headings.items():
+        questions = filter(None, map(vocabulary.questionnaire_question, (name, *wording)))
+        is_ours = key(name) in USUAL or (names_questions and name in RESTATED)
+        if not is_ours and (question := next(questions, None)):
+            found[column] = question
+    return found
 
 
 def _rank(name: str, tool: Tool | None) -> int:
@@ -82,6 +102,8 @@ def choose(
     sheet: Sheet, found: list[AnswerColumn], roles: Mapping[str, str], vocabulary: Vocabulary
 ) -> list[AnswerColumn]:
     """Of the candidates, those to read. If none holds an answer, the likeliest is refused later."""
+    if any(QUESTION in each.about for each in found):  # so `s1_ease` is some other question
+        found = [each for each in found if QUESTION in each.about or not each.other_words]
     alike: dict[frozenset[tuple[str, str]], list[AnswerColumn]] = {}
     for each in sorted(found, key=lambda each: each.rank):
         alike.setdefault(frozenset(each.about.items()), []).append(each)
@@ -101,7 +123,8 @@ def _best(
     sheet: Sheet, group: list[AnswerColumn], roles: Mapping[str, str], vocabulary: Vocabulary
 ) -> list[AnswerColumn]:
     """The best-ranked columns that hold answers, unless a better-ranked column contradicts them."""
-    holding = [each for each in group if any(map(vocabulary.accepts, sheet.values(each.column)))]
+    accepts = partial(vocabulary.accepts, question=group[0].about.get(QUESTION))
+    holding = [each for each in group if any(map(accepts, sheet.values(each.column)))]
     best = [each for each in holding if each.rank == holding[0].rank]
     better = [each for each in group if best and each.rank < best[0].rank]
     translated = all(_translates(sheet, words, codes, roles) for words in best for codes in better)
@@ -121,7 +144,9 @@ def _translates(
 def _trial_count(
     sheet: Sheet, each: AnswerColumn, roles: Mapping[str, str], vocabulary: Vocabulary
 ) -> tuple[bool, int, int]:
-    on_trials = sheet.filled(each.column) & sheet.where(roles[STIMULUS], vocabulary.is_stimulus)
+    on_trials = sheet.filled(each.column)
+    if STIMULUS in roles:
+        on_trials &= sheet.where(roles[STIMULUS], vocabulary.is_stimulus)
     count = int(sheet.cells.select(on_trials.sum()).item())
     return count > 0, -each.rank, count
 
@@ -135,5 +160,5 @@ def _refuse_rivals(sheet: Sheet, columns: list[AnswerColumn]) -> None:
         if sheet.cells.select(pl.any_horizontal(both).any()).item():
             raise InputError(
                 f"The columns {sheet.headings([one.column, other.column])} both hold answers, and "
-                "nothing tells them apart. Keep one, or say in each heading whom it is about."
+                "nothing tells them apart. Keep one, or say in each heading what it is about."
             )

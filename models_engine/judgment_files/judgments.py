@@ -1,194 +1,217 @@
-"""The columns of approach and avoid judgments, and the rules that a file of them must meet."""
+"""The rules that a file's answers must meet, whatever its layout."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from typing import Any
 
 import polars as pl
 
 from models_engine.errors import InputError
 from models_engine.judgment_files import values
-from models_engine.judgment_files.layouts import IS_RECRUITER_ID, SESSION, Answers
-from models_engine.judgment_files.places import EXAMPLES, Places, examples
-from models_engine.judgment_files.sheets import MISSING
-from models_engine.judgment_files.values import SCORES, SPELLINGS, BadCell, Responses, Stimuli
-from models_engine.judgment_files.vocabulary import Vocabulary, words_of
-from models_engine.tables import ROW, key, quoted
-
-REQUIRED = ("participant", "stimulus", "agent", "response")
-OPTIONAL = ("orientation", "position", "colour", "option_order", "score")
-# These are read only as a whole, because another program's `rt_ms` may belong to one judgment
-# rather than to a trial.
-EVIDENCE = (
-    *("rt_ms", "replays", "shown_ms", "frames"),
-    *("longest_gap_ms", "hidden_ms", "interruptions"),
+from models_engine.judgment_files.design import Design
+from models_engine.judgment_files.layouts import IS_RECRUITER_ID, Answers
+from models_engine.judgment_files.places import EXAMPLES, Places, examples, row_list
+from models_engine.judgment_files.repeats import CELL, TIMES_ASKED, repeats
+from models_engine.judgment_files.sheets import is_missing
+from models_engine.judgment_files.values import END, BadCell
+from models_engine.judgment_files.vocabulary import (
+    AGENT,
+    AT,
+    CONDITION,
+    EVIDENCE,
+    FLAGS,
+    OF_THE_PERSON,
+    PARTICIPANT,
+    QUESTION,
+    RESPONSE,
+    SHOWN,
+    STIMULUS,
+    Vocabulary,
 )
-FLAGS = ("simulated", "excluded", "late", "included", "finished", "withdrawn")
-DETAILS = ("source", "status", "stimulus_set", *FLAGS, *EVIDENCE)
+from models_engine.questions import Choice
+from models_engine.questions.kinds import Numeric
+from models_engine.tables import ROW, counted, quoted
 
-# Other names for a column, used only where the column's own name is absent.
-_OTHER_NAMES = {
-    "stimulus": ("stimulus_id", "stim", "stim_id", "clip", "clip_id", "video", "movie"),
-    "colour": ("color",),
-    "excluded": ("exclude", "exclusion", "is_excluded"),
-    "included": ("include",),
-    "withdrawn": ("withdrew",),
-}
+ANSWER = (PARTICIPANT, STIMULUS, QUESTION, AGENT, AT, RESPONSE)
+LOWEST_LAST_POSITION = 56  # another program may count other screens too
+
 _TYPES = {
-    "score": pl.Float64,
-    **dict.fromkeys(("position", *EVIDENCE), pl.Int32),
+    **dict.fromkeys((AT, "score"), pl.Float64),
+    **dict.fromkeys(("position", CELL, TIMES_ASKED, *EVIDENCE), pl.Int32),
     **dict.fromkeys(FLAGS, pl.Boolean),
 }
-_JUDGED = ("participant", "stimulus", "agent")
+_PASSED = "passed"
+
+Reader = Callable[[str], str | float | None]
 
 
-def vocabulary(stimuli: Stimuli, responses: Responses) -> Vocabulary:
-    keys = ("stimulus", "agent")
-    return Vocabulary(
-        columns={name: _OTHER_NAMES.get(name, ()) for name in keys + OPTIONAL + DETAILS},
-        keys=keys,
-        together=EVIDENCE,
-        is_stimulus=lambda cell: bool(stimuli.matching(cell)),
-        is_answer=responses.is_answer,
-        is_code=responses.is_code,
-        read_heading=partial(_read_heading, stimuli),
-        example_heading=f"{stimuli.ids[0]}_a",
-    )
+def validated(answers: Answers, vocabulary: Vocabulary) -> tuple[pl.DataFrame, list[str]]:
+    """The columns ANSWER + SHOWN with canonical values, sorted by all of them in turn; and notes.
 
-
-def _read_heading(
-    stimuli: Stimuli, heading: str, wanted: frozenset[str]
-) -> tuple[dict[str, str], list[str]]:
-    """As in `c7-LL_a_flipped`, `responseB` or "Clip c7-LL, agent a"."""
-    stimulus, words = stimuli.in_heading(heading) if "stimulus" in wanted else (None, [])
-    about = {"stimulus": stimulus} if stimulus else {}
-    if not stimulus:
-        words = words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", heading))
-    words = [part for word in words for part in re.split("(?<=^agent)(?=[ab]$)", word)]
-    for column in wanted & {"orientation", "colour"}:
-        if len(found := set(words) & set(SPELLINGS[column])) == 1:
-            about[column] = found.pop()
-    if "agent" in wanted and (agent := _agent_in(heading, words) or about.get("colour")):
-        about["agent"] = agent  # a colour is refused later, with the reason
-    return about, [word for word in words if word not in (*about.values(), "agent")]
-
-
-def _agent_in(heading: str, words: list[str]) -> str | None:
-    """In a sentence "a" is an article, so there it needs "agent" before it."""
-    if matrix_row := re.search(r" - (?:agent )?([ab])$", heading, re.IGNORECASE):
-        return matrix_row[1].lower()  # Qualtrics appends the row's label to the question
-    named = {word for before, word in pairwise(words) if before == "agent"}
-    if len(heading.split()) <= 3:
-        named |= set(words)
-    agents = named & set(SPELLINGS["agent"])
-    return agents.pop() if len(agents) == 1 else None
-
-
-def validated(answers: Answers, stimuli: Stimuli, responses: Responses) -> pl.DataFrame:
-    """The columns REQUIRED + OPTIONAL with canonical values, sorted by all of them in turn.
-
-    `score` always follows from `response`; other optional values are null where the file has none.
-    DETAILS, IS_RECRUITER_ID and ROW follow.
+    `stimulus` is null in a questionnaire, `agent` is "" for the whole clip, and `at` is null for
+    the end. `response` is an option's id, a number or a text, always as text. OF_THE_PERSON,
+    EVIDENCE, IS_RECRUITER_ID and ROW follow. Optional values are null where the file has none.
     """
-    readers: dict[str, Callable[[str], str | float]] = {
-        **{column: partial(values.choice, column) for column in SPELLINGS},
-        "participant": values.participant,
-        "stimulus": stimuli,
-        "response": responses,
-        "position": partial(values.position, max(56, 2 * len(stimuli.ids))),
-        "score": values.score,
+    design, check = vocabulary.design, _Checker(answers.cells, answers.places)
+    check.column(PARTICIPANT, values.participant, required=True)
+    for column, reader in _key_readers(vocabulary).items():
+        check.column(column, reader, is_key=True)
+    _locate(check, design)
+    _read_responses(check, answers, vocabulary)
+    for column, reader in _other_readers(design).items():
+        check.column(column, reader)
+    _check_scores(check, design)
+
+    rows = check.rows.filter(_PASSED)
+    skipped = rows.filter(pl.col(RESPONSE).is_null())[ROW]
+    # A table with a row for each trial may repeat someone's age in every one.
+    is_new = pl.struct(PARTICIPANT, CELL, RESPONSE).is_first_distinct()
+    rows = rows.drop_nulls(RESPONSE)
+    if rows[STIMULUS].has_nulls():
+        rows = rows.filter(pl.col(STIMULUS).is_not_null() | is_new)
+    if problems := check.problems + repeats(rows, design, answers.places):
+        raise InputError(*problems)
+    if rows.is_empty():
+        raise InputError("No row holds an answer.")
+    kept = rows.select(*ANSWER, *SHOWN, *OF_THE_PERSON, *EVIDENCE, IS_RECRUITER_ID, ROW)
+    where = row_list(answers.places.frame[ROW].gather(skipped))
+    notes = [f"Left out {counted(len(skipped), 'empty answer')} ({where})."] if len(skipped) else []
+    return kept.sort(ANSWER + SHOWN, nulls_last=True), notes
+
+
+class _Checker:
+    """Replaces a file's cells by their values. Each distinct spelling is read once."""
+
+    def __init__(self, cells: pl.DataFrame, places: Places) -> None:
+        self.rows, self.places = cells.with_columns(pl.lit(True).alias(_PASSED)), places
+        self.problems: list[str] = []
+
+    def read(
+        self,
+        given: Sequence[str],
+        read: Callable[..., Sequence[Any]],
+        results: Sequence[str],
+        is_key: bool = True,
+    ) -> None:
+        """A bad combination is named at its first row. If it `is_key`, its rows go no further."""
+        rows = self.rows.filter(_PASSED) if len(given) > 1 else self.rows
+        distinct = rows.group_by(given, maintain_order=True).agg(pl.col(ROW).first(), pl.len())
+        problems: list[str] = []
+        found, total = [], 0
+        for *cells, row, count in distinct.iter_rows():
+            try:
+                found.append((*read(*cells), True))
+            except BadCell as cause:
+                found.append((*[None] * len(results), not is_key))
+                total += count
+                if len(problems) < EXAMPLES:
+                    problems.append(self.places.problem(row, str(cause)))
+        self.problems += examples(problems, total)
+        schema = {f"new {name}": _TYPES.get(name, pl.String) for name in results}
+        new = pl.DataFrame(found, schema=schema | {"good": pl.Boolean}, orient="row")
+        joined = self.rows.select(given).join(
+            distinct.select(given).hstack(new),
+            given,
+            "left",
+            nulls_equal=True,
+            maintain_order="left",
+        )
+        self.rows = self.rows.with_columns(
+            *(joined[f"new {name}"].alias(name) for name in results),
+            (self.rows[_PASSED] & joined["good"].fill_null(False)).alias(_PASSED),
+        )
+
+    def column(self, name: str, read: Reader, required: bool = False, is_key: bool = False) -> None:
+        """A column that the file lacks becomes nulls."""
+
+        def read_cell(cell: str | None) -> list[Any]:
+            if cell is None and required:
+                raise BadCell(f"{name} is empty. Fill it in, or remove the row.")
+            # "None" may well be the name of a condition, but never the source of the data.
+            if cell is None or (is_missing(cell) and not (required or is_key)):
+                return [None]
+            try:
+                return [read(values.as_typed(cell))]
+            except BadCell as cause:
+                if is_missing(cell):
+                    return [END if name == AT else None]
+                raise BadCell(f"{name} {quoted(cell)} {cause}") from None
+
+        if name in self.rows.columns:
+            self.read([name], read_cell, [name], required or is_key)
+        else:
+            self.rows = self.rows.with_columns(
+                pl.lit(None, _TYPES.get(name, pl.String)).alias(name)
+            )
+
+
+def _key_readers(vocabulary: Vocabulary) -> Mapping[str, Reader]:
+    return {
+        CONDITION: vocabulary.conditions,
+        STIMULUS: vocabulary.stimuli,
+        QUESTION: vocabulary.questions,
+        AGENT: partial(values.agent, vocabulary.agents),
+        AT: values.pause,
+    }
+
+
+def _other_readers(design: Design) -> Mapping[str, Reader]:
+    last = max(LOWEST_LAST_POSITION, 2 * len(design.slots), design.most_trials)
+    firsts = [each.options[0].id for each in design.questions if isinstance(each, Choice)]
+    return {
+        "orientation": partial(values.choice, "orientation"),
+        "position": partial(values.position, last),
+        "colour": partial(values.choice, "colour"),
+        "option_order": partial(values.option_order, "approaching" in firsts),
         **dict.fromkeys(("source", "stimulus_set"), str.lower),
+        "status": partial(values.choice, "status"),
         **dict.fromkeys(FLAGS, values.flag),
         "withdrawn": values.not_withdrawn,
         **dict.fromkeys(EVIDENCE, values.count),
     }
-    cells, places = answers.cells, answers.places
-    columns, problems = [], []
-    for column in REQUIRED + OPTIONAL + DETAILS:
-        parsed = pl.repeat(None, cells.height, dtype=_TYPES.get(column, pl.String), eager=True)
-        if column in cells.columns:
-            parsed, bad = _parsed(cells[column], readers[column], places)
-            problems += bad
-        columns.append(parsed.alias(column))
-    rows = pl.DataFrame([*columns, *cells.select(IS_RECRUITER_ID, ROW, SESSION)])
-
-    expected = pl.col("response").replace_strict(SCORES, default=None, return_dtype=pl.Float64)
-    problems += _contradicted_scores(rows.filter(pl.col("score") != expected), places)
-    problems += _repeats(
-        rows.select(ROW, SESSION, *_JUDGED, "orientation", "position").drop_nulls(_JUDGED), places
-    )
-    if problems:
-        raise InputError(*problems)
-    rows = rows.drop(SESSION).with_columns(score=expected)
-    return rows.sort(REQUIRED + OPTIONAL, nulls_last=True)
 
 
-def _parsed(
-    cells: pl.Series, read: Callable[[str], str | float], places: Places
-) -> tuple[pl.Series, list[str]]:
-    """Read each distinct spelling once. A bad one becomes null, and is named at its first row."""
-    column, parsed = cells.name, {}
-    causes: dict[str | None, str] = {}
-    for cell in cells.unique(maintain_order=True):
-        if cell is None and column in REQUIRED:
-            causes[cell] = f"{column} is empty. Fill it in, or remove the row."
-        elif cell and (column in REQUIRED or key(cell) not in MISSING):
-            try:
-                parsed[cell] = read(values.as_typed(cell))
-            except BadCell as cause:
-                causes[cell] = f"{column} {quoted(cell)} {cause}"
-    problems = [
-        places.problem(cells.eq_missing(cell).arg_true()[0], cause)
-        for cell, cause in list(causes.items())[:EXAMPLES]
-    ]
-    kind = _TYPES.get(column, pl.String)
-    old, new = pl.Series(list(parsed), dtype=pl.String), pl.Series([*parsed.values()], dtype=kind)
-    bad = pl.Series(list(causes), dtype=pl.String).implode()
-    total = int(cells.is_in(bad, nulls_equal=True).sum()) if causes else 0
-    read_cells = cells.replace_strict(old, new, default=None, return_dtype=kind)
-    return read_cells, examples(problems, total)
+def _locate(check: _Checker, design: Design) -> None:
+    """Complete what each answer is about, and number those things as CELL."""
+    numbers: dict[object, int] = {}
+
+    def locate(*given: Any) -> list[Any]:
+        stimulus, ask = found = design.locate(*given)
+        number = numbers.setdefault(found, len(numbers))
+        return [stimulus, *ask, number, design.times_asked((stimulus, ask.question))]
+
+    about = [STIMULUS, QUESTION, AGENT, AT]
+    check.read([CONDITION, *about], locate, [*about, CELL, TIMES_ASKED])
+    if "colour" in check.rows.columns:  # only these two ever swap their colours
+        colour = pl.when(pl.col(AGENT).is_in(["a", "b"])).then("colour")
+        check.rows = check.rows.with_columns(colour)
 
 
-def _contradicted_scores(wrong: pl.DataFrame, places: Places) -> list[str]:
-    problems = [
-        places.problem(
-            row[ROW],
-            f"score {row['score']:g} contradicts the response {row['response']}, which scores "
-            f"{SCORES[row['response']]:g}.",
-        )
-        for row in wrong.head(EXAMPLES).iter_rows(named=True)
-    ]
-    return examples(problems, wrong.height)
+def _read_responses(check: _Checker, answers: Answers, vocabulary: Vocabulary) -> None:
+    responses, questions = vocabulary.responses, vocabulary.design.all_questions
+    numeric = [id for id, question in questions.items() if isinstance(question, Numeric)]
+    in_numbers = check.rows.select(pl.col(RESPONSE).filter(pl.col(QUESTION).is_in(numeric)))
+    responses.learn_spelling(in_numbers.to_series(), answers.separator)
+
+    def read(question: str, cell: str | None) -> list[str | None]:
+        return [responses.read(question, cell, answers.heading)]
+
+    check.read([QUESTION, RESPONSE], read, [RESPONSE])
 
 
-def _repeats(rows: pl.DataFrame, places: Places) -> list[str]:
-    """Each stimulus is seen upright and flipped, so a person judges each agent twice at most."""
-    judged = pl.struct(_JUDGED)
-    twice = rows.filter(judged.is_duplicated())
-    again = twice.filter(~judged.is_first_distinct())
-    same_showing = ~pl.struct(*_JUDGED, "orientation", "position").is_first_distinct()
-    same_way_up = ~pl.struct(*_JUDGED, "orientation").is_first_distinct()
-    rules = {
-        "twice. There can be one row for each of the two orientations": again.filter(
-            ~judged.is_first_distinct()
-        ),
-        "in this orientation. Keep one row": twice.filter(
-            same_way_up & pl.col("orientation").is_not_null()
-        ),
-        # A copy of a sheet, or a second go at a survey, must not pass for the second showing.
-        "elsewhere in the file. Keep one or, if it was shown twice, give each its orientation": (
-            twice.filter(same_showing & pl.struct(*_JUDGED, SESSION).is_first_distinct())
-        ),
-    }
-    found = pl.concat(some.with_columns(rule=pl.lit(rule)) for rule, some in rules.items())
-    found = found.unique(ROW, keep="first").sort(ROW)
-    problems = []
-    for row in found.head(EXAMPLES).iter_rows(named=True):
-        earlier = twice.filter(**{column: row[column] for column in _JUDGED})[ROW][0]
-        cause = (
-            f"participant {quoted(row['participant'])} has already judged agent {row['agent']} of "
-            f"{quoted(row['stimulus'])} (see {places[earlier]}) {row['rule']}."
-        )
-        problems.append(places.problem(row[ROW], cause))
-    return examples(problems, found.height)
+def _check_scores(check: _Checker, design: Design) -> None:
+    """A chosen option's score says the same again, so it must agree."""
+
+    def compare(id: str, response: str | None, cell: str | None) -> list[Any]:
+        question = design.all_questions[id]
+        if isinstance(question, Choice) and response and cell and not is_missing(cell):
+            expected = question.options[question.codes[response]].score
+            if expected is not None and not values.is_about(cell, expected):
+                raise BadCell(
+                    f"score {cell[:12]} contradicts the response {response}, which scores "
+                    f"{expected:g}."
+                )
+        return []
+
+    if "score" in check.rows.columns:
+        check.read([QUESTION, RESPONSE, "score"], compare, [], is_key=False)

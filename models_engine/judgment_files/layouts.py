@@ -1,6 +1,6 @@
 """From a file as it was saved to a row of text for each answer, whatever the answers mean."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
@@ -8,12 +8,32 @@ from pathlib import Path, PurePath
 import polars as pl
 
 from models_engine.errors import InputError
-from models_engine.judgment_files.answer_columns import USUAL, AnswerColumn, candidates, choose
-from models_engine.judgment_files.places import COLUMN, SHEET, Places, row_list
+from models_engine.judgment_files.answer_columns import (
+    USUAL,
+    AnswerColumn,
+    candidates,
+    choose,
+    questionnaire_columns,
+)
+from models_engine.judgment_files.places import COLUMN, SHEET, Places
 from models_engine.judgment_files.sheets import Sheet
-from models_engine.judgment_files.tools import SCREEN_KINDS, Tool, holds_one_session, tidy, tool_of
-from models_engine.judgment_files.vocabulary import PARTICIPANT, RESPONSE, STIMULUS, Vocabulary
-from models_engine.tables import ROW, Table, counted, key, listed, open_tables, quoted
+from models_engine.judgment_files.tools import Tool, holds_one_session, tidy, tool_of
+from models_engine.judgment_files.unpivoting import (
+    SESSION,
+    leave_out_other_screens,
+    take_questionnaire,
+    unpivot,
+)
+from models_engine.judgment_files.vocabulary import (
+    AT,
+    EVIDENCE,
+    PARTICIPANT,
+    QUESTION,
+    RESPONSE,
+    STIMULUS,
+    Vocabulary,
+)
+from models_engine.tables import ROW, Table, key, listed, open_tables, quoted
 
 RECRUITER_IDS = ("prolific_pid", "prolific_id", "worker_id", "recruiter_id")
 PARTICIPANT_IDS = (
@@ -21,7 +41,8 @@ PARTICIPANT_IDS = (
     *RECRUITER_IDS,
     *("pid", "response_id", "run_id"),
 )
-IS_RECRUITER_ID, SESSION = "is_recruiter_id", "session"
+IS_RECRUITER_ID = "is_recruiter_id"
+VALUE = "value"
 
 
 @dataclass(frozen=True)
@@ -30,17 +51,20 @@ class Answers:
 
     Its ROW is an index into `places`. IS_RECRUITER_ID tells whether the id came from a recruiter's
     column. Answers differ in SESSION if they stand on different sheets or, in a table with a row
-    for each person, on different rows.
+    for each person, on different rows. `heading` is what messages call the answers' column.
     """
 
     cells: pl.DataFrame
     places: Places
     notes: list[str]
+    separator: str
+    heading: str
 
 
 def read_answers(path: Path, name: str, vocabulary: Vocabulary) -> Answers:
     """`name` is the file's name as its owner knows it."""
     tables = open_tables(path, partial(_is_header, vocabulary))
+    tables, others = _sheets_with_answers(tables)
     parts, notes = [], []
     for table in tables:
         sheet_name = table.sheet if len(tables) > 1 else None
@@ -53,13 +77,24 @@ def read_answers(path: Path, name: str, vocabulary: Vocabulary) -> Answers:
         notes += [where + note for note in left_out]
     if len(tables) > 1:
         notes.insert(0, f"Read the sheets {listed([table.sheet for table in tables])}.")
-    if others := tables[0].other_sheets:
+    if others:
         notes.append(f"Ignored the other sheets: {listed(others)}.")
     cells = pl.concat(parts, how="diagonal")
     places = Places(cells.select(SHEET, ROW, COLUMN))
     session = pl.struct(SHEET, SESSION).rle_id()
     cells = cells.with_columns(session.alias(SESSION)).drop(SHEET, ROW, COLUMN)
-    return Answers(cells.with_row_index(ROW), places, notes)
+    heading = VALUE if VALUE in map(key, tables[0].names) else RESPONSE
+    return Answers(cells.with_row_index(ROW), places, notes, tables[0].grid.separator, heading)
+
+
+def _sheets_with_answers(tables: list[Table]) -> tuple[list[Table], list[str]]:
+    """Those to read, and the others' names. Chaselab's own workbook restates answers elsewhere."""
+    others = list(tables[0].other_sheets)
+    raw = [table for table in tables if table.sheet.startswith(("responses", "judgments"))]
+    if not (raw and "codebook" in (*others, *(table.sheet for table in tables))):
+        return tables, others
+    names = {table.sheet for table in raw}
+    return raw, [*others, *(table.sheet for table in tables if table.sheet not in names)]
 
 
 def _is_header(vocabulary: Vocabulary, row: list[str]) -> bool:
@@ -72,52 +107,65 @@ def _is_header(vocabulary: Vocabulary, row: list[str]) -> bool:
         for column, others in vocabulary.columns.items()
         if keys.isdisjoint(map(key, (column, *others)))
     )
-    if keys & set(USUAL) and len(lacking & set(vocabulary.keys)) + (not has_ids) <= 1:
+    if keys & set(USUAL) and len(lacking & {STIMULUS, *vocabulary.keys}) + (not has_ids) <= 1:
         return True  # a sheet of answers that lacks one column is refused, not passed over
     headings = {str(index): [name] for index, name in enumerate(row)}
-    return bool((tool or has_ids) and candidates(headings, lacking, vocabulary, tool))
+    return bool(tool or has_ids) and bool(
+        candidates(headings, lacking, vocabulary, tool)
+        or questionnaire_columns(headings, QUESTION not in lacking, vocabulary)
+    )
 
 
 def _read_table(table: Table, title: str, vocabulary: Vocabulary) -> tuple[pl.DataFrame, list[str]]:
     sheet, tool = Sheet.of(table), tool_of(table.names)
-    tidy(sheet, tool)
+    tidy(sheet, tool, vocabulary.design.block_names)
     roles = _roles(sheet, vocabulary)
     if PARTICIPANT not in roles and holds_one_session(sheet, tool):
         roles[PARTICIPANT] = sheet.add(PARTICIPANT, pl.lit(title))
         sheet.notes.append("No column names the participant, so the file's name is their id.")
+    personal = questionnaire_columns(_headings(sheet, roles), QUESTION in roles, vocabulary)
+    sheet.used.update(personal)
     found = _candidates(sheet, roles, vocabulary, tool)
     if tool == Tool.JSPSYCH and STIMULUS in roles:
         # Surveys leave jsPsych's own `stimulus` empty, and their questions may name it instead.
         others = {role: column for role, column in roles.items() if role != STIMULUS}
-        if by_heading := _candidates(sheet, others, vocabulary, tool):
+        by_heading = _candidates(sheet, others, vocabulary, tool)
+        if any(STIMULUS in each.about for each in by_heading):
             roles, found = others, by_heading
     sheet.used.update(roles.values())
-    if PARTICIPANT not in roles or not found:
-        raise _lacking_columns(sheet, roles, bool(found), vocabulary)
+    has_answers = bool(found or (personal and STIMULUS not in roles))
+    if PARTICIPANT not in roles or not has_answers:
+        raise _lacking_columns(sheet, roles, has_answers, vocabulary)
     chosen = choose(sheet, found, roles, vocabulary)
     sheet.used.update(each.column for each in chosen)
     _note_ignored_columns(sheet, vocabulary)
 
     sheet.leave_out(pl.all_horizontal(pl.col(sheet.used).is_null()), "without a trial")
-    if tool in (Tool.JSPSYCH, Tool.PSYCHOPY):
-        _leave_out_other_screens(sheet, roles, chosen, vocabulary)
-    cells = _unpivot(sheet, roles, chosen, may_be_blank=bool(tool or chosen[0].about))
+    parts = take_questionnaire(sheet, roles, personal, chosen, vocabulary)
+    if chosen and tool in (Tool.JSPSYCH, Tool.PSYCHOPY):
+        leave_out_other_screens(sheet, roles, chosen, vocabulary)
+    parts += unpivot(sheet, roles, chosen, bool(tool), vocabulary)
+    cells = pl.concat(parts, how="diagonal").sort(ROW, maintain_order=True)
     if cells.is_empty():
         raise InputError(" ".join(["No row holds an answer.", *sheet.notes]))
     recruited = roles[PARTICIPANT] in sheet.named(*RECRUITER_IDS)
     return cells.with_columns(pl.lit(recruited).alias(IS_RECRUITER_ID)), sheet.notes
 
 
-def _candidates(
-    sheet: Sheet, roles: Mapping[str, str], vocabulary: Vocabulary, tool: Tool | None
-) -> list[AnswerColumn]:
-    headings = {
+def _headings(sheet: Sheet, roles: Mapping[str, str]) -> dict[str, Sequence[str]]:
+    """The name and the wording of each column that has no part yet."""
+    return {
         column: [name, sheet.questions.get(column, "")]
         for column, name in sheet.names.items()
         if column not in sheet.used and column not in roles.values()
     }
+
+
+def _candidates(
+    sheet: Sheet, roles: Mapping[str, str], vocabulary: Vocabulary, tool: Tool | None
+) -> list[AnswerColumn]:
     lacking = frozenset(vocabulary.columns) - set(roles)
-    return candidates(headings, lacking, vocabulary, tool)
+    return candidates(_headings(sheet, roles), lacking, vocabulary, tool)
 
 
 def _roles(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, str]:
@@ -131,12 +179,18 @@ def _roles(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, str]:
         elif role == STIMULUS:  # jsPsych's own `stimulus` may be the screen's HTML
             fitting = [c for c in columns if any(map(vocabulary.is_stimulus, sheet.values(c)))]
             columns = fitting or columns
+        elif role in (QUESTION, AT) and vocabulary.is_one_choice and not sheet.named(VALUE):
+            # The options show which question this is, so such a column may be another program's.
+            is_ours = vocabulary.questions.matching
+            columns = [
+                c for c in columns if role == QUESTION and any(map(is_ours, sheet.values(c)))
+            ]
         if columns:
             if len(sheet.named(sheet.names[columns[0]])) > 1:
                 raise InputError(f"The header has {quoted(role)} more than once. Keep one.")
             roles[role] = columns[0]
-    if not all(role in roles for role in vocabulary.together):
-        roles = {role: column for role, column in roles.items() if role not in vocabulary.together}
+    if not all(role in roles for role in EVIDENCE):
+        roles = {role: column for role, column in roles.items() if role not in EVIDENCE}
     return roles
 
 
@@ -166,61 +220,3 @@ def _note_ignored_columns(sheet: Sheet, vocabulary: Vocabulary) -> None:
         )
     if others := [column for column in ignored if column not in answers]:
         sheet.notes.append(f"Ignored the column{'s' * (len(others) > 1)} {sheet.headings(others)}.")
-
-
-def _leave_out_other_screens(
-    sheet: Sheet, roles: Mapping[str, str], chosen: Sequence[AnswerColumn], vocabulary: Vocabulary
-) -> None:
-    """Instructions, fixation crosses and questionnaires have rows too.
-
-    A trial has three signs: one of the study's stimuli, the other keys, and an answer. A row with
-    two of them is kept, so that a mistyped trial is refused and not lost. A button's number counts
-    only beside the other keys, because the button that ends the instructions has one too.
-    """
-
-    def in_any_answer(test: Callable[[str], bool]) -> pl.Expr:
-        return pl.any_horizontal(sheet.where(each.column, test) for each in chosen)
-
-    answer, in_words = in_any_answer(vocabulary.accepts), in_any_answer(vocabulary.is_answer)
-    stimulus = answer  # if the headings name the stimuli
-    if STIMULUS in roles:
-        stimulus = sheet.where(roles[STIMULUS], vocabulary.is_stimulus)
-    keys = pl.all_horizontal(
-        True, *(sheet.filled(roles[name]) for name in vocabulary.keys[1:] if name in roles)
-    )
-    trial = (keys & (stimulus | answer)) | (stimulus & in_words)
-    if sheet.cells.select((trial & answer).any()).item():
-        # The screen that plays a clip, or asks for confidence, often shares its trial's data.
-        for column in sheet.named(*SCREEN_KINDS):
-            trial &= answer.any().over(column)
-    if sheet.cells.select(trial.any()).item():
-        sheet.leave_out(~trial, "without a trial")
-
-
-def _unpivot(
-    sheet: Sheet, roles: Mapping[str, str], chosen: Sequence[AnswerColumn], may_be_blank: bool
-) -> pl.DataFrame:
-    """A row for each answer, in the file's order. In a hand-made list, a blank is a mistake."""
-    parts, blanks = [], []
-    for each in chosen:
-        given = sheet.filled(each.column) if may_be_blank else pl.lit(True)
-        blanks.append(~given)
-        columns = {role: pl.col(column) for role, column in roles.items()}
-        columns |= {role: pl.lit(value) for role, value in each.about.items()}
-        columns |= {
-            RESPONSE: pl.col(each.column),
-            COLUMN: pl.lit(sheet.names[each.column] if len(chosen) > 1 else None, pl.String),
-            SESSION: pl.col(ROW) if STIMULUS in each.about else pl.lit(0, pl.UInt32),
-        }
-        parts.append(sheet.cells.filter(given).select(ROW, **columns))
-
-    # Columns about the same thing stand in for each other, as in two blocks of trials.
-    by_topic: dict[frozenset[tuple[str, str]], pl.Expr] = {}
-    for each, blank in zip(chosen, blanks, strict=True):
-        topic = frozenset(each.about.items())
-        by_topic[topic] = by_topic.get(topic, pl.lit(True)) & blank
-    unanswered = pl.concat(sheet.cells.select(pl.col(ROW).filter(b)) for b in by_topic.values())
-    if unanswered.height:
-        count = counted(unanswered.height, "empty answer")
-        sheet.notes.append(f"Left out {count} ({row_list(unanswered[ROW])}).")
-    return pl.concat(parts, how="diagonal").sort(ROW, maintain_order=True)

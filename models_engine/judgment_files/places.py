@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from models_engine.errors import InputError
 from models_engine.tables import ROW, counted, quoted
 
 SHEET, COLUMN = "sheet", "column"
@@ -42,6 +43,12 @@ def examples(problems: Sequence[str], total: int | None = None, unit: str = "row
     if more := (len(problems) if total is None else total) - len(shown):
         shown[-1] += f" Likewise {counted(more, f'more {unit}')}."
     return shown
+
+
+def refuse(problems: Sequence[str], unit: str = "row") -> None:
+    """The problems are all of one kind, so a few of them and a count say enough."""
+    if problems:
+        raise InputError(*examples(problems, unit=unit))
 
 
 def row_list(rows: pl.Series) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 
 import polars as pl
@@ -40,13 +40,16 @@ def tool_of(header: Iterable[str]) -> Tool | None:
     return None
 
 
-def tidy(sheet: Sheet, tool: Tool | None) -> None:
-    """Remove the rows that hold no one's real answers, and unpack those that hold several."""
+def tidy(sheet: Sheet, tool: Tool | None, own_blocks: Iterable[str]) -> None:
+    """Remove the rows that hold no one's real answers, and unpack those that hold several.
+
+    `own_blocks` are the study's, whose answers count whatever they are called.
+    """
     _drop_repeated_headers(sheet)
     if tool == Tool.QUALTRICS:
         _take_question_texts(sheet)
         _drop_previews(sheet)
-    _drop_practice(sheet)
+    _drop_practice(sheet, set(map(key, own_blocks)))
     for column in sheet.named("response", "responses"):
         _unpack_surveys(sheet, column)
 
@@ -87,9 +90,12 @@ def _drop_previews(sheet: Sheet) -> None:
         sheet.leave_out(sheet.where(column, NOT_GENUINE.search), "marked as preview, test or spam")
 
 
-def _drop_practice(sheet: Sheet) -> None:
+def _drop_practice(sheet: Sheet, own_blocks: set[str]) -> None:
     """Practice often uses the study's own stimuli, and would pass for a second showing."""
-    tests = dict.fromkeys(sheet.named(*SCREEN_KINDS), lambda cell: key(cell).startswith(PRACTICE))
+    tests: dict[str, Callable[[str], bool]] = dict.fromkeys(
+        sheet.named(*SCREEN_KINDS),
+        lambda cell: key(cell).startswith(PRACTICE) and key(cell) not in own_blocks,
+    )
     for column in sheet.named("practice", "is_practice"):
         tests[column] = lambda cell: key(cell) in ("true", "yes", "1")
     for column, name in sheet.names.items():

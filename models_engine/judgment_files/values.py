@@ -1,29 +1,25 @@
 """Reading one cell of a file of judgments. Each reader returns its value or raises `BadCell`."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 
-from models_engine.errors import InputError
-from models_engine.judgment_files.vocabulary import words_of
-from models_engine.tables import key, listed, quoted
+from models_engine.tables import key
 
-SCORES = {"approaching": 1.0, "avoiding": 0.0, "cant_tell": 0.5}
+END = math.inf
+"""The pause of a question that is asked when the clip has ended."""
 MAX_ID_LENGTH = 100
 
 # Each value's accepted spellings, as `key` writes them.
 SPELLINGS = {
-    "agent": {"a": "a agenta", "b": "b agentb"},
-    "response": {
-        "approaching": "approaching approach approaches",
-        "avoiding": "avoiding avoid avoids",
-        "cant_tell": "canttell cannottell",
-    },
     "orientation": {"upright": "upright", "flipped": "flipped"},
     "colour": {"red": "red", "green": "green"},
-    "option_order": {
-        "approach_first": "approachfirst approachingfirst",
-        "avoid_first": "avoidfirst avoidingfirst",
+    "option_order": {"listed": "listed", "reversed": "reversed"},
+    "approach_order": {
+        "listed": "approachfirst approachingfirst",
+        "reversed": "avoidfirst avoidingfirst",
     },
     "status": {
         "finished": "finished complete completed done approved",
@@ -36,19 +32,19 @@ SPELLINGS = {
 _TRUE = ("true", "t", "1", "1.0", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar")
 _FALSE = ("false", "f", "0", "0.0", "no", "n", "falsch", "faux", "falso", "onwaar")
 _WITHDREW = "says that they withdrew, so their answers must not be stored. Remove their rows."
-_MEDIA_FILE = re.compile(
-    r"""(?:^|[/\\"'=])([^/\\"'<>=]{1,200}?)\.(?:mp4|webm|ogv|mov|m4v|avi|gif|png|jpe?g|svg)\b""",
-    re.IGNORECASE,
-)
 
 
 class BadCell(Exception):
-    """The end of a sentence that begins with the cell's column and text."""
+    """Why a cell is wrong: as a rule, the end of a sentence that begins with its text."""
+
+
+def unescaped(cell: str) -> str:
+    """Undo the apostrophe that keeps a spreadsheet from running a CSV's text as a formula."""
+    return re.sub(r"^'(?='*[=+\-@\t\r])", "", cell)
 
 
 def as_typed(cell: str) -> str:
-    """Undo the apostrophe that keeps a spreadsheet from running text as a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", unicodedata.normalize("NFC", cell))
+    return unescaped(unicodedata.normalize("NFC", cell))
 
 
 def spelled(column: str, cell: str) -> str | None:
@@ -59,107 +55,31 @@ def spelled(column: str, cell: str) -> str | None:
 def choice(column: str, cell: str) -> str:
     if value := spelled(column, cell):
         return value
-    if column == "agent" and re.search("red|green", key(cell)):
-        raise BadCell(
-            "is a colour. Colours are counterbalanced, so they do not say which agent was judged. "
-            'Give its role, a or b, and put the colour in a "colour" column.'
-        )
     if column == "status" and key(cell).startswith("withdr"):
         raise BadCell(_WITHDREW)
     raise BadCell(f"is not one of {', '.join(SPELLINGS[column])}.")
 
 
-def parse_codes(text: str) -> dict[str, str]:
-    """As `0=approaching, 1=avoiding`: the answer that each button number or key stands for."""
-    codes: dict[str, str] = {}
-    for entry in filter(str.strip, re.split("[,;]", text)):
-        code, _, answer = entry.rpartition("=")
-        code, response = _code(code), spelled("response", answer)
-        if not code or not response or codes.setdefault(code, response) != response:
-            raise InputError(
-                f"The answer codes have {quoted(entry.strip())}. Give each code once, as in "
-                "0=approaching, 1=avoiding, 2=cant_tell."
-            )
-    return codes
+def option_order(approach_is_first: bool, cell: str) -> str:
+    """Where the options are listed with approaching first, the orders are also named for that."""
+    return (approach_is_first and spelled("approach_order", cell)) or choice("option_order", cell)
 
 
-def _code(cell: str) -> str:
-    """PsychoPy writes a key as `f` or `['f']`, and spreadsheets write 1 as 1.0."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell.strip(" []'\"").casefold())
-
-
-class Responses:
-    """Reads an answer, in words or as one of the researcher's codes."""
-
-    def __init__(self, codes: Mapping[str, str]) -> None:
-        self.codes = codes
-
-    def is_answer(self, cell: str) -> bool:
-        return len(cell) < 40 and spelled("response", cell) is not None
-
-    def is_code(self, cell: str) -> bool:
-        return _code(cell) in self.codes
-
-    def __call__(self, cell: str) -> str:
-        if response := spelled("response", cell) or self.codes.get(_code(cell)):
-            return response
+def agent(agents: Sequence[str], cell: str) -> str:
+    if (role := key(cell).removeprefix("agent")) in agents:
+        return role
+    if not agents:
+        raise BadCell("is given, but the study asks only about whole clips. Leave it empty.")
+    if re.search("red|green", role):
         raise BadCell(
-            f"is not one of {', '.join(SCORES)}. If it stands for one of them, say so in the "
-            f"answer codes (--codes), as in {quoted(f'{_code(cell)[:12]}=approaching')}."
+            "is a colour. Colours are counterbalanced, so they do not say which agent was judged. "
+            f'Give its role, {" or ".join(agents)}, and put the colour in a "colour" column.'
         )
+    raise BadCell(f"is not one of {', '.join(agents)}.")
 
 
-class Stimuli:
-    """Finds the study's stimuli in cells, in the names of video files, and in headings."""
-
-    def __init__(self, ids: list[str]) -> None:
-        self.ids = ids
-        self._by_spelling: dict[str, list[str]] = {}
-        self._by_words: dict[tuple[str, ...], list[str]] = {}
-        for stimulus in ids:
-            self._by_spelling.setdefault(_loosely(stimulus), []).append(stimulus)
-            self._by_words.setdefault(tuple(words_of(stimulus)), []).append(stimulus)
-        self._lengths = sorted({len(words) for words in self._by_words if words}, reverse=True)
-
-    def matching(self, cell: str) -> list[str]:
-        for names in ([as_typed(cell)], _MEDIA_FILE.findall(cell)):
-            found: dict[str, None] = {}
-            for name in names:
-                alike = self._by_spelling.get(_loosely(name), [])
-                found |= dict.fromkeys([name] if name in alike else alike)
-            if found:
-                return list(found)
-        return []
-
-    def __call__(self, cell: str) -> str:
-        found = self.matching(cell)
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise BadCell(f"could be any of {listed(found)}. Match the letter case.")
-        raise BadCell(f"is not in this study, whose stimuli are {listed(self.ids, 4)}.")
-
-    def in_heading(self, heading: str) -> tuple[str | None, list[str]]:
-        """The one stimulus that a heading names, by its longest match, and the other words."""
-        words = words_of(heading)
-        for length in self._lengths:
-            found = {
-                stimulus: at
-                for at in range(len(words) - length + 1)
-                for stimulus in self._by_words.get(tuple(words[at : at + length]), [])
-            }
-            if len(found) > 1:
-                found = {stimulus: at for stimulus, at in found.items() if stimulus in heading}
-                if len(found) != 1:
-                    break
-            for stimulus, at in found.items():
-                return stimulus, words[:at] + words[at + length :]
-        return None, words
-
-
-def _loosely(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).casefold()
-    return re.sub(r"^(\d+)\.0$", r"\1", re.sub("[‐-―−]", "-", text))
+def pause(cell: str) -> float:
+    return END if key(cell) == "end" else _number(cell)
 
 
 def participant(cell: str) -> str:
@@ -175,10 +95,10 @@ def participant(cell: str) -> str:
 
 
 def _number(cell: str) -> float:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        raise BadCell("is not a number.") from None
+    with suppress(ValueError):
+        if math.isfinite(number := float(cell.replace(",", "."))):
+            return number
+    raise BadCell("is not a number.")
 
 
 def position(last: int, cell: str) -> int:
@@ -188,10 +108,11 @@ def position(last: int, cell: str) -> int:
     return int(number)
 
 
-def score(cell: str) -> float:
-    if (number := _number(cell)) not in SCORES.values():
-        raise BadCell("is not 1, 0 or 0.5.")
-    return number
+def is_about(cell: str, number: float) -> bool:
+    """Whether a cell holds this number, to the two decimals that a spreadsheet may have kept."""
+    with suppress(BadCell):
+        return abs(_number(cell) - number) <= 0.005
+    return False
 
 
 def flag(cell: str) -> bool:

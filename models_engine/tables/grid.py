@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -74,9 +75,11 @@ def _unpadded(data: bytes, separator: str) -> bytes:
         while b"  " in data:
             data = data.replace(b"  ", b" ")
         return data.replace(b"\n ", b"\n").removeprefix(b" ")
-    if b'"' not in data:
+    mark = re.escape(separator)
+    if b'"' not in data or f'{separator} "'.encode() not in data:
         return data
-    return data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    # A doubled quote stands inside a cell, as in "he said, ""no""", unless it is an empty cell.
+    return re.sub(f'({mark}) (?="(?!"[^{mark}\r\n]))'.encode(), rb"\1", data)
 
 
 def _scan(

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models_engine.comparison import RESPONSES
 from models_engine.errors import InputError
 from models_engine.judgment_files import read_judgments
-from models_engine.judgment_files.judgments import OPTIONAL, REQUIRED
-from models_engine.judgment_files.values import SCORES
+from models_engine.judgment_files.vocabulary import SHOWN
+from tests.designs import goal_design
 
 HEADER = "participant,stimulus,agent,response,orientation,position,score\n"
 
@@ -16,8 +17,8 @@ def read(tmp_path_factory):
 
     def read(content):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        found = read_judgments(path, ["c3-RL", "-s2", "ab", "AB"], "answers.csv")
-        return found.rows.select(REQUIRED + OPTIONAL)
+        found = read_judgments(path, goal_design("c3-RL", "-s2", "ab", "AB"), "answers.csv")
+        return found.rows.select("participant", "stimulus", "agent", "response", *SHOWN)
 
     return read
 
@@ -28,9 +29,9 @@ def test_spellings_are_normalised_and_rows_sorted(read):
         "73928e05;C3-rl;B;Can’t tell;Red;x\n007;'-s2;A;Approaching;;\n'=p;AB;a;avoid;green;\n"
     )
     assert found.rows() == [
-        ("007", "-s2", "a", "approaching", None, None, None, None, 1),
-        ("73928e05", "c3-RL", "b", "cant_tell", None, None, "red", None, 0.5),
-        ("=p", "AB", "a", "avoiding", None, None, "green", None, 0),
+        ("007", "-s2", "a", "approaching", None, None, None, None),
+        ("73928e05", "c3-RL", "b", "cant_tell", None, None, "red", None),
+        ("=p", "AB", "a", "avoiding", None, None, "green", None),
     ]
 
 
@@ -80,4 +81,4 @@ def test_any_bytes_give_judgments_or_an_input_error(read, place, length, piece):
         responses = set(read(content[:place] + piece + content[place + length :])["response"])
     except InputError as error:
         responses = None if error.problems else {None}
-    assert responses is None or responses <= set(SCORES)
+    assert responses is None or responses <= set(RESPONSES)

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models_engine.comparison import RESPONSES
 from models_engine.errors import InputError
 from models_engine.judgment_files import read_judgments
-from models_engine.judgment_files.values import SCORES, parse_codes
+from tests.designs import goal_design
 
 STIMULI = ["c1-LL", "c1-LL-long", "c7-LL"]
 BUTTONS = "0=approaching, 1=avoiding, 2=can't tell"
@@ -35,7 +36,7 @@ def read(tmp_path_factory):
         else:
             with (folder / "saved").open("w", newline="", encoding="utf-8-sig") as file:
                 csv.writer(file).writerows(content)
-        found = read_judgments(folder / "saved", STIMULI, name, parse_codes(codes))
+        found = read_judgments(folder / "saved", goal_design(*STIMULI), name, codes)
         rows = found.rows.select(*LONG, "orientation").rows()
         return [" ".join(filter(None, row)) for row in rows], " ".join(found.notes)
 
@@ -235,7 +236,7 @@ def test_qualtrics(read, saved_as):
         ({"Q1": "Clip c1-LL, agent a", "Q2": "Clip c1-LL, agent b"}, [4, 5], 'response "4"'),
         ({"c1-LL_red": ""}, ["Avoiding"], 'agent "red" is a colour'),
         ({"c1-LL_a": "", "c1-LL_b": ""}, ["Avoiding", "?"], 'Row 4, column "c1-LL_b": response'),
-        ({"Q1": "c1-LL agent a: goal", "Q2": "c1-LL agent a: ease"}, [0, 1], "both hold answers"),
+        ({"Q1": "c1-LL agent a: aim", "Q2": "c1-LL agent a: ease"}, [0, 1], "both hold answers"),
     ],
 )
 def test_what_qualtrics_leaves_unclear_is_refused(read, questions, answers, message):
@@ -273,16 +274,16 @@ def test_a_clean_file_brings_no_note(read):
 
 
 @pytest.mark.parametrize("text", ["0", "=avoiding", "0=maybe", "0=avoiding,0=approaching"])
-def test_bad_codes_are_refused(text):
+def test_bad_codes_are_refused(read, text):
     with pytest.raises(InputError, match="answer codes"):
-        parse_codes(text)
+        read([LONG], text)
 
 
 CELLS = list(itertools.product(["p1", "p2"], STIMULI, ["upright", "flipped"], "ab"))
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
-@given(st.dictionaries(st.sampled_from(CELLS), st.sampled_from(list(SCORES)), min_size=1))
+@given(st.dictionaries(st.sampled_from(CELLS), st.sampled_from(RESPONSES), min_size=1))
 def test_a_row_for_each_answer_trial_or_person_says_the_same(read, answers):
     expected = sorted(f"{p} {s} {a} {answer} {o}" for (p, s, o, a), answer in answers.items())
     names = ["participant", "stimulus", "orientation", "agent"]

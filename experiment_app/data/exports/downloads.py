@@ -16,39 +16,43 @@ from django.contrib.auth.models import User
 from django.db.models import Sum
 
 from experiment_app.accounts.teams import log
-from experiment_app.data.exports import summaries
 from experiment_app.data.exports.archive import is_archive, write_archive
-from experiment_app.data.exports.judgments import judgments
-from experiment_app.data.exports.people import Roster, participants, payments, roster_of
+from experiment_app.data.exports.people import payments
+from experiment_app.data.exports.roster import Roster
+from experiment_app.data.exports.study_tables import RAW_TABLES, SHEETS, TABLES, StudyTables
+from experiment_app.data.prose.preregistration import preregistration
 from experiment_app.downloads.csv_files import csv_chunks
-from experiment_app.downloads.tables import OutputTable, Privacy, RowCounter, codebook
+from experiment_app.downloads.tables import OutputTable, Privacy, RowCounter
 from experiment_app.downloads.workbooks import sheet_names, write_workbook
 from experiment_app.models import Study
 from experiment_app.predictions.cache import has_predictions
-from experiment_app.results.reports import Filters, study_report
+from experiment_app.protocol.schema import Protocol
+from experiment_app.results.reports import Filters
 from experiment_app.storage.output_files import FileKind
 from experiment_app.storage.snapshot import snapshot
 from experiment_app.studies.provenance import source_name
 from experiment_app.studies.selection import Selection
-from models_engine.comparison import Report
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
 
-RAW_TABLES = ("judgments", "participants")
-TABLES = (*RAW_TABLES, "summary", "models", "codebook")
-SHEETS = ("summary", "models", "participants", "judgments", "codebook")
-WORKBOOK, ARCHIVE = "workbook", "archive"
-EXTENSIONS = dict.fromkeys(TABLES, "csv") | {WORKBOOK: "xlsx", ARCHIVE: "zip"}
+WORKBOOK, ARCHIVE, PREREGISTRATION = "workbook", "archive", "preregistration"
+EXTENSIONS = dict.fromkeys(TABLES, "csv") | {
+    WORKBOOK: "xlsx",
+    ARCHIVE: "zip",
+    PREREGISTRATION: "md",
+}
 
 
 def _is_exported_workbook(path: Path) -> bool:
     tables = {re.sub(r" \d+$", "", name) for name in sheet_names(path)}
-    return "codebook" in tables and tables <= set(SHEETS)
+    return "codebook" in tables and tables <= {*SHEETS, "codebook"}
 
 
 FILE_KINDS = {
     WORKBOOK: FileKind("a workbook from `chaselab export`", _is_exported_workbook),
     ARCHIVE: FileKind("an archive from `chaselab export`", is_archive),
+    # A draft is there to be edited, so a new one never replaces it.
+    PREREGISTRATION: FileKind("empty", lambda path: False),
 }
 
 
@@ -74,42 +78,60 @@ class Download:
     name: str
     filters: Filters
     recruiter_ids: bool = False
+    private: bool = False
+    """Whether an archive holds free text and demographics. Every other file does."""
 
     def __post_init__(self) -> None:
+        filters = self.filters
         if self.recruiter_ids and self.name not in ("participants", WORKBOOK):
             raise InputError("Recruiter ids go only into the participants table or the workbook.")
-        if self.name == ARCHIVE and (self.filters.excluded or self.filters.unfinished):
+        if self.name == ARCHIVE and (filters.excluded or filters.unfinished):
             raise InputError("An archive's analysis leaves out excluded and unfinished people.")
+        if self.name == ARCHIVE and (filters.question or filters.condition):
+            raise InputError("An archive covers every question and condition.")
 
     @cached_property
     def selection(self) -> Selection:
         return self.filters.select(self.study)
 
-    @property
-    def needs_predictions(self) -> bool:
-        return self.name not in RAW_TABLES
+    @cached_property
+    def tables(self) -> StudyTables:
+        versions = None if self.filters.version is None else self.selection.versions
+        roster = Roster(self.study, self.filters.source, versions)
+        privacy = Privacy.IDENTIFYING if self.recruiter_ids else Privacy.TEAM
+        return StudyTables(self.selection, roster, privacy, self.filters.question)
 
     @property
-    def lacks_predictions(self) -> bool:
-        """If so, the mazes must be solved before the file can be written."""
-        return self.needs_predictions and not has_predictions(
-            *self.selection.protocol.cells.values()
-        )
+    def has_results(self) -> bool:
+        return self.name not in (*RAW_TABLES, PREREGISTRATION)
+
+    def unsolved(self) -> list[Protocol]:
+        """The protocols on whose stimuli the models must be run before the file can be written."""
+        needed = [self.selection.protocol] if self.has_results else []
+        if self.name in ("responses", "codebook", WORKBOOK):
+            needed += self.tables.roster.protocols.values()
+        if self.name == PREREGISTRATION:
+            needed = [self.study.protocol]
+        return [each for each in needed if not has_predictions(*each.cells.values())]
 
     @property
     def file_name(self) -> str:
-        source = source_name(self.study, self.filters.source)
-        private = "-with-recruiter-ids" if self.recruiter_ids else ""
-        return f"{self.study.slug}-{source}-{self.name}{private}.{EXTENSIONS[self.name]}"
+        parts = [self.study.slug, source_name(self.study, self.filters.source), self.name]
+        if self.name == PREREGISTRATION:
+            del parts[1]
+        parts += ["with-recruiter-ids"] * self.recruiter_ids
+        parts += ["with-private-answers"] * (self.private and self.name == ARCHIVE)
+        return f"{'-'.join(parts)}.{EXTENSIONS[self.name]}"
 
     @cached_property
     def row_count(self) -> int:
         """Roughly, for progress and for judging how long the file will take."""
-        people = self.study.participants.filter(source=self.filters.source)
-        if self.filters.version is not None:
-            people = people.filter(version__number=self.filters.version)
-        trials = 0 if self.name == "participants" else people.aggregate(n=Sum("answered"))["n"]
-        return people.count() + 2 * (trials or 0)
+        people, slots = self.tables.roster.people, self.selection.protocol.slots
+        if self.name == "participants":
+            return people.count()
+        trials: int = people.aggregate(n=Sum("answered"))["n"] or 0
+        each = 1 + len(self.tables.roster.questionnaire)
+        return people.count() * each + trials * sum(map(len, slots)) // len(slots)
 
     def write(self, file: IO[bytes], actor: User | str, progress: Progress = silent) -> str:
         """Write the file, enter it in the study's log, and return its name."""
@@ -122,9 +144,11 @@ class Download:
             with self._in_snapshot() as now:
                 counter = RowCounter(now.row_count, progress)
                 if self.name == ARCHIVE:
-                    write_archive(now.selection, file, counter)
+                    write_archive(now.selection, file, counter, self.private)
+                elif self.name == PREREGISTRATION:
+                    file.write(preregistration(now.study).encode())
                 else:
-                    file.writelines(csv_chunks(counter.counting(now._table(self.name))))
+                    file.writelines(csv_chunks(counter.counting(now.tables.table(self.name))))
                 file_name = now.file_name
         log(self.study.team_id, actor, f"exported {file_name}")
         return file_name
@@ -135,8 +159,10 @@ class Download:
         with tempfile.TemporaryFile() as spool:
             with self._in_snapshot() as now:
                 counter = RowCounter(now.row_count, progress)
-                tables = [counter.counting(now._table(name)).copied_to(spool) for name in SHEETS]
-                sheets = Sheets(now.file_name, tables, counter.done, list(now._roster.numbers))
+                names = now.tables.sheets
+                tables = [*map(now.tables.table, names), now.tables.codebook(names)]
+                copies = [counter.counting(table).copied_to(spool) for table in tables]
+                sheets = Sheets(now.file_name, copies, counter.done, now.tables.roster.numbers)
             yield sheets
 
     @contextmanager
@@ -147,30 +173,9 @@ class Download:
             if study is None:
                 raise InputError("The study was deleted meanwhile.")
             now = replace(self, study=study)
-            if now.lacks_predictions:
+            if now.unsolved():
                 raise InputError("The study's stimuli changed meanwhile. Export it again.")
             yield now
-
-    @cached_property
-    def _roster(self) -> Roster:
-        return roster_of(self.study, self.filters.source, self.filters.version)
-
-    @cached_property
-    def _report(self) -> Report:
-        return study_report(self.selection)
-
-    def _table(self, name: str) -> OutputTable:
-        match name:
-            case "judgments":
-                return judgments(self._roster)
-            case "participants":
-                privacy = Privacy.IDENTIFYING if self.recruiter_ids else Privacy.TEAM
-                return participants(self._roster, privacy)
-            case "summary":
-                return summaries.summary(self.selection, self._report)
-            case "models":
-                return summaries.models(self.selection, self._report)
-        return codebook(self._table(other) for other in TABLES if other != "codebook")
 
 
 def write_payments(study: Study, file: IO[bytes], actor: User) -> str:

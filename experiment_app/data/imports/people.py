@@ -8,13 +8,12 @@ import polars as pl
 
 from experiment_app.data.imports.ids import as_given, imported, label_for, loosely, stored_ids
 from experiment_app.data.imports.reports import fingerprints
-from experiment_app.data.imports.rows import refuse
 from experiment_app.models import Participant, Study
 from experiment_app.models.participants import new_label
 from models_engine.errors import InputError
 from models_engine.judgment_files import JudgmentFile
 from models_engine.judgment_files.layouts import IS_RECRUITER_ID
-from models_engine.judgment_files.places import Places
+from models_engine.judgment_files.places import Places, refuse
 from models_engine.tables import ROW, quoted
 
 MAX_PARTICIPANTS = 100_000
@@ -131,7 +130,8 @@ def _left_unmarked(rows: pl.DataFrame, places: Places) -> list[str]:
 
 
 def stored_states(study: Study, labels: Container[str]) -> dict[str, State]:
-    people = imported(study).values("pk", "label", "version", "decision", "broken_rules", *IN_FILES)
+    fields = ("pk", "label", "version", "condition", "decision", "broken_rules", *IN_FILES)
+    people = imported(study).values(*fields)
     return {person["label"]: person for person in people if person["label"] in labels}
 
 

@@ -17,6 +17,7 @@ from django.db import transaction
 
 from experiment_app.data.imports.ids import stored_ids
 from experiment_app.data.imports.reports import KIND, fingerprints, link_to_people_named
+from experiment_app.data.imports.storing import import_judgments
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Study
 from models_engine.errors import InputError
@@ -61,10 +62,6 @@ def _compressed(upload: "UploadedFile[bytes]", room: int) -> bytes:
 
 def work(job: Job, upload: dict[str, Any] | str, progress: Progress) -> list[str]:
     """The import's summary, then its notes."""
-    # Imported here because web processes load this module, and must not load polars.
-    from experiment_app.data.imports.storing import import_judgments
-    from models_engine.judgment_files.values import parse_codes
-
     if isinstance(upload, str):  # queued by version 0.1.0
         upload = {"file": upload, "codes": "", "stored": []}
     study, actor = Study.objects.get(team=job.team_id), job.user or "A deleted account"
@@ -72,9 +69,8 @@ def work(job: Job, upload: dict[str, Any] | str, progress: Progress) -> list[str
         path = Path(folder, "upload")
         path.write_bytes(zlib.decompress(base64.b64decode(upload["file"])))
         try:
-            codes = parse_codes(upload["codes"])
             outcome = import_judgments(
-                study, path, actor, job.inputs["file"], progress, codes, upload["stored"]
+                study, path, actor, job.inputs["file"], progress, upload["codes"], upload["stored"]
             )
         except InputError as error:
             link_to_people_named(study, {job: str(error)})

@@ -5,11 +5,11 @@ from typing import Any
 from experiment_app.data.imports.storing import import_judgments
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
 from models_engine.errors import InputError
-from models_engine.judgment_files.values import parse_codes
+from models_engine.judgment_files.responses import parse_codes
 
 
 class Command(ChaselabCommand):
-    help = "Store judgments that were collected elsewhere, as source `imported`."
+    help = "Store answers that were collected elsewhere, as source `imported`."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
@@ -18,8 +18,8 @@ class Command(ChaselabCommand):
             type=Path,
             nargs="+",
             metavar="FILE",
-            help="CSV or XLSX with participant, stimulus, agent and response, or as jsPsych, "
-            "PsychoPy or Qualtrics saved it",
+            help="CSV or XLSX with participant, stimulus, question and value (and agent, at and "
+            "condition where the study has them), or as jsPsych, PsychoPy or Qualtrics saved it",
         )
         parser.add_argument(
             "--codes",
@@ -29,7 +29,8 @@ class Command(ChaselabCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         study, paths = find_study(options["study"]), options["files"]
-        codes, refusals = parse_codes(options["codes"]), []
+        codes, refusals = options["codes"], []
+        parse_codes(codes, study.protocol.all_questions.values())  # refused once, not for each file
         for path in paths:
             try:
                 with progress_bar("Importing") as progress:

@@ -3,9 +3,6 @@ import hashlib
 import io
 import json
 import re
-import subprocess
-import sys
-import zipfile
 
 import pytest
 from django.core.management import CommandError
@@ -20,24 +17,7 @@ from tests.downloads import command, rows_of
 from tests.people import Visitor, open_study
 
 
-@pytest.fixture
-def unpack(tmp_path):
-    def run(study, source="live"):
-        command("export", study.slug, "--archive", tmp_path / "a.zip", "--source", source)
-        with zipfile.ZipFile(tmp_path / "a.zip") as archive:
-            archive.extractall(tmp_path / "a")
-            return {name: archive.read(name).decode() for name in archive.namelist()}
-
-    return run
-
-
-def reproduce(tmp_path):
-    """Without site-packages, as on a machine that has only Python."""
-    script = [sys.executable, "-I", "-S", tmp_path / "a/reproduce.py"]
-    return subprocess.run(script, capture_output=True, text=True)
-
-
-def test_the_script_reproduces_the_results(study, owner, owner_client, unpack, tmp_path):
+def test_the_script_reproduces_the_results(study, owner, owner_client, unpack, reproduce, tmp_path):
     simulate(study, 9, dropout=0.4, seed=3)
     finisher, other = study.participants.filter(status="finished")[:2]
     decide(finisher, True, "a test", owner)
@@ -45,7 +25,7 @@ def test_the_script_reproduces_the_results(study, owner, owner_client, unpack, t
     unpack(study, "simulated")
     page = owner_client.get("/api/v1/studies/small/results?source=simulated").json()
 
-    done = reproduce(tmp_path)
+    done = reproduce()
     assert (done.returncode, done.stderr[:14]) == (0, "SIMULATED DATA")
     cells, models = map(rows_of, done.stdout.split("\n\n"))
     assert [cell["n"] for cell in cells] == ["7", "7", "8", "8"]
@@ -61,13 +41,13 @@ def test_the_script_reproduces_the_results(study, owner, owner_client, unpack, t
 
     [path] = tmp_path.glob("a/data/*judgments*")
     path.write_bytes(path.read_bytes().replace(b"approaching", b"avoiding"))
-    done = reproduce(tmp_path)
+    done = reproduce()
     assert done.returncode == 1
     assert "does not match its checksum" in done.stderr
     assert "mean is" in done.stderr
 
 
-def test_it_meets_the_psych_ds_rules_and_lists_every_file(study, unpack, tmp_path):
+def test_it_meets_the_psych_ds_rules_and_lists_every_file(study, unpack, reproduce):
     Visitor(study).finished(red="cant_tell", green="cant_tell")
     files = unpack(study)
     description = json.loads(files["dataset_description.json"])
@@ -90,7 +70,7 @@ def test_it_meets_the_psych_ds_rules_and_lists_every_file(study, unpack, tmp_pat
         assert listing[name]["rows"] == len(rows)
     archived = parse_protocol(files["materials/protocol-v1.json"].encode())
     assert archived.digest == study.protocol.digest
-    assert reproduce(tmp_path).returncode == 0
+    assert reproduce().returncode == 0
 
 
 def test_it_identifies_no_one_and_is_the_same_each_time(study, owner, unpack, tmp_path):

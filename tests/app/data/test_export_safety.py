@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
 
-from experiment_app.data.exports import judgments
+from experiment_app.data.exports.answer_rows import AnswerRows
 from experiment_app.data.exports.downloads import Download
 from experiment_app.participation.erasure import erase
 from experiment_app.predictions.study_models import solve_protocol
@@ -42,7 +42,7 @@ def content(name, file):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("name", ["judgments", "participants", "workbook", "archive"])
+@pytest.mark.parametrize("name", ["responses", "participants", "workbook", "archive"])
 def test_writes_during_an_export_neither_wait_nor_show(study, owner, bring, name):
     def export(progress):
         file = io.BytesIO()
@@ -80,13 +80,13 @@ def break_midway(monkeypatch):
     """Makes the judgments table call a function after its first rows."""
 
     def arm(fail):
-        read = judgments._batches
+        read = AnswerRows.__iter__
 
-        def batches(roster):
-            yield next(read(roster))
+        def batches(rows):
+            yield next(read(rows))
             fail()
 
-        monkeypatch.setattr(judgments, "_batches", batches)
+        monkeypatch.setattr(AnswerRows, "__iter__", batches)
 
     return arm
 

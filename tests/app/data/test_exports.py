@@ -30,7 +30,8 @@ def test_judgments_are_what_was_clicked_under_the_right_roles(study):
         own = [row for row in rows if row["participant"] == visitor.row.label]
         assert [row["position"] for row in own] == list("11223344")
         assert len({(row["stimulus"], row["orientation"], row["agent"]) for row in own}) == 8
-        first = "approach_first" if visitor.script["options"][0] == "approaching" else "avoid_first"
+        shown = visitor.script["questions"][0]["options"][0]["id"]
+        first = "approach_first" if shown == "approaching" else "avoid_first"
         assert {row["option_order"] for row in own} == {first}
     assert len({(r["colour"], r["option_order"]) for r in rows if r["agent"] == "a"}) == 4
 
@@ -82,14 +83,14 @@ def test_an_empty_study_gives_headers_and_no_nan(study):
 def test_the_page_and_the_command_give_the_same_labelled_bytes(study, owner_client):
     simulate(study, 3)
     codebook = {(c["table"], c["column"]) for c in exported(study, "codebook", "simulated")}
-    for table in ("judgments", "participants", "summary", "models"):
+    for table in ("judgments", "responses", "participants", "summary", "models"):
         response = owner_client.get(f"/studies/small/data/{table}.csv?source=simulated")
         text = body(response).decode()
         assert f'filename="small-simulated-{table}.csv"' in response["Content-Disposition"]
         assert text == command("export", "small", "--table", table, "--source=simulated")
         assert {row["simulated"] for row in rows_of(text)} == {"True"}
         assert {(table, column) for column in rows_of(text)[0]} <= codebook
-    assert study.team.log.filter(actor="owner", action__startswith="exported").count() == 4
+    assert study.team.log.filter(actor="owner", action__startswith="exported").count() == 5
 
 
 def test_recruiter_ids_leave_only_when_an_editor_asks(study, owner, owner_client, client):
@@ -123,8 +124,8 @@ def test_downloads_wait_for_the_worker_to_solve_the_mazes(study, owner_client, r
     Visitor(study).finished()
     assert owner_client.get("/studies/small/data/summary.csv").status_code == 202
     run_jobs()
-    for name, extension in EXTENSIONS.items():
-        assert body(owner_client.get(f"/studies/small/data/{name}.{extension}"))
+    for name in EXTENSIONS.keys() - {"contrasts", "fit"}:
+        assert body(owner_client.get(f"/studies/small/data/{name}.{EXTENSIONS[name]}"))
 
 
 @pytest.mark.parametrize(
@@ -147,7 +148,8 @@ def test_text_stays_text(texts):
     table = one_column([(text, -1) for text in texts])
     written = rows_of(b"".join(csv_chunks(table)).decode())
     for text, row in zip(texts, written, strict=True):
-        assert row == {"x": f"'{text}" if text[0] in "=+-@\t\r" else text, "n": "-1"}
+        is_risky = text.lstrip("'").startswith(tuple("=+-@\t\r"))
+        assert row == {"x": f"'{text}" if is_risky else text, "n": "-1"}
 
 
 def test_the_token_page_s_examples_read_the_study_that_led_there(study, owner, owner_client):

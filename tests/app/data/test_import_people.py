@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Role, Trial
 from experiment_app.participation.erasure import erase, record_use
 from experiment_app.participation.exclusion import decide
-from experiment_app.predictions.cache import paper_predictions
+from experiment_app.predictions.study_models import solve_protocol
 from models_engine.errors import InputError
 from models_engine.planning import builtin_stimuli
 from tests.downloads import command, exported
@@ -26,17 +27,13 @@ PAGE = "/studies/small/data/?source=imported"
 
 
 @pytest.fixture
-def bring(study, tmp_path):
-    def run(*lines):
-        (tmp_path / "in.csv").write_text("\n".join(lines))
-        return command("import_judgments", study.slug, tmp_path / "in.csv")
-
-    return run
+def bring(study, bring_to):
+    return partial(bring_to, study)
 
 
 @pytest.fixture
 def upload(study, owner_client):
-    paper_predictions(study.protocol.stimulus_set)
+    solve_protocol(study.protocol)
 
     def send(codes="", **rows_by_name):
         files = [
@@ -138,7 +135,7 @@ def test_short_runs_that_count_as_finished_are_named(bring):
 
 
 def test_someone_unfinished_with_every_trial_shows_on_every_page(study, bring, owner_client):
-    paper_predictions(study.protocol.stimulus_set)
+    solve_protocol(study.protocol)
     rows = [f"ann,{s},{a},avoiding,active" for s in ("meet", "chase") for a in "aabb"]
     bring(f"{BARE},status", *rows)
     ann = study.participants.get()

@@ -1,6 +1,7 @@
 import itertools
 import json
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -25,12 +26,8 @@ FULL = f"{BARE},orientation,position,colour,option_order"
 
 
 @pytest.fixture
-def bring(study, tmp_path):
-    def run(*lines):
-        (tmp_path / "in.csv").write_text("\n".join(lines), newline="")
-        return command("import_judgments", study.slug, tmp_path / "in.csv")
-
-    return run
+def bring(study, bring_to):
+    return partial(bring_to, study)
 
 
 def stored(study, header=BARE):

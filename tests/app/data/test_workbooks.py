@@ -40,7 +40,10 @@ def test_the_workbook_holds_the_same_tables(study, tmp_path):
     assert book.sheetnames == ["summary", "models", "participants", "judgments", "codebook"]
     for sheet in book:
         header, *rows = sheet.values
-        for row, in_csv in zip(rows, exported(study, sheet.title, "simulated"), strict=True):
+        table = exported(study, sheet.title, "simulated")
+        if sheet.title == "codebook":
+            table = [row for row in table if row["table"] in book.sheetnames]
+        for row, in_csv in zip(rows, table, strict=True):
             assert list(header) == list(in_csv)
             for value, text in zip(row, in_csv.values(), strict=True):
                 if type(value) in (int, float):
