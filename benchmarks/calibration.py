@@ -16,8 +16,12 @@ from models_engine.comparison import (
     power,
     report,
     simulate_answers,
+    solve_grid,
 )
+from models_engine.comparison.agreement import Comparison
 from models_engine.comparison.responses import TYPICAL, Floats
+from models_engine.questions import Cells, Slider
+from models_engine.stimuli import StimulusSet
 
 Rng = np.random.Generator
 Predictions = dict[str, Floats]
@@ -37,6 +41,13 @@ GUESSERS: dict[str, Callable[[Shape, Rng], Any]] = {
     ),
     "bias by agent": lambda shape, rng: np.where(
         rng.random(shape) < 0.5, [0, 1], rng.integers(0, 3, shape)
+    ),
+}
+SLIDER_GUESSERS: dict[str, Callable[[Shape, Rng], Any]] = {
+    "anywhere": lambda shape, rng: rng.uniform(0, 100, shape),
+    "ends and middle": lambda shape, rng: rng.choice([0.0, 50, 100], shape, p=[0.3, 0.5, 0.2]),
+    "own places": lambda shape, rng: rng.normal(rng.uniform(0, 100, (shape[0], 1)), 15, shape).clip(
+        0, 100
     ),
 }
 
@@ -68,6 +79,23 @@ def false_verdicts(grid: Grid, predictions: Predictions, runs: int, rng: Rng) ->
                 "any bias": any(check.biased for check in result.bias_checks),
             }.items():
                 announced[finding].append(bool(made))
+        rows[f"{name}, N = {size}"] = _shares(announced)
+    return rows
+
+
+def slider_guessers(stimuli: StimulusSet, predictions: Predictions, runs: int, rng: Rng) -> Table:
+    """The share of studies of guessers on a slider in which the fit names a model."""
+    cells = Cells(stimuli, Slider(id="goal", text="?", about="each_agent", hypothesis="approach"))
+    grid, rows = solve_grid(cells), {}
+    for (name, guess), size in product(SLIDER_GUESSERS.items(), SIZES):
+        person, cell = np.indices((size, len(cells))).reshape(2, -1)
+        announced = defaultdict(list)
+        for run in range(runs):
+            values = guess((size, len(cells)), rng).ravel().round()
+            judgments = Judgments(cells, np.arange(size), person, cell, values)
+            signal = Comparison(judgments, predictions).signal.found
+            announced["signal"].append(signal)
+            announced["fit's model"].append(signal and bool(fit(grid, judgments, run).best_model))
         rows[f"{name}, N = {size}"] = _shares(announced)
     return rows
 

@@ -2,7 +2,7 @@
 
 Measures how often guessers get a finding, how often a fit picks the generating family, how often
 the 95% intervals cover (also with a weak signal, with none, and when no model is true), how well γ
-is recovered, the time of a report, a cold fit and a refit, and each built-in set's power to tell L1
+is recovered, the time of a report, a cold fit and a refit, and each built-in maze set's power to tell L1
 from L2 under the same noise. Exits with 1 if a statistical target is missed.
 """
 
@@ -28,7 +28,6 @@ from models_engine.comparison import (
 )
 from models_engine.comparison.responses import Floats
 from models_engine.planning import (
-    BUILTIN_SETS,
     MODELS,
     Parameters,
     StimulusSet,
@@ -111,7 +110,7 @@ def gamma_recovery(stimuli: StimulusSet, grid: Grid, runs: int, rng: Rng) -> dic
 
 def power_by_set(runs: int, seed: int) -> dict[str, Any]:
     rows = {}
-    for name in BUILTIN_SETS:
+    for name in (ORIGINAL, FOLLOW_UP):
         (result,) = power(builtin_stimuli(name), [PARTICIPANTS], runs, seed).sizes
         rows[name] = {
             "L1 told from L2": result.told_apart["L1-L2"],
@@ -127,14 +126,17 @@ def measure(name: str, runs: int, seed: int) -> dict[str, Any]:
     picks = model_recovery(stimuli, grid, runs, rng)
     predictions = {model: predict(stimuli, model) for model in MODELS}
     false = calibration.false_verdicts(grid, predictions, 10 * runs, rng)
+    on_slider = calibration.slider_guessers(stimuli, predictions, 10 * runs, rng)
     no_power = calibration.power_of_guessers(grid, 4 * runs, seed)
     small = calibration.small_studies(grid, predictions, 8 * runs, rng)
     covered = calibration.coverage(grid, predictions, 10 * runs, rng)
     powers = power_by_set(4 * runs, seed)
     named = [max(row["model"], row["fit's model"]) for row in false.values()]
+    named += [row["fit's model"] for row in on_slider.values()]
     return {
         "speed": times,
         "findings among guessers": false,
+        "guessers on a slider": on_slider,
         "power of guessers": no_power,
         "small studies": small,
         "model recovery": picks,
@@ -160,7 +162,7 @@ def _extreme(pick: Callable[[list[float]], float], table: calibration.Table) -> 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", choices=BUILTIN_SETS, default=ORIGINAL)
+    parser.add_argument("--set", choices=(ORIGINAL, FOLLOW_UP), default=ORIGINAL)
     parser.add_argument("--runs", type=int, default=50, help="fits for each generating model")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")

@@ -71,7 +71,7 @@ def _disagreements(fitted: Verdict, unfitted: Verdict) -> Iterator[str]:
 
 def _sentences(ranked: list[str], estimates: dict[str, Estimate], folds: Folds) -> Iterator[str]:
     if not ranked:
-        yield "No model predicts held-out participants better than ignoring the stimuli does."
+        yield "No model predicts held-out participants reliably better than ignoring the stimuli."
         return
     best, size = ranked[0], estimates[ranked[0]].free_parameters
     equals = [model for model in ranked[1:] if estimates[model].free_parameters == size]
@@ -86,7 +86,7 @@ def _sentences(ranked: list[str], estimates: dict[str, Estimate], folds: Folds) 
     if beaten := [model for model in rest if selection.beats_guessing(estimates[model], folds)]:
         yield f"The fit reliably counts against {listed(beaten)}."
     if useless := [model for model in rest if model not in beaten]:
-        yield f"Ignoring the stimuli does as well as {listed(useless)}."
+        yield f"Ignoring the stimuli does about as well as {listed(useless)}."
     if richer := sorted(model for model in ranked[1:] if model not in equals):
         yield (
             f"The extra parameters of {listed(richer)} do not reliably improve the prediction of "

@@ -14,7 +14,7 @@ from models_engine.comparison.grid import Surface
 from models_engine.comparison.judgments import Integers
 from models_engine.comparison.likelihood import likelihood_of
 from models_engine.comparison.parameter_search import Search
-from models_engine.comparison.resampling import t_critical
+from models_engine.comparison.resampling import LEVEL, t_critical
 from models_engine.comparison.responses import Floats
 
 FOLDS = 5
@@ -123,9 +123,12 @@ def estimate(search: Search, folds: Folds) -> Estimate:
 
 def advantage(first: Estimate, second: Estimate) -> tuple[float, float]:
     """The mean held-out gain of `first` for each participant, and its 95% margin."""
-    gains = first.held_out - second.held_out
+    return _mean_and_margin(first.held_out - second.held_out, LEVEL)
+
+
+def _mean_and_margin(gains: Floats, level: float) -> tuple[float, float]:
     error = float(gains.std(ddof=1) / len(gains) ** 0.5)
-    return float(gains.mean()), t_critical(len(gains)) * error
+    return float(gains.mean()), t_critical(len(gains), level) * error
 
 
 def beats(first: Estimate, second: Estimate, folds: Folds) -> bool:
@@ -138,7 +141,9 @@ def beats(first: Estimate, second: Estimate, folds: Folds) -> bool:
 
 
 def beats_guessing(each: Estimate, folds: Folds) -> bool:
-    return bool(each.held_out.mean() - folds.guessing.mean() >= folds.min_gain)
+    """By a one-sided test: answers with a signal need not have this model's."""
+    gain, margin = _mean_and_margin(each.held_out - folds.guessing, 2 * LEVEL)
+    return gain > max(margin, folds.min_gain)
 
 
 def choose(estimates: Mapping[str, Estimate], folds: Folds, defaults: Comparison) -> list[str]:

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from benchmarks.stocked import wait_for_jobs
+from models_engine import planning
 from models_engine.comparison import Grid, Judgments, grid_pieces
 from models_engine.planning import parse_stimuli
 from models_engine.playground import GAMES, simulate_game
@@ -69,7 +70,10 @@ def test_reading_a_tracker_file(tracker_files):
     assert made["reading"].needs == "fps"
 
 
-def test_reporting_fitting_and_power(capsys):
+def test_reporting_fitting_and_power(capsys, monkeypatch):
+    """On the built-in set whose mazes are small, which takes a fifth of the time."""
+    quick = planning.builtin_stimuli("first-or-second-order")
+    monkeypatch.setattr(planning, "builtin_stimuli", {"social-goals": quick}.get)
     run("statistics-1")
     at_paper_parameters, fitted, told_apart = capsys.readouterr().out.splitlines()
     assert "L2" in at_paper_parameters

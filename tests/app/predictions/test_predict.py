@@ -7,9 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from django.core.management import CommandError
 
+from models_engine.boxes import OBSERVERS as BOX_OBSERVERS
+from models_engine.planning import load_stimuli, predict
 from tests.people import SMALL_SET
 from tests.results import command
 
@@ -59,9 +62,38 @@ def test_an_id_cannot_become_a_formula(tmp_path):
     [
         ([DATA / "small.json", "--gamma=1"], "gamma is 1.0; it must be"),
         ([DATA / "small.json", "--beta=nan"], "beta is nan"),
+        ([DATA / "small.json", "--parameter=gama=0.5"], "they have alpha, beta, gamma"),
+        ([DATA / "small.json", "--model=L3"], "no model 'L3'"),
+        ([DATA / "small.json", "--model=pursuit"], "No chosen model reads"),
         (["missing.json"], "missing.json: The file cannot be read"),
     ],
 )
 def test_bad_input_gives_one_message(arguments, message):
     with pytest.raises(CommandError, match=message):
         command("predict", *arguments)
+
+
+def test_a_box_world_set_gives_each_models_chance_of_helping():
+    path = ROOT / "models_engine/stimuli/data/helping-and-hindering.json"
+    stimuli, rows = (
+        load_stimuli(path),
+        list(csv.DictReader(command("predict", path)[0].splitlines())),
+    )
+    assert list(rows[0]) == ["stimulus", "agent", "model", "p_help"]
+    assert {row["agent"] for row in rows} == {"b"}
+    expected = np.concatenate([predict(stimuli, model)[:, 1] for model in BOX_OBSERVERS])
+    assert [float(row["p_help"]) for row in rows] == pytest.approx(expected, abs=1e-6)
+    output = command("predict", path, "--model=box-cue", "--parameter=weight=2")[0]
+    assert output.splitlines()[1].split(",")[2:4] == ["box-cue", "2"]
+
+
+def test_what_is_not_read_is_named(tmp_path):
+    path, (meet, chase) = tmp_path / "set.json", SMALL_SET["stimuli"]
+    picture = {"id": "photo", "kind": "image", "file": "a.png", "sha256": "0" * 64}
+    waiting = chase | {"a": [[0, 0], [0, 0]]}
+    path.write_text(json.dumps(SMALL_SET | {"stimuli": [meet | {"note": 1}, picture, waiting]}))
+    with pytest.raises(CommandError, match=r"set.json: Stimulus 'chase': agent a stands still"):
+        command("predict", path)
+    output, notes = command("predict", path, "--model=H1", "--skip-unreadable")
+    assert {key[0] for key in posteriors(output)} == {"meet"}
+    assert all(words in notes for words in ("note", "stands still", "reads 'photo'"))
