@@ -127,6 +127,8 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # the Texts page has one for each option of each question
+DATA_UPLOAD_MAX_NUMBER_FILES = 500  # each stays open while its upload is handled
 
 # Not in a cookie: after a double click, the browser drops the reply that would have set it.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"

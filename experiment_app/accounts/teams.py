@@ -62,6 +62,13 @@ def visible_to(user: User, model: type[Owned]) -> QuerySet[Owned]:
     return model._default_manager.filter(visible)
 
 
+def editable_by(user: User, model: type[Owned]) -> QuerySet[Owned]:
+    only_viewing = user.memberships.filter(role=Role.VIEWER)
+    if user.is_superuser:
+        only_viewing = only_viewing.exclude(team__in=ownerless_teams())
+    return visible_to(user, model).exclude(team__in=only_viewing.values("team")).order_by("title")
+
+
 def log(team_id: int, actor: User | str, action: str, about: Participant | None = None) -> None:
     """Record what someone did. `action` must not name a participant: pass them as `about`."""
     LogEntry.objects.create(team_id=team_id, actor=str(actor), action=action, participant=about)

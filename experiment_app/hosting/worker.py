@@ -23,7 +23,7 @@ from experiment_app.hosting.processes import exit_with_parent, run_in_django
 from experiment_app.jobs.queue import TIME_LIMIT_SECONDS, requeue_running_jobs
 from experiment_app.predictions.galleries import gallery_predictions
 from experiment_app.studies.built_in import BUILT_IN
-from models_engine.planning import builtin_stimuli
+from experiment_app.studies.templates import template
 
 CLEAN_UP_MINUTES = 5
 logger = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def _fill_queue() -> None:
 
 
 def solve_built_in(name: str) -> None:
-    gallery_predictions(builtin_stimuli(name))
+    gallery_predictions(template(name).stimulus_set)
 
 
 def clean_up() -> None:

@@ -4,16 +4,23 @@ from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 from django.utils.safestring import SafeString
 
-from experiment_app.lab.sets import editable_by
+from experiment_app.accounts.teams import editable_by
 from experiment_app.models import Study
 from experiment_app.studies.lifecycle import lock
 from experiment_app.web.editing import changed_since_shown, seen_input
 from experiment_app.web.forms import Form, JSONFileField, TitleForm
 from models_engine.errors import InputError
-from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT, Stimulus, read_stimuli
+from models_engine.planning import (
+    MAX_ANCHORS,
+    MAX_DESIGN_COUNT,
+    Stimulus,
+    StimulusSet,
+    read_stimuli,
+)
 from models_engine.planning.graded import gradable_models
 from models_engine.planning.parameters import DESCRIPTIONS
 
@@ -28,9 +35,27 @@ class NewSetForm(TitleForm):
         help_text="A JSON file, as exported here or printed by <code>chaselab design</code>.",
     )
 
-    def stimuli(self) -> tuple[Stimulus, ...]:
+    def stimuli(self) -> StimulusSet:
         upload = self.cleaned_data["file"]
-        return read_stimuli(upload.read(), upload.name).stimuli if upload else ()
+        return _read_mazes(upload) if upload else StimulusSet(())
+
+
+class StimuliForm(Form):
+    file = JSONFileField(label="Stimulus set (JSON)")
+
+    def stimuli(self) -> StimulusSet:
+        return _read_mazes(self.cleaned_data["file"])
+
+
+def _read_mazes(upload: "UploadedFile[bytes]") -> StimulusSet:
+    stimuli = read_stimuli(upload.read(), upload.name or "")
+    if other := next((each for each in stimuli if not isinstance(each, Stimulus)), None):
+        raise InputError(
+            f"Stimulus {other.id!r} is of the kind {other.kind}, and the lab holds only mazes. "
+            "Upload this set on a study’s Stimuli page.",
+            source=upload.name or "",
+        )
+    return stimuli
 
 
 class RemovalForm(Form):

@@ -6,18 +6,16 @@ from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, Q
 
 from experiment_app.accounts.teams import (
-    Owned,
     create_team,
+    editable_by,
     free_slug,
     log,
-    ownerless_teams,
-    visible_to,
 )
 from experiment_app.lab.set_limits import count_that_fit, excess
-from experiment_app.models import LabSet, LabStimulus, Membership, Role, Study
+from experiment_app.models import LabSet, LabStimulus, Membership, Study
 from experiment_app.models.lab import content_of
 from experiment_app.studies.lifecycle import create_study, default_protocol, edit_protocol
 from models_engine.errors import InputError
@@ -27,13 +25,6 @@ from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 class Outdated(InputError):
     """Someone has changed or removed a stimulus since it was loaded."""
-
-
-def editable_by(user: User, model: type[Owned]) -> QuerySet[Owned]:
-    only_viewing = user.memberships.filter(role=Role.VIEWER)
-    if user.is_superuser:
-        only_viewing = only_viewing.exclude(team__in=ownerless_teams())
-    return visible_to(user, model).exclude(team__in=only_viewing.values("team")).order_by("title")
 
 
 def last_used_set(user: User) -> LabSet | None:

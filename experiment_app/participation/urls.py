@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from experiment_app.participation import api, views
+from experiment_app.participation import api, previews, views
 
 urlpatterns = [
     path("api/run/trials/<int:position>", api.TrialView.as_view(), name="run-trial"),
@@ -21,4 +21,5 @@ urlpatterns = [
     path("s/<slug:link>/", views.participate, name="participate"),
     path("s/<slug:link>/erase/", views.withdraw, name="withdraw"),
     path("studies/<slug:slug>/preview/", views.preview, name="preview"),
+    path("studies/<slug:slug>/preview/<slug:part>/", previews.preview_part, name="preview-part"),
 ]

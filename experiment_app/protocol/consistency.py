@@ -20,13 +20,18 @@ MAX_ANSWER_BYTES = 6 * MAX_CHARACTERS_AT_ONCE + 20_000
 """Enough for the JSON of any trial's or questionnaire's answers."""
 
 
-def problems(protocol: Protocol, accepted_texts: Mapping[str, str]) -> list[str]:
-    """Each as "place: cause". A text that is as in `accepted_texts` is not checked again."""
-    found = [
+def text_problems(texts: Mapping[str, str], accepted: Mapping[str, str]) -> list[str]:
+    """A text that is as in `accepted` is not checked again."""
+    return [
         f"texts: {name} {problem}"
-        for name, text in protocol.texts.items()
-        if text != accepted_texts.get(name) and (problem := text_problem(name, text))
+        for name, text in texts.items()
+        if text != accepted.get(name) and (problem := text_problem(name, text))
     ]
+
+
+def problems(protocol: Protocol, accepted_texts: Mapping[str, str]) -> list[str]:
+    """Each as "place: cause"."""
+    found = text_problems(protocol.texts, accepted_texts)
     for check in (_ids, _questions, _questionnaires, _conditions, _blocks, _special_trials):
         found += check(protocol)
     return found or list(_runs(protocol))

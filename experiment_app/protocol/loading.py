@@ -65,6 +65,9 @@ def _validated(content: Json, accepted_texts: Mapping[str, str], source: str = "
     try:
         protocol = Protocol.model_validate(content)
     except ValidationError as error:
+        if all(each["loc"][:1] != ("texts",) for each in error.errors()):
+            texts = {name: str(text) for name, text in content.get("texts", {}).items()}
+            problems += consistency.text_problems(texts, accepted_texts)
         raise InputError(*_sentences(error, content), *problems, source=source) from None
     if problems := problems or consistency.problems(protocol, accepted_texts):
         raise InputError(*problems, source=source)

@@ -7,6 +7,7 @@ from experiment_app.models import RecordingCollection
 from experiment_app.recordings.api import recordings, tables
 from experiment_app.recordings.views import (
     behaviours,
+    clips,
     collections,
     comparison,
     questions,
@@ -23,6 +24,7 @@ one_recording = [
     path("correct/", questions.correct, name="recording-correct"),
     path("label/", stories.label, name="recording-label"),
     path("names/", stories.names, name="recording-names"),
+    path("clip/", clips.use_in_study, name="recording-clip"),
     path("delete/", stories.delete, name="recording-delete"),
 ]
 one_collection: list[URLPattern | URLResolver] = [
@@ -55,6 +57,7 @@ urlpatterns = [
     path("recordings/", collections.home, name="recordings"),
     path("recordings/samples/", collections.samples, name="sample-games"),
     path("recordings/collections/<slug:slug>/", include(one_collection)),
+    path("studies/<slug:slug>/cutting/<uuid:job_id>/", clips.cutting, name="cutting-clip"),
     path("api/v1/collections", recordings.CollectionsView.as_view(), name="api-collections"),
     path(API, recordings.CollectionView.as_view(), name="api-collection"),
     path(f"{API}/recordings", recordings.UploadView.as_view(), name="api-upload"),

@@ -11,7 +11,10 @@ from experiment_app.studies.lifecycle import INSTALLER, create_study, set_status
 from experiment_app.studies.templates import MAZE_STUDIES, template
 
 ORIGINAL = "social-goals"
-BUILT_IN = {name: title for name, (title, _) in MAZE_STUDIES.items()}
+BUILT_IN = {name: title for name, (title, _) in MAZE_STUDIES.items()} | {
+    "helping-and-hindering": "Helping and hindering"
+}
+"""The title of each, by the name of its template, which is also its slug and its link."""
 
 
 @transaction.atomic

@@ -30,7 +30,7 @@ MAZE_STUDIES = {
     ),
 }
 """The title and description of each built-in set of mazes."""
-EXAMPLES = ("goal-ratings", "chase-detection", "framing")
+EXAMPLES = ("helping-and-hindering", "goal-ratings", "chase-detection", "framing")
 """Folders of examples/, which the wheel holds too."""
 TEMPLATES = (*MAZE_STUDIES, *EXAMPLES, BLANK)
 

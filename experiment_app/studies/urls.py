@@ -2,7 +2,15 @@
 
 from django.urls import include, path
 
-from experiment_app.studies.views import home, protocol, public, recruitment, studies
+from experiment_app.studies.views import (
+    building,
+    home,
+    protocol,
+    public,
+    recruitment,
+    stimuli,
+    studies,
+)
 
 one_study = [
     path("status/", studies.change_status, name="study-status"),
@@ -11,7 +19,12 @@ one_study = [
     path("procedure/", protocol.procedure, name="procedure"),
     path("texts/", protocol.texts, name="texts"),
     path("texts/preview/", protocol.preview_texts, name="preview-texts"),
-    path("stimuli/", protocol.stimuli, name="stimuli"),
+    path("stimuli/", stimuli.stimuli, name="stimuli"),
+    path("stimuli/ticked/", stimuli.change_ticked, name="ticked-stimuli"),
+    path("questions/", building.questions, name="questions"),
+    path("design/", building.design, name="design"),
+    path("edit/<slug:part>/", building.edit_part, name="edit-part"),
+    path("edit/<slug:part>/arrange/", building.arrange, name="arrange-part"),
     path("protocol.json", protocol.download, name="protocol"),
     path("versions/<int:number>/protocol.json", protocol.download, name="version-protocol"),
     path("protocol.zip", protocol.download_with_media, name="protocol-zip"),

@@ -96,10 +96,11 @@ def tab(
 ) -> SafeString:
     """A link in a row of tabs, marked on its page and, with `below`, on the pages under that.
 
-    It keeps the chosen source.
+    A page elsewhere can name it as its `current_tab`. It keeps the chosen source.
     """
     address, path = reverse(name, args=[slug]), context.request.path
-    current = "page" if path == address or (below and path.startswith(address)) else "false"
+    is_here = path == address or (below and path.startswith(address))
+    current = "page" if is_here or context.get("current_tab") == name else "false"
     if name in TABS_WITH_SOURCES and context.get("source", Source.LIVE) != Source.LIVE:
         address += f"?source={context['source']}"
     return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)

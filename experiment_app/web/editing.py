@@ -38,6 +38,10 @@ class EditForm(Form):
         for name in self.conflicts:
             self.add_error(name, self.describe_conflict(name))
 
+    def is_untouched(self) -> bool:
+        """Whether every field holds its stored value."""
+        return all(_text(field.data) == _text(self.initial.get(field.name)) for field in self)
+
     def describe_conflict(self, name: str) -> str:
         stored = self.initial.get(name)
         shown = {True: "on", False: "off"}[stored] if isinstance(stored, bool) else _text(stored)
@@ -61,13 +65,13 @@ class EditForm(Form):
             # Browsers omit an unticked box, so only `seen` can show that a page lacked one.
             widget = self.fields[name].widget
             if name not in merged and (seen or widget.value_omitted_from_data(merged, {}, name)):
-                merged[name] = _text(self.initial[name])
+                _put(merged, name, self.initial[name])
         for name in self.fields.keys() & seen.keys():
             stored, typed = self.initial.get(name), _digest(self[name].data)
             if _digest(stored) in (seen[name], typed):
                 continue
             if typed == seen[name]:
-                merged[name] = _text(stored)
+                _put(merged, name, stored)
             else:
                 conflicts.append(name)
         return conflicts
@@ -90,10 +94,16 @@ def changed_since_shown(data: QueryDict, **stored: object) -> bool:
     return any(name in seen and seen[name] != _digest(value) for name, value in stored.items())
 
 
+def _put(data: QueryDict, name: str, value: object) -> None:
+    data.setlist(name, value if isinstance(value, list) else [_text(value)])
+
+
 def _text(value: object) -> str:
     """A value as a browser sends it back."""
     if value is None or isinstance(value, bool):
         return "on" if value else ""
+    if isinstance(value, list):  # several ticked boxes
+        return ", ".join(map(str, value))
     return str(value).replace("\r\n", "\n").strip()
 
 

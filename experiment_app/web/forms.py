@@ -1,6 +1,6 @@
 """Forms, and how an operation's refusal reaches the person who sent one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -57,3 +57,9 @@ def reporting_to_page(request: HttpRequest) -> Iterator[None]:
         yield
     except InputError as error:
         messages.error(request, str(error))
+
+
+def show_notes(request: HttpRequest, notes: Sequence[str]) -> None:
+    """Show, at the top of the next page, what was not read or had to change in a file."""
+    if notes:
+        messages.warning(request, "\n".join(InputError(*notes).shown))

@@ -40,14 +40,16 @@ NEEDS = {
             "get": """results-scene questionnaire-results free-text models blank-predictions
                 study preview procedure texts stimuli protocol version-protocol participants
                 participant team results fit plan data download api-study api-results api-table
-                job simulating workbook protocol-zip version-zip""",
-            "post": "participants preview-texts",
+                job simulating workbook protocol-zip version-zip
+                questions design edit-part cutting-clip""",
+            "post": "participants preview-texts preview-part",
         },
         Who.EDITOR: {
             "get": "recruitment payments payments-csv submissions bonuses",
             "post": """models remove-model
                 study-status study-copy simulate procedure texts stimuli recruitment release
-                pilot-link participant fit plan import dismiss-imports submissions bonuses""",
+                pilot-link participant fit plan import dismiss-imports
+                questions design edit-part arrange-part ticked-stimuli submissions bonuses""",
             "delete": "job",
         },
         Who.OWNER: {"post": "study-delete clear-source erase erase-returned team"},
@@ -61,12 +63,12 @@ NEEDS = {
                 api-behaviours api-behaviours-csv api-scorings""",
         },
         Who.EDITOR: {
-            "get": "scoring",
+            "get": "scoring recording-clip",
             "post": """collection-method collection-cancel collection-resume collection-rename
                 recording-answer recording-correct recording-label recording-names
                 recording-delete collection-labels api-upload collection-chase collection-groups
                 collection-reference collection-join scorings-import scoring scoring-delete
-                api-join api-scorings""",
+                api-join api-scorings recording-clip""",
             "patch": "api-collection api-recording api-scoring",
             "delete": "api-recording api-scoring",
         },
@@ -141,6 +143,7 @@ def build_world(owner, owner_client, study, run_jobs):
         "study": {
             "slug": study.slug,
             "number": person.pk,
+            "part": "question",
             "file": "judgments.csv",
             "name": "judgments",
             "job_id": start_job("simulate", owner, {}, team_id=study.team_id).pk,

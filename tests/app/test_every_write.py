@@ -31,6 +31,7 @@ from experiment_app.models import (
 from experiment_app.recordings.analyses import cancel_all
 from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.uploads import upload
+from experiment_app.studies.parts import add_ready_made
 from models_engine.stimuli.reading import MAX_STIMULI
 from tests.app.addresses import KINDS, LEAST, Who, build_world, chase, predictions_file
 from tests.pages import PageForm, forms_on
@@ -38,7 +39,7 @@ from tests.people import SMALL_SET, everything_stored, open_study
 from tests.tracks import boris_csv
 
 WRITES = [write for write in LEAST if write[1] != "get"]
-ONLY_READ = {"participants", "preview-texts", "lab-explain", "recordings"}
+ONLY_READ = {"participants", "preview-texts", "preview-part", "lab-explain", "recordings"}
 DRAWN = {"id": "new", "rows": ["...", "..."], "a": [[0, 0], [0, 1]], "b": [[1, 2], [1, 1]]}
 
 
@@ -96,6 +97,7 @@ PREPARE = {
     "collection-reference": lambda: Recording.objects.update(group="mine"),
     **dict.fromkeys(["submissions", "bonuses"], recruit_from_prolific),
     "erase-returned": lambda: recruit_from_prolific("returned"),
+    "arrange-part": lambda: add_ready_made(Study.objects.earliest("pk"), "feedback", "owner"),
     "lab-split": overfill_set,
     "lab-found": lambda: Job.objects.filter(kind="design").update(
         status="done", result=json.dumps(SMALL_SET)
@@ -122,6 +124,11 @@ TYPED = {
     "models": lambda text: {"name": text, "file": predictions_file(), "partial": "on"},
     "api-tokens": lambda text: {"name": text},
     "texts": lambda text: {"consent": text},
+    "questions": lambda text: {"ready_made": "demographics"},
+    "design": lambda text: {"flip": None},
+    "edit-part": lambda text: {"text": text, "options_label": ["Yes", "No"]},
+    "arrange-part": lambda text: {"id": "strategy", "action": "up", "seen": None},
+    "ticked-stimuli": lambda text: {"stimulus": "meet", "action": "remove"},
     "recruitment": lambda text: {"completed_code": text},
     "study-status": lambda text: {"status": "paused"},
     "participant": lambda text: {"excluded": "on", "reason": text},

@@ -88,7 +88,7 @@ def _drop_unused_tables() -> None:
 def _holds_data(table: TableModel) -> bool:
     rows, name = table._base_manager, table._meta.db_table
     if name == Study._meta.db_table:
-        return rows.exclude(title__in=BUILT_IN.values()).exists()
+        return rows.exclude(slug__in=BUILT_IN, title__in=BUILT_IN.values()).exists()
     if name == LogEntry._meta.db_table:  # which shows whether a built-in study was touched
         return rows.exclude(actor__in=["Chaselab", "Command line"]).exists()
     return is_kept(table) and name not in SELF_FILLED and rows.exists()

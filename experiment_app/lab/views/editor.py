@@ -5,9 +5,10 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from experiment_app.accounts.access import SignedInRequest, needs
+from experiment_app.accounts.teams import editable_by
 from experiment_app.lab.explaining import MAX_ALPHA, MAX_BETA, MAX_GAMMA
 from experiment_app.lab.forms import MODEL_SUMMARIES
-from experiment_app.lab.sets import editable_by, last_used_set
+from experiment_app.lab.sets import last_used_set
 from experiment_app.models import LabSet, Role
 from experiment_app.models.lab import content_of
 from models_engine.planning import MOVES, PAPER_PARAMETERS, Maze, Stimulus

@@ -13,7 +13,8 @@ from experiment_app.lab.sets import create_set
 from experiment_app.lab.views.editor import editor_page
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job
-from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
+from experiment_app.studies.built_in import ORIGINAL
+from experiment_app.studies.templates import MAZE_STUDIES
 from experiment_app.web.forms import reporting_to
 from models_engine.planning import StimulusSet, builtin_stimuli
 
@@ -21,10 +22,10 @@ PAGE_SIZE = 20
 
 
 def built_in(request: SignedInRequest, name: str) -> HttpResponse:
-    if name not in BUILT_IN:
+    if name not in MAZE_STUDIES:
         raise Http404
     stimuli = builtin_stimuli(name)
-    return _show(request, BUILT_IN[name], stimuli, reconstruction=name == ORIGINAL)
+    return _show(request, MAZE_STUDIES[name][0], stimuli, reconstruction=name == ORIGINAL)
 
 
 def search(request: SignedInRequest) -> HttpResponse:

@@ -12,15 +12,15 @@ from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.accounts.teams import visible_to
 from experiment_app.accounts.views.teams import team_page
 from experiment_app.lab import sets
-from experiment_app.lab.forms import ExistingStudyForm, NewSetForm, RemovalForm
+from experiment_app.lab.forms import ExistingStudyForm, NewSetForm, RemovalForm, StimuliForm
 from experiment_app.lab.set_limits import excess
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job, LabSet, Role
 from experiment_app.predictions.galleries import gallery_cells
 from experiment_app.predictions.jobs import predict
-from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
-from experiment_app.studies.forms.protocol import StimuliForm
-from experiment_app.web.forms import TitleForm, reporting_to, reporting_to_page
+from experiment_app.studies.built_in import ORIGINAL
+from experiment_app.studies.templates import MAZE_STUDIES
+from experiment_app.web.forms import TitleForm, reporting_to, reporting_to_page, show_notes
 from models_engine.planning import StimulusSet, builtin_stimuli
 
 OPENING_EXAMPLE = "c3-RL"
@@ -30,7 +30,9 @@ def home(request: SignedInRequest) -> HttpResponse:
     visible = visible_to(request.user, LabSet).annotate(size=Count("entries"))
     context = {
         "sets": visible.order_by("-created_at"),
-        "built_in": [(name, title, len(builtin_stimuli(name))) for name, title in BUILT_IN.items()],
+        "built_in": [
+            (name, title, len(builtin_stimuli(name))) for name, (title, _) in MAZE_STUDIES.items()
+        ],
         "example": next(s for s in builtin_stimuli(ORIGINAL) if s.id == OPENING_EXAMPLE),
     }
     return render(request, "lab/home.html", context)
@@ -40,8 +42,10 @@ def new(request: SignedInRequest) -> HttpResponse:
     form = NewSetForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with reporting_to(form):
-            title = form.cleaned_data["title"]
-            return redirect(sets.create_set(title, request.user, form.stimuli()))
+            stimuli = form.stimuli()
+            lab_set = sets.create_set(form.cleaned_data["title"], request.user, stimuli)
+            show_notes(request, stimuli.notes)
+            return redirect(lab_set)
     return render(request, "lab/new_set.html", {"form": form})
 
 
@@ -57,6 +61,7 @@ def show(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
             renamed = sum(new.name != old.id for new, old in zip(added, stimuli, strict=True))
             note = f" {renamed} got a number after an id that was taken." if renamed else ""
             messages.success(request, f"Imported {len(added)}.{note}")
+            show_notes(request, stimuli.notes)
             return redirect(lab_set)
     entries = list(lab_set.entries.all())
     stimuli = StimulusSet(tuple(entry.stimulus for entry in entries))

@@ -39,13 +39,14 @@ from experiment_app.recordings.forms import TIME_UNITS, LabelForm, NamingForm, R
 from experiment_app.recordings.lookups import find_analysis
 from experiment_app.recordings.playback import COLOURS, MARKS
 from experiment_app.recordings.stories import coverage_of, story_entry, story_of
+from experiment_app.recordings.views.clips import ClipForm
 from experiment_app.recordings.views.lanes import lanes_of
 from experiment_app.recordings.views.questions import question_about
 from experiment_app.web.forms import reporting_to_page
 from models_engine.errors import InputError
 from models_engine.playground.readers import FORMATS
 
-MOST_LISTED = 500  # a form may have 1,000 fields
+MOST_LISTED = 500  # each is a field of one form
 DOWNLOADS = {
     "intervals.csv": lambda entry: csv_chunks(intervals(entry)),
     "bouts.csv": lambda entry: csv_chunks(bouts(entry)),
@@ -80,6 +81,8 @@ def show(request: SignedInRequest, collection: RecordingCollection, number: int)
         "labels": values_in(collection, "label"),
         "groups": values_in(collection, "group"),
     }
+    if analysis.facts and request.role >= Role.EDITOR:
+        context["clip_form"] = ClipForm(analysis, request.user)
     if analysis.needs:
         context["question"] = question_about(analysis, analyses_of(collection))
     if analysis.finished:

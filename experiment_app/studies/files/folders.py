@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from experiment_app.studies.media.checking import MAX_STUDY_BYTES
@@ -17,6 +17,7 @@ MAX_ZIP_FILES = 10_000
 MAX_UNPACKED_BYTES = MAX_STUDY_BYTES + MAX_BYTES
 MAX_COMPRESSION = 30
 """Past MAX_BYTES, a .zip may unpack to at most this many times its size."""
+OUTSIDE = "{} lies outside the protocol’s folder. Copy it in."
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,13 @@ class Folder:
     root: Path | None
 
     def find(self, name: object) -> Path:
-        if not isinstance(name, str) or not name.isprintable() or not 0 < len(name) <= 255:
-            raise InputError(f"{shown(name)} is not the name of a file.")
+        name = inner_path(name)
         if self.root is None:
             raise InputError(f"{name} is missing. Upload one .zip that holds it and the JSON file.")
         try:
-            root = self.root.resolve()
-            path = (root / portable(name)).resolve()
-            if not path.is_relative_to(root) or ".." in portable(name).split("/"):
-                raise InputError(f"{name} lies outside the protocol’s folder. Copy it in.")
+            path = (self.root / name).resolve()
+            if not path.is_relative_to(self.root.resolve()):  # by way of a link
+                raise InputError(OUTSIDE.format(name))
             if path.is_file():
                 return path
         except (OSError, RuntimeError):  # a name that is too long, or a loop of links
@@ -46,9 +45,14 @@ class Folder:
             return _decode(file, name)
 
 
-def portable(name: str) -> str:
-    """A path as it is written on any system."""
-    return name.replace("\\", "/").removeprefix("./")
+def inner_path(name: object) -> str:
+    """A path that a protocol may give, in the form in which it is stored."""
+    if not isinstance(name, str) or not name.isprintable() or not 0 < len(name) <= 255:
+        raise InputError(f"{shown(name)} is not the name of a file.")
+    path = PureWindowsPath(name)  # which takes either kind of slash
+    if path.anchor or ".." in path.parts:
+        raise InputError(OUTSIDE.format(name))
+    return path.as_posix()
 
 
 def open_json(
@@ -81,7 +85,7 @@ def _unpack(file: IO[bytes], name: str, root: Path) -> Path:
                 problem = f"It unpacks to more than {MAX_ZIP_FILES:,} files or {room >> 20:,} MB."
                 raise InputError(problem, source=name)
             for member in members:
-                member.filename = portable(member.filename)
+                member.filename = member.filename.replace("\\", "/")
             archive.extractall(root, members)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError):
         raise InputError("The .zip is damaged, or has a password.", source=name) from None

@@ -9,7 +9,7 @@ from typing import IO
 from experiment_app.models import Media
 from experiment_app.protocol.loading import parse_protocol
 from experiment_app.protocol.schema import Protocol
-from experiment_app.studies.files.folders import Folder, open_json, portable
+from experiment_app.studies.files.folders import Folder, inner_path, open_json
 from experiment_app.studies.files.recorded import cut_entries, named
 from experiment_app.studies.media.checking import CheckedFile, check_media, require_room
 from models_engine.errors import MAX_PROBLEMS, InputError
@@ -97,7 +97,7 @@ class FileReader:
         return given | {"stimuli": [filled.get(n, entry) for n, entry in enumerate(entries)]}
 
     def _with_file(self, entry: Json, kind: str | None, folder: Folder) -> Json:
-        name, sha256 = entry["file"], str(entry.get("sha256", ""))
+        name, sha256 = inner_path(entry["file"]), str(entry.get("sha256", ""))
         found: Media | CheckedFile | None = self._held.get(sha256)
         if found is None:
             path = folder.find(name)
@@ -107,8 +107,8 @@ class FileReader:
             found = self._checked[path, sha256]
         facts = _facts(found)
         if kind not in (None, facts["kind"]):
-            raise InputError(f'Its "kind" is {facts["kind"]}, not {kind}.', source=str(name))
-        return entry | facts | {"file": portable(name) if isinstance(name, str) else name}
+            raise InputError(f'Its "kind" is {facts["kind"]}, not {kind}.', source=name)
+        return entry | facts | {"file": name}
 
     def _check(self, file: IO[bytes], name: str, sha256: str = "") -> CheckedFile:
         require_room(sum(each.size for each in self.media))

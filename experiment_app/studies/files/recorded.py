@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
 
-from experiment_app.studies.files.folders import Folder, portable
+from experiment_app.studies.files.folders import Folder, inner_path
 from models_engine.errors import InputError
 from models_engine.playground.readers import Reading, ReadOptions, try_clips, y_points_down
 from models_engine.questions.base import Section
@@ -59,7 +59,7 @@ def cut_entries(entries: dict[int, Json], folder: Folder, problems: list[str]) -
     for number, entry in entries.items():
         try:
             wanted = _parse(entry)
-            by_file[portable(wanted.recording), wanted.read_options()][number] = wanted
+            by_file[inner_path(wanted.recording), wanted.read_options()][number] = wanted
         except InputError as error:
             problems += [f"{named(entry)}: {problem}" for problem in error.problems]
     cut, positions = {}, 0

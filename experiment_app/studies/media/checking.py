@@ -86,17 +86,17 @@ def _rewrite_image(file: IO[bytes], path: Path) -> tuple[str, float] | None:
 
     too_large = InputError(f"It has more than {MAX_IMAGE_PIXELS // 10**6} million pixels.")
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):  # about size and EXIF, which we deal with
             image = Image.open(file, formats=IMAGE_FORMATS)
-        if image.width * image.height > MAX_IMAGE_PIXELS:
-            raise too_large
+            if image.width * image.height > MAX_IMAGE_PIXELS:
+                raise too_large
+            upright = ImageOps.exif_transpose(image)
         options: dict[str, Any] = {"format": "PNG"}
         if isinstance(image, JpegImagePlugin.JpegImageFile):
             sampling = JpegImagePlugin.get_sampling(image)
             options = {"format": "JPEG", "qtables": image.quantization, "subsampling": sampling}
         elif getattr(image, "is_animated", False):
             raise InputError(f"An animated image cannot be paused or timed. {CONVERT}")
-        upright = ImageOps.exif_transpose(image)
         upright.info = {k: v for k, v in image.info.items() if k in ("transparency", "icc_profile")}
         upright.save(path, icc_profile=upright.info.get("icc_profile"), **options)
     except UnidentifiedImageError:
@@ -161,10 +161,13 @@ def _copy_streams(
     import av
 
     too_long = InputError(f"It is above the limit of {MAX_SECONDS} s or {MAX_FRAMES:,} frames.")
+    video, frames, end = streams[0], 0, 0.0
     declared = (source.duration or 0) / av.time_base
+    if video.duration and video.time_base:
+        declared = float(video.duration * video.time_base)
     if declared > MAX_SECONDS:
         raise too_long
-    video, frames, start, end = streams[0], 0, float("inf"), 0.0
+    start = max(source.start_time or 0, 0) / av.time_base  # pauses count from the first frame
     video.codec_context.options = {"err_detect": "explode"}
     # bitexact leaves out the date and FFmpeg's version, so one input always gives one output.
     options = {"fflags": "+bitexact"} | ({"movflags": "+faststart"} if container == "mp4" else {})
@@ -177,14 +180,16 @@ def _copy_streams(
                 raise InputError("The video is damaged or cut short.")
             if packet.pts is None:  # the empty packet that ends each stream
                 continue
-            start = min(start, float(packet.pts * packet.time_base))
             end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
             if frames > MAX_FRAMES or end - start > MAX_SECONDS + 1:
                 raise too_long
+            shift = round(start / packet.time_base)
+            packet.pts -= shift
+            packet.dts = None if packet.dts is None else packet.dts - shift
             packet.stream = copies[packet.stream.index]
             copy.mux(packet)
     if frames < 2:
         raise InputError("The video has fewer than two frames. Save a still as an image.")
     if end < declared - 0.5:
         raise InputError(f"The video is cut short: it stops at {end:.1f} of {declared:.1f} s.")
-    return round(end - max(start, 0), 3)
+    return round(end - start, 3)

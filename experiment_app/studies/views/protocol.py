@@ -1,9 +1,7 @@
-"""Editing a study's procedure, texts and stimuli."""
+"""Editing a study's procedure and texts, and downloading its protocol."""
 
 from tempfile import TemporaryFile
 
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import FileResponse, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -14,27 +12,17 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.teams import log, rename
 from experiment_app.models import Role, Study, Version
-from experiment_app.predictions.galleries import gallery_cells, gallery_predictions
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import parse_questions, to_html
 from experiment_app.studies.counts import counts_by_version
 from experiment_app.studies.files.writing import write_zip
-from experiment_app.studies.forms.protocol import ParticipantTextsForm, ProcedureForm, StimuliForm
+from experiment_app.studies.forms.protocol import ProcedureForm
+from experiment_app.studies.forms.texts import USUAL_PAGES, ParticipantTextsForm
 from experiment_app.studies.lifecycle import edit_protocol, is_deletable
-from experiment_app.studies.views.waiting import wait_for_predictions
-from experiment_app.web.editing import changed_since_shown
+from experiment_app.studies.views.building import saving
 from experiment_app.web.forms import reporting_to
 from models_engine.errors import InputError
 from models_engine.questions.base import MAX_TEXT_LENGTH
-
-GALLERY_PAGE = 60
-
-
-def _saved(request: SignedInRequest, study: Study) -> HttpResponse:
-    running = study.status != Study.Status.DRAFT
-    note = " People who have already started stay on their version." if running else ""
-    messages.success(request, f"Saved.{note}")
-    return redirect(request.path)
 
 
 @needs(Role.VIEWER)
@@ -42,10 +30,10 @@ def _saved(request: SignedInRequest, study: Study) -> HttpResponse:
 def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
     form = ProcedureForm(study, request.POST or None)
     if form.is_valid():
-        with reporting_to(form):
+        with reporting_to(form), saving(request, study):
             edit_protocol(study, request.user, **form.sections())
             rename(study, form.cleaned_data["title"], request.user)
-            return _saved(request, study)
+            return redirect(request.path)
     context = {
         "study": study,
         "form": form,
@@ -58,14 +46,24 @@ def procedure(request: SignedInRequest, study: Study) -> HttpResponse:
 @needs(Role.VIEWER)
 @locked_for_editing
 def texts(request: SignedInRequest, study: Study) -> HttpResponse:
-    form = ParticipantTextsForm(request.POST or None, initial=study.protocol.texts)
+    form = ParticipantTextsForm(study.protocol, request.POST or None)
     if form.is_valid():
-        with reporting_to(form):
-            edit_protocol(study, request.user, texts=form.texts())
-            return _saved(request, study)
+        try:
+            with saving(request, study):
+                edit_protocol(study, request.user, **form.sections())
+            return redirect(request.path)
+        except InputError as error:
+            form.report(error)
     previews = _previews(study.protocol, form)
-    pages = [(field, previews[field.name]) for field in form.page_fields()]
-    return render(request, "studies/texts.html", {"study": study, "form": form, "pages": pages})
+    pages = {field.name: (field, previews[field.name]) for field in form.page_fields()}
+    context = {
+        "study": study,
+        "form": form,
+        "pages": [pages.pop(name) for name in USUAL_PAGES],
+        "rare_pages": pages.values(),
+        "rare_errors": form.errors.keys() & pages,
+    }
+    return render(request, "studies/texts.html", context)
 
 
 @needs(Role.VIEWER, write=Role.VIEWER)
@@ -73,7 +71,7 @@ def texts(request: SignedInRequest, study: Study) -> HttpResponse:
 def preview_texts(request: SignedInRequest, study: Study) -> HttpResponse:
     """How the pages being typed would look. Nothing is stored."""
     return JsonResponse(
-        _previews(study.protocol, ParticipantTextsForm(request.POST, study.protocol.texts))
+        _previews(study.protocol, ParticipantTextsForm(study.protocol, request.POST))
     )
 
 
@@ -89,37 +87,6 @@ def _previews(protocol: Protocol, form: ParticipantTextsForm) -> dict[str, str]:
     except InputError as error:
         context = {"problem": error}
     return previews | {"questions": render_to_string("studies/parts/questions.html", context)}
-
-
-@needs(Role.VIEWER)
-@locked_for_editing
-def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
-    posted = request.method == "POST"
-    form = StimuliForm(request.POST, request.FILES) if posted else StimuliForm()
-    if changed_since_shown(request.POST, stimuli=study.protocol.stimuli):
-        form.add_error(
-            None,
-            "Since you opened this page, the stimuli were changed to those below. Nothing was "
-            "saved. Choose your file again to replace them.",
-        )
-    if form.is_valid():
-        with reporting_to(form):
-            edit_protocol(study, request.user, stimuli=form.stimuli().to_dict())
-            return _saved(request, study)
-    stimulus_set = study.protocol.stimulus_set
-    if waiting := wait_for_predictions(request, study, gallery_cells(stimulus_set)):
-        return waiting
-    predictions = gallery_predictions(stimulus_set)
-    numbered = list(enumerate(stimulus_set.stimuli))
-    page = Paginator(numbered, GALLERY_PAGE).get_page(request.GET.get("page"))
-    context = {
-        "study": study,
-        "form": form,
-        "page": page,
-        "reconstruction": study.protocol.is_reconstruction,
-        "cards": [(stimulus, predictions[n]) for n, stimulus in page],
-    }
-    return render(request, "studies/stimuli.html", context)
 
 
 @needs(Role.VIEWER)

@@ -11,7 +11,7 @@ from experiment_app.models import Role, Study
 from experiment_app.studies.forms.stimuli import UPLOAD_LIMIT
 from experiment_app.studies.forms.studies import NewStudyForm, StatusForm
 from experiment_app.studies.lifecycle import copy_study, delete_study, set_status
-from experiment_app.studies.templates import BLANK, TEMPLATES, describe, template
+from experiment_app.studies.templates import BLANK, PLACEHOLDER, TEMPLATES, describe, template
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.errors import InputError
@@ -22,7 +22,9 @@ def new(request: SignedInRequest) -> HttpResponse:
     form = NewStudyForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with reporting_to(form):
-            return redirect(form.create(request.user))
+            study = form.create(request.user)
+            is_blank = PLACEHOLDER in study.protocol.stimulus_set
+            return redirect("stimuli", study.slug) if is_blank else redirect(study)
     pictures = {name: thumbnail(template(name).stimulus_set.stimuli[0]) for name in TEMPLATES}
     templates = [(name, *describe(name), name != BLANK and pictures[name]) for name in TEMPLATES]
     context = {"form": form, "templates": templates, "upload_limit": UPLOAD_LIMIT}

@@ -7,7 +7,7 @@ function watchUpload(form) {
   const [bytes, count] = (form.dataset.upload ?? "").split(" ").map(Number);
   const input = find("[type=file]", HTMLInputElement, form);
   const status = find("[role=status]", HTMLElement, form);
-  const idle = status.textContent;
+  const idle = [...status.childNodes];
   input.addEventListener("change", () => {
     const files = [...(input.files ?? [])];
     const fits = files.length <= count && files.reduce((sum, { size }) => sum + size, 0) <= bytes;
@@ -15,14 +15,11 @@ function watchUpload(form) {
     input.setCustomValidity(fits ? "" : limit);
     input.reportValidity();
   });
-  form.addEventListener("submit", (event) => {
-    const question = event.submitter?.dataset.confirm;
-    if (question && !confirm(question)) event.preventDefault();
-    else if (input.files?.length) status.textContent = "Uploading and checking. Please wait…";
+  addEventListener("submit", (event) => {
+    if (event.defaultPrevented || event.target !== form || !input.files?.length) return;
+    status.textContent = "Uploading and checking. Please wait…";
   });
-  addEventListener("pageshow", () => {
-    status.textContent = idle;
-  });
+  addEventListener("pageshow", () => status.replaceChildren(...idle));
 }
 
 for (const form of document.forms) {

@@ -26,6 +26,7 @@ for (const button of all("[data-copy]")) {
 }
 
 document.addEventListener("submit", (event) => {
-  const question = event.target instanceof HTMLFormElement && event.target.dataset.confirm;
+  const form = event.target instanceof HTMLFormElement ? event.target : null;
+  const question = event.submitter?.dataset.confirm ?? form?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });

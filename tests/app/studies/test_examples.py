@@ -29,7 +29,8 @@ def test_the_published_schema_is_current(client):
 def test_the_schema_takes_every_example_and_download_but_no_stray_key():
     validator = jsonschema.Draft202012Validator(protocol_schema())
     written = [json.loads(path.read_text()) for path in FILES]
-    for content in written + [template(name).to_dict() for name in ("framing", "blank")]:
+    stored = [template(name).to_dict() for name in ("helping-and-hindering", "framing", "blank")]
+    for content in written + stored:
         validator.validate(content)
     content = written[0]
     assert not validator.is_valid(content | {"condition": []})

@@ -1,0 +1,62 @@
+"""Reading a spreadsheet that gives stimuli their factors."""
+
+from collections import Counter
+from pathlib import Path
+
+from experiment_app.studies.stimuli import Factors, Stimuli
+from models_engine.errors import MAX_PROBLEMS, InputError
+from models_engine.stimuli.reading import MAX_FACTORS
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+ID_COLUMNS = ("stimulus", "stimulusid", "stim", "id", "file", "filename")
+
+
+def read_factors(path: Path, name: str, stimuli: Stimuli) -> Factors:
+    """A row for each stimulus, named by its id or its file, and a column for each factor."""
+    try:
+        return _read(path, stimuli)
+    except InputError as error:
+        raise InputError(*error.problems, source=name) from None
+
+
+def _read(path: Path, stimuli: Stimuli) -> Factors:
+    from models_engine.tables import ROW, key, open_tables, quoted
+
+    def is_header(row: list[str]) -> bool:
+        return sum(map(bool, row)) > 1 and any(key(cell) in ID_COLUMNS for cell in row)
+
+    table, *others = open_tables(path, is_header)
+    if others:
+        raise InputError("Several sheets list stimuli. Put the factors on one.")
+    if not table.recognised:
+        raise InputError("A table of factors needs a column “stimulus”, and one for each factor.")
+    keys = list(map(key, table.names))
+    id_column = next(keys.index(each) for each in ID_COLUMNS if each in keys)
+    # A factor that the study has keeps its spelling.
+    known = {key(factor): factor for each in stimuli for factor in each.factors}
+    columns = {n: known.get(keys[n], name.strip()) for n, name in enumerate(table.names) if keys[n]}
+    [(commonest, times)] = Counter(keys[n] for n in columns).most_common(1)
+    if times > 1:
+        raise InputError(f"{times} columns are named {quoted(commonest)}; give each its own name.")
+    if len(columns) > MAX_FACTORS + 1:
+        raise InputError(f"It has more than the limit of {MAX_FACTORS} factors.")
+
+    names = [(getattr(each, "file", each.id), each.id) for each in stimuli]
+    names += [(each.id, each.id) for each in stimuli]
+    exact, loose = dict(names), {name.casefold(): id for name, id in names}
+    factors: dict[str, dict[str, str]] = {}
+    problems: list[str] = []
+    for row in table.read({str(n): n for n in columns}).iter_rows(named=True):
+        given = row[str(id_column)] or ""
+        id = exact.get(given) or loose.get(given.casefold())
+        if id is None:
+            problems.append(f"Row {row[ROW]}: the trials have no stimulus {quoted(given)}.")
+        elif id in factors:
+            problems.append(f"Row {row[ROW]}: {quoted(given)} has a row already.")
+        else:
+            factors[id] = {name: row[str(n)] or "" for n, name in columns.items() if n != id_column}
+        if len(problems) > MAX_PROBLEMS:
+            break
+    if problems or not factors:
+        raise InputError(*problems or ["The table has no rows."])
+    return factors
