@@ -13,7 +13,7 @@ def excess(stimuli: StimulusSet) -> str:
     if len(stimuli) > MAX_STIMULI:
         return f"{len(stimuli):,} stimuli, above the limit of {MAX_STIMULI:,}"
     content = stimuli.to_dict()
-    if len(content["mazes"]) > MAX_MAZES:
+    if len(content.get("mazes", ())) > MAX_MAZES:
         return f"{len(content['mazes']):,} mazes, above the limit of {MAX_MAZES:,}"
     if len(json.dumps(content)) > MAX_FILE_BYTES:
         return f"a file size above the limit of {MAX_FILE_BYTES // 10**6} MB"

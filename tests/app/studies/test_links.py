@@ -49,6 +49,7 @@ def test_the_built_in_study_starts_open_unless_the_site_is_public(
     assert dict(Study.objects.values_list("link", "status")) == {
         "social-goals": status,
         "first-or-second-order": "draft",
+        "helping-and-hindering": "draft",
     }
     assert client.get("/s/social-goals/").status_code == 200
 
