@@ -2,7 +2,7 @@
 
 Measures how often guessers get a finding, how often a fit picks the generating family, how often
 the 95% intervals cover (also with a weak signal, with none, and when no model is true), how well γ
-is recovered, the time of a report, a cold fit and a refit, and each built-in maze set's power to tell L1
+is recovered, the time of a report, a cold fit and a refit, and each maze set's power to tell L1
 from L2 under the same noise. Exits with 1 if a statistical target is missed.
 """
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +20,7 @@ from models_engine.observers import (
     installed,
     observers_for,
     predict_cells,
-    readable_stimuli,
+    stimulus_groups,
 )
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells
@@ -94,16 +93,11 @@ def parts(cells: Cells) -> list[Part]:
     """Models that group the stimuli alike share a part, since L2 builds on L1's solution."""
     by_group, stimuli = defaultdict(list), cells.stimuli.stimuli
     for model in observers_for(cells):
-        groups = [stimuli]  # a model that fails here fails again in solving, which reports it
-        with suppress(ObserverError):
-            readable = [stimuli[index] for index in readable_stimuli(model, cells)]
-            groups = [tuple(readable[n] for n in group) for group in model.groups(readable)]
-        for group in groups:
-            by_group[tuple(stimulus.id for stimulus in group)].append(model)
-    index = cells.stimuli.index
+        for group in stimulus_groups(model, cells):
+            by_group[group].append(model)
     return [
-        Part(Cells(StimulusSet(tuple(stimuli[index[id]] for id in ids)), cells.question), models)
-        for ids, models in by_group.items()
+        Part(Cells(StimulusSet(tuple(stimuli[index] for index in group)), cells.question), models)
+        for group, models in by_group.items()
     ]
 
 

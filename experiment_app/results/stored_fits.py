@@ -124,7 +124,11 @@ def _without_verdict(fit: dict[str, Any], dropped: Collection[str] = ()) -> dict
 
 
 def _estimates(model: dict[str, Any]) -> dict[str, Any]:
-    kept = model | {"held_out_difference": None, "held_out_interval": None, "notes": []}
+    kept: dict[str, Any] = model | {
+        "held_out_difference": None,
+        "held_out_interval": None,
+        "notes": [],
+    }
     if "parameters" in model:
         kept["parameters"] = [each | {"identified": False} for each in model["parameters"]]
     return kept | {"pinned": dict.fromkeys(model["pinned"], False)}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from models_engine.comparison.judgments import as_cells
-from models_engine.comparison.pieces import Models, PieceResult, chosen_models, grid_pieces
+from models_engine.comparison.pieces import Models, Piece, PieceResult, chosen_models, grid_pieces
 from models_engine.errors import InputError
 from models_engine.observers import Observer, ObserverError, family, fingerprint, name_problem
 from models_engine.observers.emulator import Emulator
@@ -136,29 +136,8 @@ class Grid:
         pieces = grid_pieces(cells, models=models, for_power=for_power)
         if missing := sum(piece.key not in results for piece in pieces):
             raise InputError(f"{missing} of the grid's {len(pieces)} pieces are not solved yet.")
-        stimulus_of = np.array([key.stimulus for key in cells.keys])
-        odds: dict[tuple[str, Setting], Floats] = defaultdict(lambda: np.full(len(cells), np.nan))
-        failed: dict[str, str] = {}
-        for piece in pieces:
-            places = np.isin(stimulus_of, piece.stimuli)
-            for model, result in zip(piece.models, results[piece.key], strict=True):
-                if isinstance(result, str):
-                    failed.setdefault(model.name, result)
-                    continue
-                for setting, row in zip(piece.settings.tolist(), result, strict=True):
-                    odds[model.name, tuple(setting)][places] = np.array(row, dtype=np.float64)
-        if failed and models is not None:
-            raise ObserverError(*failed.values())
-        surfaces = {}
-        for model in chosen_models(cells, models):
-            space = model.space(for_power)
-            solved = {node: odds[model.name, node] for node in map(tuple, space.nodes.tolist())}
-            unpredicted = np.isnan(list(solved.values()))
-            if model.name not in failed and (unpredicted != unpredicted[0]).any():
-                failed[model.name] = f"Which cells {model.name} predicts depends on its parameters."
-            if model.name not in failed and not unpredicted.all():
-                surfaces[model.name] = Surface(model.name, model, space, solved)
-        return cls(cells, surfaces, failed).having(fixed=fixed)
+        solved = {piece: results[piece.key] for piece in pieces}
+        return _assemble(cells, solved, models, for_power).having(fixed=fixed)
 
 
 def solve_grid(
@@ -178,6 +157,34 @@ def solve_grid(
     pieces, results = grid_pieces(cells, models=models, for_power=for_power), {}
     for done, piece in enumerate(pieces):
         progress(done, len(pieces))
-        results[piece.key] = piece.solve(cells)
+        results[piece] = piece.solve(cells)
     progress(len(pieces), len(pieces))
-    return Grid.from_pieces(cells, results, models=models, fixed=fixed, for_power=for_power)
+    return _assemble(cells, results, models, for_power).having(fixed=fixed)
+
+
+def _assemble(
+    cells: Cells, results: Mapping[Piece, PieceResult], models: Models | None, for_power: bool
+) -> Grid:
+    stimulus_of = np.array([key.stimulus for key in cells.keys])
+    odds: dict[tuple[str, Setting], Floats] = defaultdict(lambda: np.full(len(cells), np.nan))
+    failed: dict[str, str] = {}
+    for piece, by_model in results.items():
+        places = np.isin(stimulus_of, piece.stimuli)
+        for model, result in zip(piece.models, by_model, strict=True):
+            if isinstance(result, str):
+                failed.setdefault(model.name, result)
+                continue
+            for setting, row in zip(piece.settings.tolist(), result, strict=True):
+                odds[model.name, tuple(setting)][places] = np.array(row, dtype=np.float64)
+    if failed and models is not None:
+        raise ObserverError(*failed.values())
+    surfaces = {}
+    for model in chosen_models(cells, models):
+        space = model.space(for_power)
+        solved = {node: odds[model.name, node] for node in map(tuple, space.nodes.tolist())}
+        unpredicted = np.isnan(list(solved.values()))
+        if model.name not in failed and (unpredicted != unpredicted[0]).any():
+            failed[model.name] = f"Which cells {model.name} predicts depends on its parameters."
+        if model.name not in failed and not unpredicted.all():
+            surfaces[model.name] = Surface(model.name, model, space, solved)
+    return Grid(cells, surfaces, failed)

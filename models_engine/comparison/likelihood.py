@@ -84,7 +84,8 @@ class Likelihood(ABC):
         from models_engine.comparison.likelihood_kernels import maximise  # Loads Numba.
 
         form = self.edges, self.guesses, self.shrugs
-        return maximise(np.ascontiguousarray(readings), counts, theta, form, self.prior)
+        best: Floats = maximise(np.ascontiguousarray(readings), counts, theta, form, self.prior)
+        return best
 
     def chances(self, reading: Floats, theta: Floats) -> Floats:
         """The probability of each category of each item: (items, categories)."""
@@ -126,7 +127,7 @@ class UnorderedChoice(Likelihood):
         options = len(question.options)
         unpredicted = np.isnan(predictions).reshape(-1, options).all(axis=0)
         self.guesses = np.full(options, 1 / options)
-        self.shrugs = unpredicted / max(unpredicted.sum(), 1)
+        self.shrugs = np.asarray(unpredicted / max(unpredicted.sum(), 1))
 
     def categories(self, judgments: Judgments) -> Integers:
         return judgments.response
@@ -173,7 +174,7 @@ class Rating(Likelihood):
         return self.cuts.searchsorted(judgments.score)
 
     def readings(self, predictions: Floats) -> Floats:
-        return (RATING_REACH * (2 * predictions - 1))[..., None]
+        return RATING_REACH * (2 * predictions[..., None] - 1)
 
     def expected(self, chances: Floats) -> Floats:
         return chances @ self.scores

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from models_engine.comparison.responses import Floats
 
@@ -134,7 +135,8 @@ def maximise(readings: Floats, counts: Floats, theta: Floats, form: Form, prior:
     trial, gradient, information = np.empty(size), np.empty(size), np.empty((size, size))
     for m in range(len(counts)):
         for k in range(len(readings)):
-            best[m, k], step, length, promised = -np.inf, np.zeros(size), 0.0, 0.0
+            step: NDArray[np.floating] = np.zeros(size)
+            best[m, k], length, promised = -np.inf, 0.0, 0.0
             for _ in range(MAX_ITERATIONS):
                 for i in range(size):
                     trial[i] = theta[m, k, i] + length * step[i]

@@ -39,7 +39,7 @@ def fit_participants(
     penalty = [CLEAR_LEAD * estimates[model].free_parameters for model in models]
     winners = np.where(close, scores - penalty, -np.inf).round(2).argmax(axis=1)
     predictions = np.array([estimates[model].predictions for model in models])
-    attentive = follows(judgments, predictions).any(axis=1)
+    attentive = follows(judgments, predictions).sum(axis=1) > 0
     return [
         ParticipantFit(
             person, models[best], [m for k, m in enumerate(models) if near[k] and k != best]

@@ -23,6 +23,7 @@ from models_engine.observers import (
     observer,
     observers_for,
     readable_stimuli,
+    stimulus_groups,
 )
 from models_engine.observers.parameters import Floats
 from models_engine.observers.predicting import log_odds_cells
@@ -70,7 +71,9 @@ def grid_pieces(
     batches, prints = {}, {}
     for model in chosen_models(cells, models):
         prints[model.name] = fingerprint(model)
-        for group, batch in product(_groups(model, cells), model.space(for_power).batches()):
+        for group, batch in product(
+            stimulus_groups(model, cells), model.space(for_power).batches()
+        ):
             batches[settings := repr(batch.tolist())] = batch
             shared[family(model), settings, group].append(model)
     digest, pieces = cells_digest(cells), []
@@ -103,12 +106,3 @@ def chosen_models(cells: Cells, models: Models | None) -> list[Observer]:
 def with_nulls(values: Floats) -> list[float | None]:
     """For JSON, which has no NaN."""
     return [None if np.isnan(value) else value for value in values.tolist()]
-
-
-def _groups(model: Observer, cells: Cells) -> list[tuple[int, ...]]:
-    try:
-        indices = readable_stimuli(model, cells)
-    except ObserverError:  # It fails again in solving, which reports it.
-        return [tuple(range(len(cells.stimuli)))]
-    groups = model.groups([cells.stimuli.stimuli[index] for index in indices])
-    return [tuple(sorted(indices[n] for n in group)) for group in groups]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from models_engine.errors import InputError
-from models_engine.planning.inference import logistic
+from models_engine.observers.predicting import logistic
 from models_engine.questions import Choice, Option
 
 Floats = NDArray[np.float64]

@@ -37,7 +37,7 @@ class Folds:
         judgments = comparison.judgments
         self.cells = comparison.sample.judged
         likelihood = likelihood_of(judgments.question, np.zeros(len(self.cells)))
-        compared = self.cells.reshape(-1, judgments.width).any(axis=1)
+        compared = self.cells.reshape(-1, judgments.width).sum(axis=1) > 0
         item = judgments.cell // judgments.width
         kept = compared[item]
         self.shape = len(compared), len(likelihood.guesses)
@@ -63,7 +63,8 @@ class Folds:
     def held_out(self, chances: Floats) -> Floats:
         """Each person's log likelihood, given each fold's chances (folds, items, categories)."""
         logs = np.log(chances).reshape(len(chances), -1)
-        return np.bincount(self.person, logs[self.fold[self.person], self._slot], self.people)
+        by_answer = logs[self.fold[self.person], self._slot]
+        return np.bincount(self.person, by_answer, self.people).astype(np.float64)
 
     @cached_property
     def guessing(self) -> Floats:

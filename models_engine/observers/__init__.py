@@ -8,6 +8,7 @@ from models_engine.observers.predicting import (
     observers_for,
     predict_cells,
     readable_stimuli,
+    stimulus_groups,
 )
 from models_engine.observers.registry import (
     defaults,
@@ -35,4 +36,5 @@ __all__ = [
     "observers_for",
     "predict_cells",
     "readable_stimuli",
+    "stimulus_groups",
 ]

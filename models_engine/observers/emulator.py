@@ -48,7 +48,7 @@ class Emulator:
 
 def squash(log_odds: Floats) -> Floats:
     """About linear for moderate odds, and logarithmic for extreme ones."""
-    return np.arcsinh(log_odds.clip(-SATURATION, SATURATION) / 2)
+    return np.asarray(np.arcsinh(log_odds.clip(-SATURATION, SATURATION) / 2))
 
 
 def matern(first: Floats, second: Floats) -> Floats:

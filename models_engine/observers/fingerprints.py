@@ -16,9 +16,22 @@ from models_engine.observers.base import Observer
 READ_SUFFIXES = {".py", ".so", ".pyd", ".json", ".toml", ".yaml", ".csv", ".txt", ".npy", ".npz"}
 """The files of a model's package that count: its code, and the tables that it may read."""
 
+_frozen: dict[int, tuple[Observer, str]] = {}
+"""By `id`, since a model need not be hashable. Holding the model keeps its id from being reused."""
+
+
+def freeze(model: Observer) -> None:
+    """Fix an installed model's fingerprint as it is loaded.
+
+    Its files may be edited while the old code still runs, and it may keep a cache in an attribute.
+    """
+    _frozen[id(model)] = model, fingerprint(model)
+
 
 def fingerprint(model: Observer) -> str:
     """Changes with a model's name, version, parameters, public attributes and source code."""
+    if id(model) in _frozen:
+        return _frozen[id(model)][1]
     public = {name: value for name, value in vars(model).items() if not name.startswith("_")}
     classes = [each for each in type(model).__mro__ if issubclass(each, Observer)]
     parts = [

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
@@ -33,6 +33,19 @@ def observers_for(cells: Cells) -> list[Observer]:
 def readable_stimuli(model: Observer, cells: Cells) -> list[int]:
     """The indices of the stimuli for which a model can answer the question."""
     return list(_readable(model, cells))
+
+
+def stimulus_groups(model: Observer, cells: Cells) -> list[tuple[int, ...]]:
+    """The same indices, ascending within groups that are each a few seconds' work."""
+    try:
+        indices = readable_stimuli(model, cells)
+    except ObserverError:  # It fails again in solving, which reports it.
+        return [tuple(range(len(cells.stimuli)))]
+    with suppress(Exception):  # Grouping only saves time, so faulty groups are passed over.
+        groups = model.groups([cells.stimuli.stimuli[index] for index in indices])
+        if sorted(n for group in groups for n in group) == list(range(len(indices))):
+            return [tuple(sorted(indices[n] for n in group)) for group in groups if group]
+    return [tuple(indices)]
 
 
 def predict_cells(
@@ -127,7 +140,7 @@ def cells_digest(cells: Cells) -> str:
 def logistic(x: Floats) -> Floats:
     """The probability whose log odds are `x`, without overflow.
 
-    SciPy's `expit` would do, but Numba cannot compile it, and importing it costs `predict` 0.2 s.
+    SciPy's `expit` would do, but importing it costs `predict` 0.2 s.
     """
     probability: Floats = 1 / (1 + np.exp(np.minimum(-x, CERTAINTY)))
     return probability

@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 
 from models_engine.errors import InputError
 from models_engine.observers.base import Observer, ObserverError, Parameter
-from models_engine.observers.fingerprints import fingerprint
+from models_engine.observers.fingerprints import freeze
 from models_engine.stimuli import KINDS
 
 ENTRY_POINT_GROUP = "chaselab.observers"
@@ -80,7 +80,10 @@ def _load() -> tuple[dict[str, Observer], dict[str, str]]:
             model = _checked(entry.load())
             if model.name.casefold() in map(str.casefold, found):
                 raise ObserverError(f"Another model is already named {model.name!r}.")
-            fingerprint(model)  # Reads its files now, while they are the code that was loaded.
+            model.check(defaults(model))
+            for for_power in (False, True):
+                model.space(for_power).batches()  # A fault here would stop every fit.
+            freeze(model)
             found[model.name] = model
         except (Exception, SystemExit) as error:
             why = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -39,9 +39,6 @@ class ParameterSpace:
         self.solves_for_optimum = 4 * len(parameters)
         self.solves_for_intervals = 2 * len(parameters)
 
-    def named(self, setting: Floats) -> dict[str, float]:
-        return dict(zip(self.parameters, setting.tolist(), strict=True))
-
     def lattice(self) -> Floats:
         """Every setting. Look at `size` first."""
         return np.array(list(product(*self.levels))).reshape(self.size, len(self.levels))
@@ -53,7 +50,7 @@ class ParameterSpace:
 
     def indices(self, settings: Floats) -> Floats:
         columns = zip(self.levels, settings.T, strict=True)
-        return np.transpose([levels.searchsorted(column) for levels, column in columns]) * 1.0
+        return np.array([levels.searchsorted(column) for levels, column in columns], dtype=float).T
 
     def batches(self) -> list[Floats]:
         """The nodes, in groups that are solved one after another. They include the default."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.observers.predicting import logistic as logistic
+from models_engine.observers.predicting import logistic
 from models_engine.planning.agents import Agent, Floats, solve_agent, strictness_for
 from models_engine.planning.arena import Board, Squares, board_at
 from models_engine.planning.parameters import Parameters, parameters_for

@@ -55,20 +55,20 @@ class Command(ChaselabCommand):
             self.stderr.write(f"{options['set']}: {note}")
 
         given = dict(options["parameter"] or ())
-        known = dict.fromkeys(name for model in readable for name in model.parameters)
+        known = dict.fromkeys(name for model, _ in readable for name in model.parameters)
         if unknown := [name for name in given if name not in known]:
             have = ", ".join(known) or "none"
             raise InputError(f"No model here has the parameter {unknown[0]!r}; they have {have}.")
         given |= {name: options[name] for name in MAZE_PARAMETERS if options[name] is not None}
         settings = {
-            model: complete(
+            model.name: complete(
                 model, {n: value for n, value in given.items() if n in model.parameters}
             )
-            for model in readable
+            for model, _ in readable
         }
-        always = MAZE_PARAMETERS if any(model.name in MODELS for model in readable) else ()
+        always = MAZE_PARAMETERS if any(model.name in MODELS for model, _ in readable) else ()
         parameters = list(dict.fromkeys([*always, *given]))
-        hypotheses = list(dict.fromkeys(each for model in readable for each in _listed(model)))
+        hypotheses = list(dict.fromkeys(each for model, _ in readable for each in _listed(model)))
         columns = [
             Column("stimulus", "text", "The stimulus's id."),
             Column("agent", "text", "Empty for the whole clip."),
@@ -78,8 +78,8 @@ class Command(ChaselabCommand):
         ]
         rows = [
             row
-            for model, own in readable.items()
-            for row in _rows(model, own, settings[model], parameters, hypotheses)
+            for model, own in readable
+            for row in _rows(model, own, settings[model.name], parameters, hypotheses)
         ]
         for chunk in csv_chunks(OutputTable("predictions", columns, lambda: [rows])):
             self.stdout.write(chunk.decode(), ending="")
@@ -87,26 +87,28 @@ class Command(ChaselabCommand):
 
 def _readable(
     stimuli: StimulusSet, options: dict[str, Any]
-) -> tuple[dict[Observer, list[AnyStimulus]], list[str]]:
+) -> tuple[list[tuple[Observer, list[AnyStimulus]]], list[str]]:
     """The stimuli of each model that has any, and a sentence for each that is left out."""
     models = list(map(observer, options["model"] or installed()))
-    readable: dict[Observer, list[AnyStimulus]] = {}
+    readable: list[tuple[Observer, list[AnyStimulus]]] = [(model, []) for model in models]
     refused, unread = [], []
     for stimulus in stimuli:
-        reasons = {model: refusals(model, stimulus) for model in models}
-        for model in (model for model, why in reasons.items() if not why):
-            readable.setdefault(model, []).append(stimulus)
-        # Only a model that is meant for this kind of stimulus owes a prediction of it.
-        owed = [why for model in reasons if stimulus.kind in model.kinds for why in reasons[model]]
+        owed, readers = [], 0
+        for model, own in readable:
+            if not (reasons := refusals(model, stimulus)):
+                own.append(stimulus)
+                readers += 1
+            elif stimulus.kind in model.kinds:  # Only a model for this kind owes a prediction.
+                owed += reasons
         refused += [f"Stimulus {stimulus.id!r}: {why}" for why in dict.fromkeys(owed)]
-        if not owed and all(reasons.values()):
+        if not (owed or readers):
             which = "No chosen model" if options["model"] else "No installed model"
             unread.append(f"{which} reads {stimulus.id!r}, which is of the kind {stimulus.kind}.")
-    if not readable or (refused and not options["skip_unreadable"]):
+    used = [(model, own) for model, own in readable if own]
+    if not used or (refused and not options["skip_unreadable"]):
         raise InputError(*(refused or unread), source=options["set"])
-    idle = [model for model in models if options["model"] and model not in readable]
-    notes = [*refused, *unread, *(f"{model.name} reads none of the stimuli." for model in idle)]
-    return {model: readable[model] for model in models if model in readable}, notes
+    idle = [model.name for model, own in readable if options["model"] and not own]
+    return used, [*refused, *unread, *(f"{name} reads none of the stimuli." for name in idle)]
 
 
 def _listed(model: Observer) -> list[str]:

@@ -131,7 +131,7 @@ def _designs(inputs: dict[str, Any]) -> dict[str, Design]:
     outside = {name: np.array(values, dtype=float) for name, values in inputs.get("outside", [])}
     designs = {"study": Design(cells, inputs.get("showings", BOTH_WAYS_UP), outside)}
     original = as_cells(builtin_stimuli(ORIGINAL))
-    has_its_models = set(observers_for(original)) <= set(observers_for(cells))
+    has_its_models = set(MODELS) <= {model.name for model in observers_for(cells)}
     if has_its_models and not Protocol.model_construct(stimuli=inputs["stimuli"]).is_reconstruction:
         designs["original"] = Design(original)
     return designs

@@ -218,7 +218,7 @@ def test_a_plan_gives_the_engines_figures_beside_the_originals(
     original = power(parse_stimuli(SMALL_SET), [6, 8], 2, 3, response).to_dict()["sizes"]
     assert result["original"] == original != expected
     html = owner_client.get(address).content.decode()
-    assert f"and L1 from L2 in {expected[1]['told_apart']['L1-L2']:.0%}." in html
+    assert f"Tells L2 from H2</th><td>{expected[0]['told_apart']['L2-H2']:.0%}" in html
     assert 'id="l1-against-l2"' in html
     assert (
         f"People follow H2, and it beats L2</th><td>{expected[0]['wins']['H2']['L2']:.0%}" in html

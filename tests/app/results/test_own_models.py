@@ -1,5 +1,6 @@
 """Plug-ins and files of predictions, from a study's simulated answers to its fit."""
 
+import json
 import subprocess
 import sys
 
@@ -80,6 +81,40 @@ def test_an_edited_model_gets_nothing_stale(sliders, owner, tmp_path, run_jobs):
     assert after["models"]["closing"]["r"] == pytest.approx(-before["models"]["closing"]["r"])
     assert (after["fit"]["best_model"], after["fit"]["outdated"]) == (None, [])
     assert after["fit"]["closing"]["predictions"][0][0] < 0.5
+
+
+AWKWARD = """
+from dataclasses import dataclass, field
+
+@dataclass
+class Awkward(ClosingCue):
+    hypotheses = ("near", "far")
+    calls: list = field(default_factory=list)
+
+    def groups(self, stimuli):
+        return [(99,)]
+
+    def posterior(self, stimulus, parameters):
+        self.calls.append(stimulus.id)
+        return super().posterior(stimulus, parameters)
+"""
+
+
+def test_a_model_may_be_unhashable_keep_state_and_group_badly(sliders, tmp_path):
+    add_package(tmp_path, "cue", CUE + AWKWARD, "Awkward")
+    (tmp_path / "set.json").write_text(json.dumps(crossed_set().to_dict()))
+    with restarted_with(tmp_path):
+        simulate(sliders, "closing")
+        fit = fitted(sliders)["fit"]
+        header = command("predict", tmp_path / "set.json")[0].splitlines()[0]
+    assert (fit["best_model"], fit["outdated"]) == ("closing", [])
+    assert header.endswith("gamma,p_approach,p_near")
+
+
+def test_a_question_that_no_model_can_predict_has_nothing_to_fit(owner):
+    study = open_protocol(owner, questions=[{"id": "why", "kind": "text", "text": "Why?"}])
+    simulate(study, "none")
+    assert "nothing to fit" in fitted(study)["fit"]["verdict"]
 
 
 def test_a_file_wins_on_its_own_data_until_it_is_replaced(sliders, owner_client, tmp_path):
