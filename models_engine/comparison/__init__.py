@@ -15,7 +15,8 @@ from models_engine.comparison.responses import (
     simulate_answers,
 )
 from models_engine.comparison.simulation import simulate_judgments, simulate_table
-from models_engine.comparison.summaries import Summary, summarise, summarise_all
+from models_engine.comparison.summaries import Summary
+from models_engine.comparison.summarising import summarise, summarise_all
 from models_engine.comparison.verdicts import METHOD
 from models_engine.planning import AGENTS
 

@@ -1,12 +1,18 @@
 """`analyze`, on a study with every kind of question."""
 
+from io import BytesIO
+
+import pandas as pd
+import polars as pl
 import pytest
 from django.core.management import CommandError
 
+from experiment_app.predictions.study_models import predictions_for
 from experiment_app.results.simulation import simulate
+from models_engine.comparison import Judgments, report, summarise
 from tests.app.results.any_study import EVERYTHING
-from tests.people import Visitor, any_answer, open_protocol
-from tests.results import analyze, command
+from tests.people import Visitor, any_answer, open_protocol, open_study
+from tests.results import analyze, command, crossed_set
 
 
 @pytest.fixture
@@ -77,3 +83,31 @@ def test_a_study_of_free_text_alone(owner):
 def test_an_unknown_question_or_condition_is_refused(study, option, message):
     with pytest.raises(CommandError, match=message):
         analyze(study, option)
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv], ids=["pandas", "polars"])
+@pytest.mark.parametrize("built_in", [True, False])
+def test_the_downloads_give_a_notebook_the_same_numbers(owner, owner_client, read, built_in):
+    study = open_study(owner, crossed_set()) if built_in else open_protocol(owner, **EVERYTHING)
+    simulate(study, 16, dropout=0.3, seed=1)
+    study.participants.filter(pk=study.participants.filter(status="finished")[0].pk).update(
+        excluded=True
+    )
+    protocol, result = study.protocol, analyze(study, "--source=simulated")
+    for table in ("judgments", "responses"):
+        download = owner_client.get(f"/studies/{study.slug}/data/{table}.csv?source=simulated")
+        frame = read(BytesIO(download.getvalue()))
+        cells = protocol.cells[result["question"]]
+        found = report(cells, Judgments.from_frame(frame, cells), predictions_for(study, cells))
+        assert (found.participants, found.simulated) == (15, True)
+        assert found.verdict == result["verdict"]
+        assert [each.text for each in found.bias_checks] == [
+            each["text"] for each in result["bias_checks"]
+        ]
+    for id, expected in result["summaries"].items():
+        stimuli = None if expected["in_questionnaire"] else protocol.stimulus_set
+        summary = summarise(frame, stimuli, protocol.all_questions[id]).to_dict()
+        assert summary["distribution"] == expected["distribution"]
+        assert [each["difference"] for each in summary["contrasts"]] == pytest.approx(
+            [each["difference"] for each in expected["contrasts"]]
+        )
