@@ -88,7 +88,7 @@ def _read(path: Path, questions: Mapping[str, Cells], partial: bool) -> Predicti
         ids = [stimulus.id for stimulus in cells.stimuli]
         rows += [PredictedCell(id, ids[c.stimulus], *c[1:], p) for c, p in scores.items()]
     if gaps and not partial:
-        advice = "Add the missing rows, or import the file as a partial model (--partial)."
+        advice = "Add the missing rows, or import the file as a partial model."
         raise InputError(f"{gaps[0]} {advice}", *gaps[1:])
     notes = list(InputError(*gaps).shown)
     if unread := tables[0].other_sheets:
@@ -159,6 +159,8 @@ def _value(row: Mapping[str, Any], name: str) -> str | None:
 def _one_of(what: str, text: str | None, known: Mapping[str, object]) -> str:
     if text in known:
         return str(text)
+    if text and text.removeprefix("'") in known:  # as a download keeps it from being a formula
+        return text[1:]
     alike = [name for name in known if text is None or name.casefold() == text.casefold()]
     if len(alike) == 1:
         return alike[0]

@@ -87,7 +87,7 @@ class PredictionsForm(Form):
     )
     partial = forms.BooleanField(
         required=False,
-        label="It predicts only some of the cells",
+        label="A partial model: it predicts only some of the cells",
         help_text="The models are then compared on the cells that all of them predict.",
     )
 

@@ -62,12 +62,13 @@ def _figure(
         angle, below = angle | {"tickfont": {"size": 11}}, below + 14 * max(map(len, details))
     sketches = thumbnail_height(cells, labels, width / len(cells))
     top = top_margin(legend(models, labels), width) + 6
-    canvas = Canvas(labels.stamp, panel_height=220 + sketches, top=top, bottom=below)
+    columns = 1 if width == COLUMN_PIXELS else 2
+    stamp = labels.whose if columns == 1 else labels.stamp
+    canvas = Canvas(stamp, panel_height=220 + sketches, top=top, bottom=below)
     y = labels.axis(cells)
     add_bars(
         canvas, 0, labelled(ticks) | angle, y, dict(enumerate(cells)), models, labels, sketches
     )
-    columns = 1 if width == COLUMN_PIXELS else 2
     return Figure(name, description, {"": canvas.spec()}, width, columns=columns)
 
 

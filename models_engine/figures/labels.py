@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import ceil, floor, log10
 from typing import TypeVar
 
 from models_engine.comparison import Cell
@@ -71,6 +72,7 @@ class Labels:
         if isinstance(self.question, Number) and (reached := list(_reached(cells))):
             low, high = min(low, *reached), max(low, *reached)
             high += low == high
+            axis["tickvals"] = _round_ticks(low, high)
         else:
             axis["tickvals"] = [low, (low + high) / 2, high]
         margin = 0.08 * (high - low)
@@ -154,3 +156,10 @@ def _reached(cells: Iterable[Cell]) -> Iterator[float]:
         if cell.mean is not None:
             yield from (cell.mean - (cell.se or 0), cell.mean + (cell.se or 0))
         yield from cell.predictions.values()
+
+
+def _round_ticks(low: float, high: float) -> list[float]:
+    """Plotly's own would run on into the thumbnails below the scale."""
+    least = (high - low) / 4
+    step = min(each for n in (1, 2, 5, 10) if (each := n * 10 ** floor(log10(least))) >= least)
+    return [step * n for n in range(ceil(low / step), floor(high / step) + 1)]

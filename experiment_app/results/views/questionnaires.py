@@ -86,6 +86,7 @@ def summary_context(
         "wording": labels.wording(wording or question.text),
         "address": address_of(question, selection.study, filters),
         "contrasts": sorted(summary.contrasts, key=lambda each: not each.differs)[:MAX_SENTENCES],
+        "notes": [labels.wording(note) for note in summary.notes],
         "sample_table": report_tables.sample_table(summary, labels),
         "distribution_table": report_tables.distribution_table(summary, labels),
         "contrasts_table": report_tables.contrasts_table(summary, labels),

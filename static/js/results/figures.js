@@ -28,6 +28,8 @@ export function showFigure(figure, onPoint) {
     clearTimeout(later);
     const spec = chosen();
     plot.style.height = `${spec.layout.height}px`;
+    // The page's background shows through, with its hint that a wide figure scrolls.
+    Object.assign(spec.layout, { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" });
     const drawn = await Plotly.newPlot(plot, spec);
     drawn.on("plotly_click", (/** @type {{points: {customdata?: string}[]}} */ { points }) => {
       if (points[0].customdata) onPoint(points[0].customdata);

@@ -21,7 +21,8 @@ from experiment_app.results.simulation import simulate
 from experiment_app.studies.lifecycle import edit_protocol
 from models_engine.planning import MODELS, predict
 from tests.people import SMALL_SET, Visitor, open_study
-from tests.results import analyze, command, crossed_set, store
+from tests.results import analyze, command, crossed_set
+from tests.results import store as store_trials
 
 SCORES = {0: 1, 1: 0, 2: 0.5}
 
@@ -31,6 +32,16 @@ def study(owner):
     study = open_study(owner, crossed_set())
     solve_protocol(study.protocol)
     return study
+
+
+def store(study, label, trials, *state, **fields):
+    """Each trial gives the chosen options' places under "a" and "b"."""
+    packed = [
+        {name: value for name, value in trial.items() if name not in ("a", "b")}
+        | {"numbers": ",".join("" if trial.get(x) is None else str(trial[x]) for x in "ab")}
+        for trial in trials
+    ]
+    store_trials(study, label, packed, *state, **fields)
 
 
 def page(client, study, query="source=imported"):
@@ -78,7 +89,7 @@ def test_the_page_and_the_command_agree_with_plain_python(study, owner_client):
     assert result["participants"] == 9
     assert [cell["n"] for cell in result["cells"]] == [*map(len, scores.values()), 0, 0]
     drawn = {
-        (stimulus, trace["name"][-1]): (mean, se)
+        (stimulus, {"Red disc": "a", "Green diamond": "b"}[trace["name"]]): (mean, se)
         for trace in embedded(html, "means")[0]["data"]
         if "error_y" in trace
         for stimulus, mean, se in zip(
@@ -106,10 +117,10 @@ def test_the_page_and_the_command_agree_with_plain_python(study, owner_client):
 
 
 def test_counterbalanced_factors_follow_the_judged_agent(study):
-    shown = {"flipped": True, "a_is_red": False, "approach_first": True}
+    shown = {"flipped": True, "a_is_red": False, "listed_order": True}
     store(study, "known", [{"stimulus": 4, "a": 2, "b": 0, **shown}])
     store(study, "unknown", [{"stimulus": 1, "b": 1}])
-    judgments = load_judgments(Filters("imported").select(study))
+    judgments = load_judgments(Filters("imported").select(study), study.protocol.cells["goal"])
     assert judgments.cell.tolist() == [8, 9, 3]
     assert judgments.response.tolist() == [2, 0, 1]
     assert {name: codes.tolist() for name, codes in judgments.factors.items()} == {
@@ -149,7 +160,7 @@ def test_filters(study, owner_client, query, options, people):
     for n in range(5):
         store(study, f"pilot{n}", trials, "pilot")
     assert analyze(study, *options)["participants"] == people
-    assert re.search(rf"\s{people} \w+ participants? ·", page(owner_client, study, query))
+    assert re.search(rf">{people} \w+ participants? ·", page(owner_client, study, query))
 
 
 @pytest.mark.parametrize("query", ["source=x", "version=²", "version=7", "excluded=maybe"])
@@ -264,8 +275,8 @@ def test_every_figure_of_simulated_data_says_so(study, owner_client):
     for source, labelled in (("simulated", True), ("imported", False)):
         analyze(study, f"--source={source}", "--fit")
         html = page(owner_client, study, f"source={source}")
-        names = re.findall(r'<figure class="figure" id="([\w-]+)"', html)
-        assert {"same-paths", "means", "scatter", "gamma", "shares"} <= set(names)
+        names = re.findall(r'<figure class="[^"]+" id="([\w-]+)"', html)
+        assert {"same-paths", "means", "scatter", "likelihood", "shares"} <= set(names)
         for view in (view for name in names for view in embedded(html, name)):
             assert ("Simulated data" in view["layout"]["title"]["text"]) == labelled
         assert ("SIMULATED" in command("analyze", study.slug, f"--source={source}")[0]) == labelled

@@ -1,4 +1,4 @@
-"""The results and plan pages in a real browser."""
+"""The results, models and power analysis pages in a real browser."""
 
 import re
 
@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from experiment_app.results.simulation import simulate
-from tests.people import open_study
+from tests.app.results.any_study import EVERYTHING
+from tests.people import open_protocol, open_study
 from tests.results import crossed_set
 
 PHONE = {"width": 390, "height": 800}
@@ -36,18 +37,20 @@ def test_from_no_answers_to_a_fit(owner, owner_page, check_page):
     check_page(page)
 
     means = page.locator("#means")
-    expect(means.locator(".annotation", has_text="H1")).to_have_count(0)
-    means.get_by_role("button", name="L1 and H1").click()
-    expect(means.locator(".annotation", has_text="H1")).to_have_count(2)
+    columns = means.locator(".annotation", has_text=re.compile("[LH][12]"))
+    expect(columns).to_have_count(4)
+    means.get_by_role("button", name="All models").click()
+    expect(columns).to_have_count(8)
     name, svg = saved(page, "#means", "SVG")
-    assert name == "small-simulated-means-l1-and-h1.svg"
+    assert name == "small-simulated-means-all-models.svg"
     assert b"Simulated data: 20 simulated participants" in svg
     assert b">H1<" in svg
     assert saved(page, "#scatter", "PNG")[1].startswith(b"\x89PNG")
 
     page.set_viewport_size(PHONE)
     check_page(page)
-    size = re.compile(rb'<svg [^>]*?width="(\d+)" height="(\d+)"')
+    size = re.compile(rb'<svg [^>]*?width="([\d.]+)" height="([\d.]+)"')
+    assert float(size.search(svg)[1]) / 96 * 25.4 == pytest.approx(180, abs=0.1)
     assert size.search(saved(page, "#means", "SVG")[1]).groups() == size.search(svg).groups()
     page.get_by_role("link", name="each participant’s best model").click()
     expect(page.locator("tbody tr")).to_have_count(20)
@@ -66,6 +69,7 @@ def test_points_and_rows_play_their_stimulus_and_names_stay_text(owner, owner_pa
     point = page.locator("#means .subplot.x2y2 .trace").first
     point.locator(".point").nth(1).click(force=True)
     expect(dialog.get_by_role("heading")).to_have_text("<i>part-open")
+    expect(dialog.get_by_role("status")).to_contain_text("movement <i>part")
     canvas = dialog.locator("canvas").element_handle()
     still = canvas.evaluate("(canvas) => canvas.toDataURL()")
     page.wait_for_function("([canvas, still]) => canvas.toDataURL() !== still", arg=[canvas, still])
@@ -98,4 +102,36 @@ def test_a_plan_can_be_cancelled_and_run_again(owner, owner_page, check_page, ru
     check_page(page)
     assert b"Simulated data" in saved(page, "#recovery", "SVG")[1]
     page.set_viewport_size(PHONE)
+    check_page(page)
+
+
+def test_another_studys_pages_and_a_model_from_a_file(owner, owner_page, check_page):
+    page, study = owner_page, open_protocol(owner, **EVERYTHING)
+    simulate(study, 12)
+    page.set_viewport_size(PHONE)
+    page.goto(f"/studies/{study.slug}/models/")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the blank file").click()
+    header, *rows = download.value.path().read_text().splitlines()
+    rows = [re.sub(',,"', f',{n + 1},"', row) for n, row in enumerate(rows) if ",sure," in row]
+    content = "\n".join([header, *rows]).encode()
+    page.get_by_label("Name").fill("Rising")
+    file = {"name": "rising.csv", "mimeType": "text/csv", "buffer": content}
+    page.get_by_label("File").set_input_files(file)
+    page.get_by_role("button", name="Add the model").click()
+    expect(page.locator("#files")).to_contain_text("sure: 6 of 6 cells")
+    check_page(page)
+
+    page.goto(f"/studies/{study.slug}/results/?source=simulated")
+    expect(page.locator("#scatter .annotation").first).to_contain_text("Rising")
+    draw_all(page)
+    check_page(page)
+    page.get_by_label("Condition", exact=True).select_option("warned")
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("link", name="Questionnaires").click()
+    expect(page.locator(".gtitle")).to_contain_text("6 simulated participants in warned")
+    check_page(page)
+    page.get_by_role("link", name="Why").click()
+    page.locator(".written button").first.click()
+    expect(page.get_by_role("dialog").get_by_role("status")).to_contain_text("click to replay")
     check_page(page)
