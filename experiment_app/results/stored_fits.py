@@ -35,7 +35,10 @@ def question_cells(study: Study, protocol: Protocol, question: str = "") -> Cell
         return protocol.cells[question]
     if found := next((each for each in protocol.questions if each.id == question), None):
         return Cells(protocol.stimulus_set, found)  # free text, which no model predicts
-    raise InputError(f"The trials of {study.slug} have no question “{question[:40]}”.")
+    ids = listed((each.id for each in protocol.questions), "or")
+    raise InputError(
+        f"The trials of {study.slug} have no question “{question[:40]}”. Choose {ids}."
+    )
 
 
 def about(cells: Cells) -> Q:
