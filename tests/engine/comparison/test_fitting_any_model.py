@@ -238,3 +238,10 @@ def test_the_documented_model_wins_from_a_notebook_and_so_do_its_predictions():
     assert (cell["fitted"].best_model, low <= 0.7 <= high) == ("closing", True)
     assert cell["with_table"].best_model == "my table"
     assert cell["fitted"].figures()
+
+
+def test_the_examples_on_fitting_run_and_find_what_they_planted():
+    cell = {}
+    exec("\n".join(blocks("fitting.md")), cell)
+    assert cell["fitted"].best_model == "L2"
+    assert list(cell["grid"].surfaces) == cell["fitted"].to_dict()["models"]
