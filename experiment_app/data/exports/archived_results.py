@@ -61,6 +61,7 @@ def _model(analysis: Analysis, name: str) -> dict[str, Any]:
     return {
         "from_file": False,
         "description": observer.description,
+        "source": observer.source,
         "version": observer.version,
         "fingerprint": fingerprint(observer),
         "parameters": defaults(observer),

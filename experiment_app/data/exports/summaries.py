@@ -130,7 +130,7 @@ def contrasts(analysis: Analysis) -> OutputTable:
 
 
 def models(analysis: Analysis) -> OutputTable:
-    columns, described = _model_columns(analysis)
+    (columns, described), labels = _model_columns(analysis), _labels(analysis)
 
     def rows() -> Iterator[Row]:
         for question, report in analysis.reports.items():
@@ -138,9 +138,10 @@ def models(analysis: Analysis) -> OutputTable:
                 r = (each.r, *(each.r_interval or UNKNOWN))
                 rmse = (each.rmse, *(each.rmse_interval or UNKNOWN))
                 observer = analysis.observers.get(model)
-                yield question, *described[model], *r, *rmse, observer and observer.version
+                yield question, *described[model], *r, *rmse, *labels, observer and observer.version
 
-    return _labelled("models", [QUESTION, *columns, *AGREEMENT, VERSION], rows, analysis)
+    header = [QUESTION, *columns, *AGREEMENT, *LABELS, VERSION]
+    return OutputTable("models", header, lambda: [list(rows())]).without(_needless(analysis))
 
 
 def predictions(analysis: Analysis) -> OutputTable:
@@ -203,7 +204,7 @@ def _model_columns(analysis: Analysis) -> tuple[list[Column], dict[str, Row]]:
             defaults[model][name] = float(parameter.default)
             meanings.setdefault(name, {})[parameter.meaning] = None
     parameters = (
-        Column(name, "number", f"A parameter, at its default: {'; or '.join(own)}.")
+        Column(name, "number", f"The default of a parameter ({'; or '.join(own)}).")
         for name, own in meanings.items()
     )
     named = _model_column(analysis)
@@ -217,6 +218,11 @@ def _needless(analysis: Analysis) -> list[Column]:
     return [*needless_columns([analysis.protocol]), *([] if has_options else [OPTION])]
 
 
+def _labels(analysis: Analysis) -> Row:
+    source = analysis.selection.source
+    return str(source), has_simulated(analysis.selection.study, source)
+
+
 def _labelled(
     name: str,
     columns: Sequence[Column],
@@ -225,7 +231,6 @@ def _labelled(
     trim: bool = True,
 ) -> OutputTable:
     """With the source on every row. `trim` drops the columns that this study has no use for."""
-    source = analysis.selection.source
-    labels = (str(source), has_simulated(analysis.selection.study, source))
+    labels = _labels(analysis)
     table = OutputTable(name, [*columns, *LABELS], lambda: [[(*row, *labels) for row in rows()]])
     return table.without(_needless(analysis) if trim else [])

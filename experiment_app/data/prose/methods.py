@@ -26,7 +26,10 @@ def methods(analysis: Analysis) -> str:
             sentences += [f"Protocol version {n}: {text}" for n, text in procedures.items()]
     sentences += statistics(analysis, PAST)
     reports = {id: report for id, report in analysis.reports.items() if report.models}
-    sentences += [f"For {id}: " * (len(reports) > 1) + each.verdict for id, each in reports.items()]
+    for id, report in reports.items():
+        sentences.append(f"For “{id}”: " * (len(reports) > 1) + report.verdict)
+        if fit := analysis.fits.get(id):
+            sentences.append("The models were also fitted by likelihood. " + fit["verdict"])
     return " ".join(sentences)
 
 

@@ -19,7 +19,7 @@ def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
         each = ["stimulus", *["agent"] * (question.about == "each_agent")]
         each += ["pause"] * bool(question.pauses)
         yield (
-            f"Answers to {question.id} {were} {_scored(question)}averaged within each person and "
+            f"Answers to “{question.id}” {were} {_scored(question)}averaged within each person and "
             f"then across people, for each {listed(each)}."
         )
     if analysis.cells and len(analysis.protocol.conditions) > 1:
@@ -32,8 +32,8 @@ def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
         if predictions:
             models = listed(_model(analysis, name) for name in predictions)
             yield (
-                f"The means of {id} {were} compared by Chaselab {__version__}, by Pearson's "
-                f"r and RMSE, with the model{'s' * (len(predictions) > 1)} {models}."
+                f"The means for “{id}” {were} compared by Chaselab {__version__}, using "
+                f"Pearson's r and RMSE, with the model{'s' * (len(predictions) > 1)} {models}."
             )
     if follows_the_paper(analysis.protocol) and (
         own := [m for m in MODELS if m in analysis.observers]

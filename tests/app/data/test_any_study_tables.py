@@ -174,8 +174,8 @@ def test_the_built_in_question_keeps_the_released_columns(study):
         "finished_at origin",
         "summary": "stimulus agent mean se n share_approaching share_avoiding share_cant_tell "
         "L1 L2 H1 H2 source simulated",
-        "models": "model alpha beta gamma r r_low r_high rmse rmse_low rmse_high model_version "
-        "source simulated",
+        "models": "model alpha beta gamma r r_low r_high rmse rmse_low rmse_high source "
+        "simulated model_version",
     }
     for table, columns in released.items():
         assert list(exported(study, table, "simulated")[0]) == columns.split()
