@@ -204,8 +204,8 @@ def _lacking_columns(
         return InputError("The participant column is empty. Fill it in.")
     return InputError(
         f"The header lacks {listed(absent)}. It has {listed(list(sheet.names.values()))}, and "
-        f"needs {', '.join(needed)}. With a row for each person, head each answer's column like "
-        f"{quoted(vocabulary.example_heading)}."
+        f"needs {', '.join(needed)} (or {VALUE}). With a row for each person, head each answer's "
+        f"column like {quoted(vocabulary.example_heading)}."
     )
 
 

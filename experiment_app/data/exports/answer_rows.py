@@ -34,7 +34,12 @@ CACHED_TRIALS = 2048
 
 # Named as in the Trial model. Each row of a trial repeats them.
 EVIDENCE = [
-    Column("rt_ms", "integer", "Milliseconds from the end of the first full play to the answer."),
+    Column(
+        "rt_ms",
+        "integer",
+        "Milliseconds from the end of the first full play to the answer. Where a clip pauses to "
+        "ask, this, shown_ms and frames are sums over its stretches.",
+    ),
     Column("replays", "integer", "How often the participant replayed the clip."),
     Column("shown_ms", "integer", "How long the first full play lasted, in milliseconds."),
     Column("frames", "integer", "Frames drawn during that play."),

@@ -48,7 +48,7 @@ class StudyTables:
             case "judgments" if not any(each.cells for each in self.roster.protocols.values()):
                 return "Its trials ask only for free text, which is in the responses table."
             case "summary" if not analysis.cells:
-                return "Its trials ask only for free text, which has no means."
+                return "Free text, which is all that was asked, has no means."
             case "models" | "predictions" if not analysis.models:
                 return "No model predicts its questions."
             case "contrasts" if len(analysis.protocol.conditions) < 2:

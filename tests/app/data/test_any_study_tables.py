@@ -144,6 +144,8 @@ def test_the_summary_has_each_condition_on_the_question_s_own_scale(owner):
         Visitor(study).completed(lambda widget, rng, value=value: value)
     means = {row["condition"]: float(row["mean"]) for row in exported(study, "summary")}
     assert means == pytest.approx({"": -5, "x": -30, "y": 20})
+    only_x = exported(study, "summary", "live", "--condition=x")
+    assert [float(row["mean"]) for row in only_x] == pytest.approx([-30, -30])
     [contrast] = exported(study, "contrasts")
     assert (float(contrast["difference"]), contrast["p_corrected"]) == (pytest.approx(-50), "")
 

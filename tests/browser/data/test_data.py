@@ -1,12 +1,15 @@
 """Importing, downloading and making a token, as a researcher does."""
 
+import zipfile
+
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 from experiment_app.data.jobs import workbook
+from tests.app.data.studies import EVERYTHING
 from tests.downloads import rows_of
-from tests.people import Visitor
+from tests.people import Visitor, open_protocol
 
 HEADER = "participant;stimulus;agent;response\n"
 
@@ -65,3 +68,20 @@ def test_a_large_workbook_is_written_in_the_background(
         page.get_by_role("link", name="Download small-live-workbook.xlsx").click()
     with download.value.path().open("rb") as file:
         assert openpyxl.load_workbook(file)["judgments"].max_row == 9
+
+
+def test_the_archive_holds_private_answers_only_once_the_box_is_ticked(
+    owner_page, owner, worker, check_page
+):
+    Visitor(open_protocol(owner, **EVERYTHING)).completed()
+    page = owner_page
+    page.goto("/studies/any/data/")
+    box = page.get_by_label("Include free text and demographics")
+    expect(box).not_to_be_checked(timeout=60_000)
+    check_page(page)
+    for is_ticked in (False, True):
+        box.set_checked(is_ticked)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Archive as ZIP").click()
+        with zipfile.ZipFile(download.value.path()) as archive:
+            assert (b"answer_age" in archive.read("codebook.csv")) == is_ticked
