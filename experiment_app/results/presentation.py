@@ -20,6 +20,7 @@ from models_engine.figures import Figure, Stamp
 from models_engine.figures.catalogue import question_figures
 from models_engine.figures.fits import fit_figures
 from models_engine.figures.labels import Labels
+from models_engine.figures.summaries import distribution_figure
 from models_engine.figures.thumbnails import Thumbnail, thumbnail
 from models_engine.observers import Observer, observer, observers_for
 from models_engine.questions import Cells, Slider
@@ -116,7 +117,7 @@ def _judgment(cell: Cell, summary: Summary, labels: Labels) -> tuple[str, str, f
 
 
 def study_figures(selection: Selection, filters: Filters) -> dict[str, Figure]:
-    """The figures of the chosen question, as its results page has them."""
+    """The figures of the chosen question's results page, then those of the questionnaires."""
     if not selection.participants.exists():
         others = [
             source for source in people_by_source(selection.study) if source != filters.source
@@ -125,7 +126,8 @@ def study_figures(selection: Selection, filters: Filters) -> dict[str, Figure]:
         raise InputError(f"{selection.study.slug} has no {filters.source} answers to draw.{advice}")
     answers = Results(selection)
     report = answers.report(filters.question)
-    summary = next(each for each in answers.summaries() if each.question == report.question)
+    summaries = answers.summaries()
+    summary = next(each for each in summaries if each.question == report.question)
     figures = question_figures(labels_for(selection, filters, report), report, summary)
     if (
         report.models
@@ -134,4 +136,7 @@ def study_figures(selection: Selection, filters: Filters) -> dict[str, Figure]:
     ):
         stamp = stamp_for(selection, filters, stored["participants"])
         figures |= fit_figures(Fit.from_dict(stored), stamp)
+    for item in (each for each in summaries if each.in_questionnaire):
+        if figure := distribution_figure(item, labels_for(selection, filters, item)):
+            figures[figure.name] = figure
     return figures

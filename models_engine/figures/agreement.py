@@ -38,6 +38,8 @@ MAX_SPLITS = 4
 MAX_MARKED_GROUPS = 6
 MAX_ERROR_BARS = 300
 """With more cells, their bars would hide the points."""
+MAX_DESCRIBED_CELLS = 1500
+"""With more, the figure has one view and its points no text, to keep a page light."""
 CEILING = "Noise ceiling"
 
 
@@ -59,7 +61,7 @@ def scatter_figure(report: Report, labels: Labels, summary: Summary | None = Non
     for (factor, is_condition), levels in _factors(report).items():
         if len(levels) > MAX_LEVELS_AS_ROWS or len(splits) > MAX_SPLITS:
             continue
-        if is_condition and summary is None:
+        if (is_condition and summary is None) or len(cells) > MAX_DESCRIBED_CELLS:
             continue
         # Levels that different people judged are separate samples, so they are first shown apart.
         if not is_condition and sum(each.participants for each in levels) <= report.participants:
@@ -187,12 +189,15 @@ def _add_points(
     markers: Mapping[tuple[str, str], tuple[str, Spec]],
     labels: Labels,
 ) -> None:
-    groups = defaultdict(list)
+    groups, by_name = defaultdict(list), dict(markers.values())
     for cell in cells:
         if cell.n and model in cell.predictions:
-            groups[cell.agent, cell.option].append(cell)
-    for key, own in groups.items():
-        name, marker = markers[key]
+            groups[markers[cell.agent, cell.option][0]].append(cell)
+    for name, own in groups.items():
+        marker = by_name[name]
+        hover: Spec = {"hoverinfo": "x+y"}
+        if len(cells) <= MAX_DESCRIBED_CELLS:
+            hover = {"hovertext": [labels.hover(cell) for cell in own]}
         margins = [cell.se and round(t_critical(cell.n) * cell.se, 4) for cell in own]
         bars = {"array": margins, "thickness": 1, "width": 0, "color": "#b4b9c4"}
         canvas.add(
@@ -204,7 +209,7 @@ def _add_points(
             error_y=bars if len(cells) <= MAX_ERROR_BARS else None,
             marker={"color": model_marker(model_number)["color"], "opacity": 0.8} | marker,
             customdata=[cell.stimulus for cell in own],
-            hovertext=[labels.hover(cell) for cell in own],
+            **hover,
         )
 
 

@@ -179,7 +179,8 @@ def _grid(
 
 
 def _placed(cells: Mapping[int, Cell], row: Row) -> dict[int, Cell]:
-    return {place: cells[index] for place, index in enumerate(row.stimuli) if index in cells}
+    places = enumerate(row.stimuli)
+    return {place: cells[n] for place, n in places if n is not None and n in cells}
 
 
 def _series(placed: dict[int, Cell], marker: Spec, nudge: float, layout: StimulusLayout) -> Spec:

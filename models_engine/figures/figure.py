@@ -57,6 +57,8 @@ class Figure:
     initial_view: int = 0
     columns: int = 2
     """Its printed width, in a journal's columns."""
+    note: str = ""
+    """What it leaves out, if anything."""
 
     def __repr__(self) -> str:
         return f"<Figure {self.name}: {self.description}>"

@@ -7,12 +7,13 @@ from math import ceil, floor, log10
 from typing import TypeVar
 
 from models_engine.comparison import Cell
+from models_engine.comparison.coding import scale_ends
 from models_engine.figures.canvas import plain, tick_label, titled
 from models_engine.figures.figure import Spec, Stamp
 from models_engine.figures.tables import number
 from models_engine.figures.thumbnails import Thumbnail, thumbnail
 from models_engine.questions import Choice, Number, Question
-from models_engine.questions.kinds import Numeric, Rating
+from models_engine.questions.kinds import Rating
 from models_engine.stimuli import AGENT_IDS, AnyStimulus, StimulusSet
 
 C = TypeVar("C", bound=Cell)
@@ -48,8 +49,7 @@ class Labels:
     @cached_property
     def ends(self) -> tuple[float, float]:
         """What scores of 0 and 1 stand for."""
-        question = self.question
-        return question.bounds if isinstance(question, Numeric) and question.is_scored else (0, 1)
+        return scale_ends(self.question)
 
     @property
     def digits(self) -> int:

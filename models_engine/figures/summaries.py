@@ -55,7 +55,7 @@ def conditions_figure(summary: Summary, labels: Labels) -> Figure | None:
     y = titled(tick_label(labels.measure, 20)) if summary.kind == "number" else labels.axis()
     panel = canvas.panel(0, 0, labelled(ticks) | angle | titled("condition"), y)
     for place, each in enumerate(groups):
-        marker = group_marker(place) | {"size": 10}
+        marker: Spec = group_marker(place) | {"size": 10}
         mean = with_interval(each.mean, each.interval, labels.digits)
         canvas.add(
             panel,

@@ -18,7 +18,8 @@ from models_engine.figures.figure import Figure, Spec
 from models_engine.figures.labels import Labels
 
 COLUMNS = 4
-MAX_COLUMNS = 5
+MAX_OPTIONS = 5
+MAX_VIEWS = 10
 ROWS_PER_VIEW = 6
 WIDTH = 720
 
@@ -27,23 +28,37 @@ def time_course_figure(
     cells: Sequence[Cell], conditions: Mapping[str, Sequence[Cell]], labels: Labels
 ) -> Figure | None:
     """A panel for each stimulus, agent and option. `conditions` have their cells in one order."""
-    by_subject = defaultdict(list)
+    by_subject, shares = defaultdict(list), defaultdict[str, float](float)
     for index, cell in enumerate(cells):
         by_subject[cell.stimulus, cell.agent, cell.option].append(index)
-    courses = [own for own in by_subject.values() if len(own) > 1 and any(cells[n].n for n in own)]
+        shares[cell.option] += cell.mean or 0
+    options = sorted(shares, key=lambda option: -shares[option])[:MAX_OPTIONS]
+    courses = [
+        own
+        for (_, _, option), own in by_subject.items()
+        if len(own) > 1 and option in options and any(cells[n].n for n in own)
+    ]
     models = list(dict.fromkeys(model for cell in cells for model in cell.predictions))
     people = conditions or {legend([], labels)[0]: cells}
     y = labels.axis(cell for own in people.values() for cell in own)
     # A choice without scores has a column for each option, so that a row is one stimulus.
-    options = len({cell.option for cell in cells})
-    columns = max(min(options if 2 < options <= MAX_COLUMNS else COLUMNS, len(courses)), 1)
-    views, size = {}, columns * ROWS_PER_VIEW
-    for start in range(0, len(courses), size):
-        name = f"Part {len(views) + 1}" if len(courses) > size else ""
-        shown = courses[start : start + size]
-        views[name] = _panels(shown, columns, cells, people, models, y, labels)
+    columns = max(min(len(options) if len(options) > 2 else COLUMNS, len(courses)), 1)
+    size = columns * ROWS_PER_VIEW
+    parts = [courses[start : start + size] for start in range(0, len(courses), size)]
+    views = {
+        f"Part {number}" * (len(parts) > 1): _panels(
+            part, columns, cells, people, models, y, labels
+        )
+        for number, part in enumerate(parts[:MAX_VIEWS], 1)
+    }
+    limits = [
+        f"It shows the {MAX_OPTIONS} options that were chosen most." * (len(shares) > MAX_OPTIONS),
+        f"It shows the first {size * MAX_VIEWS} of {len(courses):,} panels."
+        * (len(parts) > MAX_VIEWS),
+    ]
     description = "Mean judgments at each pause and at the end, with standard errors"
-    return Figure("time-courses", description, views, WIDTH) if views else None
+    note = " ".join(filter(None, limits))
+    return Figure("time-courses", description, views, WIDTH, note=note) if views else None
 
 
 def _panels(

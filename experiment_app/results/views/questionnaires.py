@@ -29,7 +29,7 @@ def questionnaires(request: SignedInRequest, study: Study) -> HttpResponse:
     filters, selection = chosen(request, study)
     if not selection.participants.exists():
         return empty_page(request, filters, selection)
-    items = [
+    items: list[dict[str, Any]] = [
         summary_context(each, labels, selection, filters)
         | {"distribution": distribution_figure(each, labels)}
         for each in Results(selection).summaries()

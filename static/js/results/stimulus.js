@@ -40,14 +40,16 @@ function numbersOf(id) {
   if (!(table instanceof HTMLTableElement)) return [];
   const [header, ...rows] = [...table.rows];
   const own = rows.filter((row) => row.cells[0].textContent === id);
-  const body = [...header.cells].slice(1).map((heading) =>
-    element(
-      "tr",
-      {},
-      element("th", { scope: "row" }, heading.textContent),
-      ...own.map((row) => element("td", {}, row.cells[heading.cellIndex].textContent)),
-    ),
-  );
+  const body = [...header.cells]
+    .slice(1)
+    .map((heading) =>
+      element(
+        "tr",
+        {},
+        element("th", { scope: "row" }, heading.textContent),
+        ...own.map((row) => element("td", {}, row.cells[heading.cellIndex].textContent)),
+      ),
+    );
   const scrolling = { class: "scroll", tabindex: "0", role: "group", "aria-label": "Its cells" };
   const numbers = element("table", { class: "numbers" }, element("tbody", {}, ...body));
   return [element("div", scrolling, numbers)];
