@@ -3,14 +3,20 @@
 Each size gets a fresh installation with freshly simulated participants. A fit's time runs from
 pressing the button to the job's end, and its CPU time is that of the server and its worker.
 A refit follows the arrival of new participants. Commands are timed with their start-up.
+
+With --against CHECKOUT, only the page is timed, in turn with that of another version, such as
+`git worktree add ../release f4e362a`. Both read the participants that it simulated.
 """
 
 import argparse
 import json
 import re
+import shutil
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -21,6 +27,7 @@ PAGE = f"/studies/{STUDY}/results/?source=simulated"
 LOADS, NEWCOMERS = 7, 4
 LIMITS = {"page_s": 1.5, "cold_fit_s": 90, "refit_s": 8}
 """About a second, about a minute, and a few seconds."""
+MAX_RATIO = 2
 
 
 def timed(action: Callable[[], object], server: Program) -> tuple[float, float]:
@@ -67,13 +74,41 @@ def measure(installation: Installation, participants: int) -> dict[str, float]:
     return figures
 
 
+def compare(checkout: Path, participants: int) -> dict[str, float]:
+    """The page's CPU time here and in the other version, on SQLite."""
+    with Installation() as other, Installation() as this:
+        other.use_checkout(checkout.resolve())
+        other.run("migrate")
+        other.run("simulate", STUDY, "--participants", participants)
+        shutil.copytree(other.data, this.data)
+        this.run("migrate")
+        sides = {}
+        for name, installation in {"this": this, "other": other}.items():
+            installation.run("analyze", STUDY, "--source=simulated")  # stores the predictions
+            server = installation.serve()
+            load = partial(Researcher(server).get, PAGE)
+            if f"{participants:,} simulated participants" not in load().decode():
+                raise RuntimeError(f"The page of {name} version shows no results.")
+            server.wait_until_idle()
+            sides[name] = (load, server)
+        rounds = [{name: timed(*side)[1] for name, side in sides.items()} for _ in range(2 * LOADS)]
+    mine, theirs = (median(each[name] for each in rounds) for name in sides)
+    return {"page_cpu_s": mine, "other_page_cpu_s": theirs, "ratio": round(mine / theirs, 2)}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--participants", type=int, nargs="+", default=[20, 10_000])
     parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     runs: dict[str, Any] = {}
+    if options.against:
+        size = max(options.participants)
+        figures = compare(options.against, size)
+        passed = figures["ratio"] <= MAX_RATIO
+        return report({f"{size} participants": figures, "passed": passed}, options.json)
     for participants in options.participants:
         with installation_on(options.database) as installation:
             runs[f"{participants} participants"] = measure(installation, participants)

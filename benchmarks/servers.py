@@ -98,6 +98,12 @@ class Installation:
         self.env = {name: value for name, value in os.environ.items() if "CHASELAB" not in name}
         self.env |= {"CHASELAB_DATA": str(self.data), "DATABASE_URL": database_url, **settings}
         self.programs: list[Program] = []
+        self.manage = MANAGE
+
+    def use_checkout(self, checkout: Path) -> None:
+        """Run another version's code from now on."""
+        self.manage = [sys.executable, str(checkout / "manage.py")]
+        self.env["PYTHONPATH"] = str(checkout)
 
     def __enter__(self) -> "Installation":
         return self
@@ -108,7 +114,7 @@ class Installation:
         shutil.rmtree(self.folder)
 
     def attempt(self, *arguments: object) -> subprocess.CompletedProcess[str]:
-        command = [*MANAGE, *map(str, arguments)]
+        command = [*self.manage, *map(str, arguments)]
         return subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=900)
 
     def run(self, *arguments: object) -> str:
@@ -124,7 +130,7 @@ class Installation:
 
     def start(self, *arguments: str, port: int = 0) -> Program:
         log = self.folder / f"{len(self.programs)}.log"
-        self.programs.append(Program([*MANAGE, *arguments], log, port, env=self.env))
+        self.programs.append(Program([*self.manage, *arguments], log, port, env=self.env))
         return self.programs[-1]
 
     def launch(self, *options: str, port: int = 0) -> Program:
