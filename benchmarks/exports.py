@@ -49,6 +49,7 @@ def commands(installation: Installation) -> dict[str, dict[str, float]]:
     return {
         "participants": export("--table=participants", output=folder / "participants.csv"),
         "judgments": export("--table=judgments", output=folder / "judgments.csv"),
+        "responses": export("--table=responses", output=folder / "responses.csv"),
         "workbook": export("--workbook", folder / "all.xlsx", output=folder / "said"),
         "archive": export("--archive", folder / "all.zip", output=folder / "said"),
     }
@@ -143,7 +144,7 @@ def run(installation: Installation, people: int) -> dict[str, Any]:
         and imported == TRIALS * people,
         "flat_memory": all(
             figures[f"export {name}"]["peak_mb"] - small[name]["peak_mb"] <= MEMORY_GROWTH_MB
-            for name in ("judgments", "participants")
+            for name in ("judgments", "responses", "participants")
         ),
         "saves_kept": is_sound(audit(installation, visitors)),
         "saves_prompt": all(each["slowest_save_ms"] <= SLOWEST_SAVE_MS for each in during.values()),
