@@ -18,7 +18,7 @@ from models_engine.stimuli.boxes_rules import DIRECTIONS, Frame, World, shifted
 from models_engine.stimuli.grids import Position
 
 MAX_STATES = 5_000_000
-"""Arrangements times squares. The deeper planner needs 48 bytes for each."""
+"""Arrangements times squares. The deeper planner needs about 70 bytes for each."""
 CACHE_BYTES = 100_000_000
 NOWHERE = -1
 

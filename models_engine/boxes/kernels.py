@@ -1,4 +1,4 @@
-"""The compiled loops: shortest paths, and one frame of backward induction.
+"""The compiled loops: shortest paths, and one step of backward induction.
 
 A table of values has a row for each arrangement, and in it a's squares, with a grid row of padding
 at either end. Each move of a is then a fixed offset along the row, so the inner loops read
@@ -18,6 +18,8 @@ Offsets = tuple[unsigned, ...]
 
 MOVES = 5
 """A wait and four directions."""
+EFFORT = 1.0
+"""Any action but waiting costs b what a step costs a."""
 ILLEGAL = -1e30
 """The value of what cannot be done. Fast arithmetic allows no infinity."""
 FIRST_ORDER, SEEKER, SECOND_ORDER = range(3)
@@ -53,94 +55,86 @@ def back_up(
     graph: tuple[Table, Table, Table, Table],
     naive: Table,
     offsets: Offsets,
-    movers: tuple[bool, bool],
-    parameters: tuple[float, float, float],
+    arrival: tuple[int, Table],
+    betas: tuple[float, float],
     watched: tuple[int, int],
     watched_values: Table,
 ) -> None:
-    """Fill `now` (tables, arrangements, padded squares) from the values one frame `later`.
+    """Fill `now` (tables, arrangements, padded squares) from the values one step `later`.
 
-    `naive` (layouts, moves, squares) is the policy of an a who takes the boxes to be fixed. Its
-    first move is a wait, which is certain in b's turn. `offsets` say where each move leads.
+    In a step a moves and then b acts, so b's turn is backed up first. `naive` (layouts, moves,
+    squares) is the policy of an a who takes the boxes to be fixed, and `offsets` say where each
+    move leads. `arrival` is the target, and each table's value if a reaches it in this step.
     `watched_values` gets the value of each of b's actions at one (arrangement, square of a).
     """
     first_action, successor, landing, layout = graph
-    effort, beta, seeker_beta = parameters
-    a_moves, b_moves = movers
-    squares, pad = naive.shape[2], offsets[0]
-    b_options = np.empty((len(watched_values), squares))
-    a_options = np.empty((MOVES, squares))
-    best, total, outcome = np.empty(squares), np.empty(squares), np.empty(later.shape[2])
+    beta, seeker_beta = betas
+    squares, pad = unsigned(naive.shape[2]), offsets[0]
+    most = max(len(watched_values), MOVES)
+    values = np.empty((most, naive.shape[2]))
+    b_policy, foreseeing = np.empty_like(values), np.empty_like(values)
+    scratch = np.empty(naive.shape[2])
+    midway = np.zeros(later.shape[2])  # The values between a's move and b's action.
 
     for here in range(now.shape[1]):
-        first = first_action[here] if b_moves else 0
-        actions = first_action[here + 1] - first if b_moves else 1
-        a_policy = naive[layout[here]]
+        first = first_action[here]
+        actions = first_action[here + 1] - first
         for table in range(len(now)):
+            for action in range(actions):
+                after, box = successor[first + action], landing[first + action]
+                cost = EFFORT if action and table != SEEKER else 0.0
+                for a in range(squares):
+                    values[action, a] = later[table, after, pad + a] - cost
+                if box >= 0:  # A box cannot be moved onto a.
+                    values[action, box] = ILLEGAL
+            if here == watched[0]:
+                for action in range(actions):
+                    watched_values[action] = values[action, watched[1]]
+            if table != SEEKER:  # a's table follows the policy of b at depth 1.
+                _softmax(values, actions, beta, b_policy, scratch)
+            for a in range(squares):
+                midway[pad + a] = 0
+            for action in range(actions):
+                for a in range(squares):
+                    midway[pad + a] += b_policy[action, a] * values[action, a]
+            midway[pad + unsigned(arrival[0])] = arrival[1][table]
+
+            a_policy = naive[layout[here]] if table != SECOND_ORDER else foreseeing
             if table == SEEKER:
-                _softmax(b_options, actions, best, beta, total)
                 for move in range(MOVES):
+                    to = offsets[move]
                     for a in range(squares):
-                        a_options[move, a] = 0.0 if a_policy[move, a] > 0 else ILLEGAL
-
-            for action in range(actions):
-                after = successor[first + action] if action else here
-                box = landing[first + action] if action else -1
-                for place in range(len(outcome)):
-                    outcome[place] = later[table, after, place]
-                if box >= 0:  # If a ends up where the box would land, b's action fails.
-                    outcome[pad + unsigned(box)] = later[table, here, pad + unsigned(box)]
-                if table == SEEKER:
-                    for move in range(MOVES):
-                        to = offsets[move]
-                        for a in range(unsigned(squares)):
-                            a_options[move, a] += b_options[action, a] * outcome[a + to]
-                    continue
-                for a in range(unsigned(squares)):
-                    value = -effort if action else 0.0
-                    for move in range(MOVES):
-                        value += a_policy[move, a] * outcome[a + offsets[move]]
-                    b_options[action, a] = value
-                if box >= 0 and not a_moves:
-                    b_options[action, box] = ILLEGAL
-
-            if table == SEEKER:
-                _maximum(a_options, MOVES, best)
-                _softmax(a_options, MOVES, best, seeker_beta, total)
-                a_policy = a_options
-            else:
-                _maximum(b_options, actions, best)
-            for a in range(unsigned(squares)):
-                now[table, here, pad + a] = best[a]
-
-        if here == watched[0]:
-            for action in range(actions):
-                watched_values[action] = b_options[action, watched[1]]
+                        values[move, a] = midway[a + to] if a_policy[move, a] > 0 else ILLEGAL
+                _softmax(values, MOVES, seeker_beta, foreseeing, scratch)
+                a_policy = foreseeing
+            for a in range(squares):
+                expected = 0.0
+                for move in range(MOVES):
+                    expected += a_policy[move, a] * midway[a + offsets[move]]
+                now[table, here, pad + a] = expected
 
 
 @kernel
-def _maximum(values: Table, options: int, best: Table) -> None:
-    for a in range(len(best)):
+def _softmax(values: Table, options: int, beta: float, policy: Table, scratch: Table) -> None:
+    """Fill the first rows of `policy` from those of `values`, square by square."""
+    squares, best = len(scratch), scratch
+    for a in range(squares):
         best[a] = values[0, a]
     for option in range(1, options):
-        for a in range(len(best)):
+        for a in range(squares):
             best[a] = max(best[a], values[option, a])
-
-
-@kernel
-def _softmax(values: Table, options: int, best: Table, beta: float, total: Table) -> None:
-    """Turn the first rows of values into probabilities, square by square."""
-    for a in range(len(best)):
-        total[a] = 0
     for option in range(options):
-        for a in range(len(best)):
-            values[option, a] = _exp(beta * (values[option, a] - best[a]))
-            total[a] += values[option, a]
-    for a in range(len(best)):
-        total[a] = 1 / total[a]
+        for a in range(squares):
+            policy[option, a] = _exp(beta * (values[option, a] - best[a]))
+    total = scratch
+    for a in range(squares):
+        total[a] = policy[0, a]
+    for option in range(1, options):
+        for a in range(squares):
+            total[a] += policy[option, a]
     for option in range(options):
-        for a in range(len(best)):
-            values[option, a] *= total[a]
+        for a in range(squares):
+            policy[option, a] /= total[a]
 
 
 @kernel

@@ -19,8 +19,7 @@ MEANINGS = {
     "beta": ("how strictly b chooses its best action", "β"),
     "seeker_beta": ("how strictly b expects a to choose its best move", "βₐ"),
     "bonus": ("what reaching the target is worth to a, in steps", "R"),
-    "effort": ("what any action but waiting costs b, in steps of a", "c"),
-    "lapse": ("the chance that b acts at random", "ε"),
+    "idle": ("the chance that b sits out a step, whatever it wants", "ε"),
 }
 STATES_PER_GROUP = 1_000_000
 """Arrangements times squares: about 60 episodes of 5 × 6."""
@@ -35,9 +34,6 @@ class BoxObserver(Observer):
     @abstractmethod
     def evidence(self, episode: Episode, parameters: Mapping[str, float]) -> Floats:
         """What each frame after the start adds to the log odds of helping."""
-
-    def refusals(self, stimulus: AnyStimulus) -> list[str]:
-        return [] if isinstance(stimulus, Episode) else ["it is not an episode of the box world."]
 
     def judges(self, stimulus: AnyStimulus) -> Sequence[str]:
         return ("b",)
@@ -54,6 +50,7 @@ class InversePlanner(BoxObserver):
     """Weighs each of b's actions by how likely a helper and a hinderer would be to take it."""
 
     family = "planner"
+    source = "after Wu, Sridhar and Gerstenberg (2023)"
 
     def __init__(self, depth: int, expectation: str, **ranges: tuple[float, float, float]) -> None:
         """`ranges` gives each parameter's lowest value, default and highest value."""
@@ -88,18 +85,17 @@ class InversePlanner(BoxObserver):
         return groups
 
     def evidence(self, episode: Episode, parameters: Mapping[str, float]) -> Floats:
-        from models_engine.boxes.solver import Preferences, choices
+        from models_engine.boxes.solver import Planner, choices, log_likelihoods
 
-        beta, lapse = float(parameters["beta"]), parameters["lapse"]
-        planned_with = (float(parameters[name]) for name in ("bonus", "effort", "seeker_beta"))
-        preferences = Preferences(self.depth, *planned_with, beta=beta if self.depth > 1 else 0.0)
-        solved = choices(episode.world, episode.frames, preferences)
-
-        weights = np.exp(beta * (solved.values - solved.values.max(axis=2, keepdims=True)))
-        legal = np.isfinite(solved.values)
-        policy = (1 - lapse) * _normalised(weights) + lapse * _normalised(legal * 1.0)
-        if_helping, if_hindering = np.log((policy * solved.observed[:, None]).sum(axis=2)).T
-        return np.asarray(if_helping - if_hindering)
+        world, frames, idle = episode.world, episode.frames, parameters["idle"]
+        settings = (float(parameters[name]) for name in ("beta", "seeker_beta", "bonus"))
+        planned = log_likelihoods(world, frames, Planner(self.depth, *settings))
+        made = choices(world, frames)
+        idling = np.array([-np.inf if choice.action else np.log(idle) for choice in made])
+        if_helping, if_hindering = np.logaddexp(np.log1p(-idle) + planned.T, idling)
+        evidence = np.zeros(episode.steps)
+        evidence[[choice.frame - 1 for choice in made]] = if_helping - if_hindering
+        return evidence
 
 
 class BoxCue(BoxObserver):
@@ -126,29 +122,23 @@ def _states(episode: Episode) -> int:
     return len(graph.layout) * world.rows * world.columns if graph else MAX_STATES + 1
 
 
-def _normalised(weights: Floats) -> Floats:
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
-
-
 # The defaults are rounded from least-squares fits to the ratings of Wu et al. (2023).
 OBSERVERS = (
     InversePlanner(
         1,
         "head for the target as if the boxes will stay put",
-        beta=(0.05, 0.25, 1.5),
-        seeker_beta=(0.3, 0.95, 3.0),
-        bonus=(5.0, 40.0, 150.0),
-        effort=(0.2, 1.25, 5.0),
-        lapse=(0.005, 0.02, 0.3),
+        beta=(0.1, 0.44, 2.0),
+        seeker_beta=(0.3, 1.1, 4.0),
+        bonus=(1.0, 13.0, 50.0),
+        idle=(0.02, 0.38, 0.8),
     ),
     InversePlanner(
         2,
         "foresee what b will do",
-        beta=(0.1, 0.8, 3.0),
-        seeker_beta=(0.01, 0.03, 3.0),
-        bonus=(5.0, 50.0, 150.0),
-        effort=(0.2, 1.0, 5.0),
-        lapse=(0.005, 0.1, 0.3),
+        beta=(0.1, 0.37, 2.0),
+        seeker_beta=(0.2, 4.0, 16.0),
+        bonus=(1.0, 4.0, 50.0),
+        idle=(0.02, 0.41, 0.8),
     ),
     BoxCue(),
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,24 +28,23 @@ SIGNS = (1, -1)
 
 
 @dataclass(frozen=True)
-class Preferences:
-    """The parameters that b's action values depend on. At depth 1, `beta` is not among them."""
+class Planner:
+    """All that b's policy depends on."""
 
     depth: int
-    bonus: float
-    effort: float
+    beta: float
     seeker_beta: float
-    beta: float = 0.0
+    bonus: float
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What b chose among, to make each frame after the start. With no choice, it has one action."""
+class Choice(NamedTuple):
+    """One of b's actions in an episode, and the state in which it was taken."""
 
-    values: Floats
-    """(frames, goals, actions): each action's value, or -inf for none."""
-    observed: NDArray[np.bool_]
-    """(frames, actions): those that would have looked like what happened."""
+    frame: int
+    arrangement: int
+    a: int
+    action: int
+    """Its place among the arrangement's actions. 0 is a wait."""
 
 
 def distances(world: World, boxes: NDArray[np.bool_]) -> Ints:
@@ -69,43 +69,42 @@ def steps_saved(world: World, frames: tuple[Frame, ...]) -> Ints:
     return far[before, a] - far[before + 1, a]
 
 
-@lru_cache(maxsize=8192)
-def choices(world: World, frames: tuple[Frame, ...], preferences: Preferences) -> Choices:
-    """Solve a legal episode within the planners' limit, for both goals."""
-    graph = explore(world, arrangement(world, frames[0]))
-    assert graph is not None
-    watched, observed = _follow(world, graph, frames)
+@lru_cache(maxsize=4096)
+def choices(world: World, frames: tuple[Frame, ...]) -> tuple[Choice, ...]:
+    """b's choice in each step, until a arrives. After that, what b does says nothing."""
+    graph, actions_of = _graph(world, frames), Actions(world).of
+    here, found = 0, []
+    for frame in range(world.frames_per_step, len(frames), world.frames_per_step):
+        before, after = frames[frame - 1], frames[frame]
+        if after.a == world.target:
+            break
+        results = [result for result, _ in actions_of(arrangement(world, before))]
+        action = results.index(arrangement(world, after))
+        # If a steps into the square that a box is leaving, b must have acted first.
+        a = before.a if after.a in before.boxes else after.a
+        found.append(Choice(frame, here, number(world, a), action))
+        here = int(graph.successor[graph.first_action[here] + action])
+    return tuple(found)
+
+
+@lru_cache(maxsize=16_384)
+def log_likelihoods(world: World, frames: tuple[Frame, ...], planner: Planner) -> Floats:
+    """(choices, goals): the log probability of each of `choices` under b's policy."""
+    graph, made = _graph(world, frames), choices(world, frames)
     far = distances(world, graph.boxes)
-    naive = _naive_policy(world, graph.boxes, far, preferences.seeker_beta)
-    values = np.full((len(watched), len(SIGNS), observed.shape[1]), -np.inf)
+    naive = _naive_policy(world, graph.boxes, far, planner.seeker_beta)
+    values = np.empty((len(made), len(SIGNS), np.diff(graph.first_action).max()))
     for goal, sign in enumerate(SIGNS):
-        for frame, found in _induct(world, graph, far, naive, sign, preferences, watched):
-            values[frame - 1, goal] = found
-    values[values <= kernels.ILLEGAL] = -np.inf
-    for frame, before in enumerate(frames[:-1]):
-        if before.a == world.target:  # It is over, so whatever b does now says nothing.
-            values[frame], observed[frame] = 0, True
-    return Choices(values, observed)
+        for step, found in _induct(world, graph, far, naive, sign, planner, made):
+            values[step, goal] = planner.beta * found
+    taken = values[np.arange(len(made)), :, [choice.action for choice in made]]
+    return np.asarray(taken - np.logaddexp.reduce(values, axis=2))
 
 
-def _follow(
-    world: World, graph: Graph, frames: Sequence[Frame]
-) -> tuple[list[tuple[int, int]], NDArray[np.bool_]]:
-    """The state before each frame, as (arrangement, square of a), and `Choices.observed`."""
-    actions_of, here, states = Actions(world).of, 0, []
-    observed = np.zeros((len(frames) - 1, np.diff(graph.first_action).max()), np.bool_)
-    for row, before, after in zip(observed, frames, frames[1:], strict=False):
-        states.append((here, number(world, before.a)))
-        start, end, a = (
-            arrangement(world, before),
-            arrangement(world, after),
-            number(world, after.a),
-        )
-        actions = actions_of(start)
-        row[: len(actions)] = [(start if box == a else result) == end for result, box in actions]
-        if end != start:
-            here = int(graph.successor[graph.first_action[here] + row.argmax()])
-    return states, observed
+def _graph(world: World, frames: Sequence[Frame]) -> Graph:
+    graph = explore(world, arrangement(world, frames[0]))
+    assert graph is not None, "The observers refuse a world that is past the limit."
+    return graph
 
 
 def _naive_policy(world: World, boxes: NDArray[np.bool_], far: Ints, beta: float) -> Floats:
@@ -124,35 +123,29 @@ def _induct(
     far: Ints,
     naive: Floats,
     sign: int,
-    preferences: Preferences,
-    watched: Sequence[tuple[int, int]],
+    planner: Planner,
+    made: Sequence[Choice],
 ) -> Iterator[tuple[int, Floats]]:
-    """For each frame of the episode, last first: its number, and the values of b's actions.
+    """For each choice that was made, last first: its step, and the values of b's actions.
 
     Rather than pay for each step, a is paid for those that it has left on arrival. That adds the
-    same to all the values of a frame, and so changes no choice.
+    same to all the values of a step, and so changes no choice.
     """
     pad, squares = world.columns, far.shape[1]
     offsets = tuple(np.uint64(pad + number(world, way)) for way in ((0, 0), *DIRECTIONS))
-    target = pad + number(world, world.target)
-    signs = np.array([sign] if preferences.depth == 1 else [sign, 1, sign], np.float64)
+    signs = np.array([sign] if planner.depth == 1 else [sign, 1, sign], np.float64)
     arrays = (graph.first_action, graph.successor, graph.landing, graph.layout)
-    parameters = (preferences.effort, preferences.beta, preferences.seeker_beta)
-    standing = np.zeros(naive.shape)
-    standing[:, 0] = 1
+    betas = planner.beta, planner.seeker_beta
     most_actions = np.diff(graph.first_action).max()
 
     later = np.zeros((len(signs), len(graph.layout), squares + 2 * pad))
     np.multiply(-signs[:, None, None], far[graph.layout], out=later[..., pad:-pad])
-    for frame in range(world.steps_allowed * world.frames_per_step, 0, -1):
-        later[..., target] = signs[:, None] * (preferences.bonus + world.steps_left(frame))
-        reachable = graph.reachable[(frame - 1) // world.frames_per_step]
-        now = np.zeros((len(signs), reachable, later.shape[2]))
-        movers = "a" in world.movers(frame), "b" in world.movers(frame)
-        policy = naive if movers[0] else standing
-        state = watched[frame - 1] if frame <= len(watched) else (NOWHERE, NOWHERE)
-        found = np.full(most_actions, -np.inf)
-        kernels.back_up(later, now, arrays, policy, offsets, movers, parameters, state, found)
-        if frame <= len(watched):
-            yield frame, found
+    for steps_left, step in enumerate(reversed(range(world.steps_allowed))):
+        now = np.zeros((len(signs), graph.reachable[step], later.shape[2]))
+        arrival = number(world, world.target), signs * (planner.bonus + steps_left)
+        state = (made[step].arrangement, made[step].a) if step < len(made) else (NOWHERE, NOWHERE)
+        found = np.full(most_actions, kernels.ILLEGAL)
+        kernels.back_up(later, now, arrays, naive, offsets, arrival, betas, state, found)
+        if step < len(made):
+            yield step, found
         later = now

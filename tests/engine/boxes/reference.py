@@ -1,7 +1,6 @@
 """The box world's planners, slowly and obviously: recursion over frames, from the rules."""
 
 import math
-from dataclasses import replace
 from functools import cache
 
 from models_engine.stimuli.boxes_rules import legal_frames
@@ -13,13 +12,17 @@ def softmax(values, beta):
     return {option: weight / sum(weights.values()) for option, weight in weights.items()}
 
 
-class Reference:
-    """b with one goal. `number` is that of the frame about to be made from `now`."""
+def mean(policy, worth):
+    return sum(probability * worth(option) for option, probability in policy.items())
 
-    def __init__(self, world, sign, beta, seeker_beta, bonus, effort, lapse):
-        self.world, self.sign, self.bonus, self.effort = world, sign, bonus, effort
-        self.beta, self.seeker_beta, self.lapse = beta, seeker_beta, lapse
-        for name in ("path_length", "b_actions", "b_values", "a_values"):
+
+class Reference:
+    """b with one goal. Steps count from 1, and in each a moves and then b acts."""
+
+    def __init__(self, world, sign, beta, seeker_beta, bonus, idle):
+        self.world, self.sign, self.bonus, self.idle = world, sign, bonus, idle
+        self.beta, self.seeker_beta = beta, seeker_beta
+        for name in ("path_length", "b_actions", "b_values", "a_values", "b_worth", "a_worth"):
             setattr(self, name, cache(getattr(self, name)))
 
     def path_length(self, start, boxes):
@@ -34,87 +37,69 @@ class Reference:
         clear = min(self.path_length(a, ()), self.world.rows * self.world.columns)
         return min(self.path_length(a, boxes), clear + self.world.steps_allowed)
 
-    def a_moves(self, number, now):
-        beside = self.world.neighbours(now.a) if "a" in self.world.movers(number) else []
-        return [now.a, *(square for square in beside if square not in now.boxes)]
+    def a_moves(self, now):
+        beside = [square for square in self.world.neighbours(now.a) if square not in now.boxes]
+        return [now._replace(a=square) for square in (now.a, *beside)]
 
-    def b_actions(self, number, now):
-        """Frames in which only b has acted. When both move, b may try whatever a could allow."""
-        world = self.world
-        if world.turns == "alternating":
-            return [each for each in legal_frames(world, number, now) if each.a == now.a]
-        annex = {((world.rows - 1, n), (world.rows, n)) for n in range(world.columns)}
-        wider, away = (
-            replace(world, rows=world.rows + 1, walls=world.walls | annex),
-            (world.rows, 0),
-        )
-        frames = legal_frames(wider, number, now._replace(a=away))
-        return [each._replace(a=now.a) for each in frames if each.a == away]
+    def b_actions(self, now):
+        frames = legal_frames(self.world, self.world.frames_per_step, now)
+        return [frame for frame in frames if frame.a == now.a]
 
-    def result(self, now, action, a):
-        return (now if a in action.boxes else action)._replace(a=a)
-
-    def step_cost(self, number):
-        return 1 if "a" in self.world.movers(number) else 0
-
-    def final_reward(self, number, now):
-        """a's, or None if the episode goes on."""
-        if now.a == self.world.target:
-            return self.bonus
-        if self.world.steps_left(number) < 0:
-            return -self.distance(now.a, now.boxes)
-        return None
-
-    def a_policy(self, depth, number, now):
+    def a_policy(self, depth, step, now):
         if depth == 2:
-            return softmax(self.a_values(number, now), self.seeker_beta)
-        nearness = {a: -self.distance(a, now.boxes) for a in self.a_moves(number, now)}
+            return softmax(self.a_values(step, now), self.seeker_beta)
+        nearness = {moved: -self.distance(moved.a, now.boxes) for moved in self.a_moves(now)}
         return softmax(nearness, self.seeker_beta)
 
-    def a_values(self, number, now):
-        def worth(after):
-            end = self.final_reward(number + 1, after)
-            return max(self.a_values(number + 1, after).values()) if end is None else end
+    def b_policy(self, depth, step, moved):
+        return softmax(self.b_values(depth, step, moved), self.beta)
 
-        expected = softmax(self.b_values(1, number, now), self.beta)
+    def a_values(self, step, now):
+        """Of each move, to an a who foresees a b of depth 1."""
+
+        def onward(moved):
+            if moved.a == self.world.target:
+                return self.bonus
+            return mean(self.b_policy(1, step, moved), lambda after: self.a_worth(step + 1, after))
+
+        return {moved: onward(moved) - 1 for moved in self.a_moves(now)}
+
+    def a_worth(self, step, now):
+        if step > self.world.steps_allowed:
+            return -self.distance(now.a, now.boxes)
+        return mean(self.a_policy(2, step, now), self.a_values(step, now).get)
+
+    def b_values(self, depth, step, moved):
         return {
-            a: sum(p * worth(self.result(now, action, a)) for action, p in expected.items())
-            - self.step_cost(number)
-            for a in self.a_moves(number, now)
+            after: self.b_worth(depth, step + 1, after) - (after != moved)
+            for after in self.b_actions(moved)
         }
 
-    def b_values(self, depth, number, now):
-        def worth(after):
-            end = self.final_reward(number + 1, after)
-            if end is None:
-                return max(self.b_values(depth, number + 1, after).values())
-            return self.sign * end
+    def b_worth(self, depth, step, now):
+        def onward(moved):
+            if moved.a == self.world.target:
+                return self.sign * self.bonus
+            return mean(self.b_policy(depth, step, moved), self.b_values(depth, step, moved).get)
 
-        expected = self.a_policy(depth, number, now)
-        return {
-            action: sum(p * worth(self.result(now, action, a)) for a, p in expected.items())
-            - self.sign * self.step_cost(number)
-            - self.effort * (action != now)
-            for action in self.b_actions(number, now)
-        }
+        if step > self.world.steps_allowed:
+            return self.sign * -self.distance(now.a, now.boxes)
+        return mean(self.a_policy(depth, step, now), onward) - self.sign
 
-    def likelihood(self, depth, number, now, after):
-        if now.a == self.world.target or "b" not in self.world.movers(number):
+    def likelihood(self, depth, number, before, after):
+        """Of what b did to make the frame with this number."""
+        if after.a == self.world.target or "b" not in self.world.movers(number):
             return 1
-        policy = softmax(self.b_values(depth, number, now), self.beta)
-        return sum(
-            (1 - self.lapse) * p + self.lapse / len(policy)
-            for action, p in policy.items()
-            if self.result(now, action, after.a) == after
-        )
+        a = before.a if after.a in before.boxes else after.a
+        moved, after = before._replace(a=a), after._replace(a=a)
+        policy = self.b_policy(depth, number // self.world.frames_per_step, moved)
+        return (1 - self.idle) * policy[after] + self.idle * (after == moved)
 
 
 def probability_of_helping(episode, depth, parameters):
     """At the start and after each frame."""
     helper, hinderer = (Reference(episode.world, sign, **parameters) for sign in (1, -1))
-    beliefs = [0.5]
+    odds = [1]
     for number in range(1, len(episode.frames)):
         seen = depth, number, episode.frames[number - 1], episode.frames[number]
-        helps = beliefs[-1] * helper.likelihood(*seen)
-        beliefs.append(helps / (helps + (1 - beliefs[-1]) * hinderer.likelihood(*seen)))
-    return beliefs
+        odds.append(odds[-1] * helper.likelihood(*seen) / hinderer.likelihood(*seen))
+    return [each / (1 + each) for each in odds]

@@ -94,7 +94,7 @@ def test_where_b_can_change_nothing_there_is_nothing_to_infer(observer):
 @planners
 def test_only_a_planner_reads_a_chance_that_b_let_pass(observer):
     could_block = drawn(["a....*", "....Xb", "......"], "SEEENE", "", DOOR)
-    assert helping(observer, could_block)[-1] > 0.7
+    assert helping(observer, could_block)[-1] > 0.6
     assert helping(CUE, could_block)[-1] == 0.5
 
 
@@ -123,11 +123,11 @@ def test_a_maze_is_refused(observer):
 
 def test_settings_share_what_does_not_depend_on_them():
     episode = builtin_stimuli("helping-and-hindering").stimuli[0]
-    solver.choices.cache_clear()
+    solver.log_likelihoods.cache_clear()
     arrangements.GRAPHS.clear()
-    changes = ({}, {"beta": 1}, {"lapse": 0.2}, {"bonus": 10}, {"effort": 4}, {"seeker_beta": 2})
-    assert len({helping(DEPTH_1, episode, **change)[-1] for change in changes}) == 6
-    assert (solver.choices.cache_info().misses, len(arrangements.GRAPHS)) == (4, 1)
+    changes = ({}, {"beta": 1}, {"idle": 0.2}, {"bonus": 10}, {"seeker_beta": 2})
+    assert len({helping(DEPTH_1, episode, **change)[-1] for change in changes}) == 5
+    assert (solver.log_likelihoods.cache_info().misses, len(arrangements.GRAPHS)) == (4, 1)
 
 
 def test_the_built_in_set_is_graded_and_sets_the_observers_apart():
