@@ -6,7 +6,9 @@ from typing import Any, Self, get_args
 
 from models_engine.stimuli.base import AnyStimulus, Json
 from models_engine.stimuli.boxes_rules import (
+    ROLES,
     Frame,
+    Names,
     Turns,
     World,
     are_adjacent,
@@ -14,7 +16,7 @@ from models_engine.stimuli.boxes_rules import (
     placement_faults,
     step_faults,
 )
-from models_engine.stimuli.grids import Position, as_path
+from models_engine.stimuli.grids import IllegalStep, Position, as_path
 from models_engine.stimuli.values import POSITION_SCHEMA, is_number, is_position, shown
 
 MAX_SIDE = 16
@@ -94,14 +96,22 @@ class Episode(AnyStimulus):
                 f'it has {len(self.frames)} frames, but "steps_allowed" is {world.steps_allowed}, '
                 f'which gives at most {most} with the start when "turns" is "{world.turns}".'
             ]
+        return [f"{fault.reason} ({_place(fault.step)})." for fault in self.first_faults()]
+
+    def first_faults(self, names: Names = ROLES) -> list[IllegalStep]:
+        """Each rule that the first illegal frame breaks. Here a `reason` is a whole clause."""
+        world, seeker = self.world, names[0]
         if self.frames[0].a == world.target:
-            return ["a starts on the target, so there is nothing to help or hinder."]
+            reason = f"{seeker} starts on the target, so there is nothing to help or hinder"
+            return [IllegalStep(0, reason)]
         for number, frame in enumerate(self.frames):
-            faults = list(placement_faults(world, frame))
+            if world.steps_left(number) < 0:
+                return [IllegalStep(number, f"the deadline was step {world.steps_allowed}")]
+            faults = list(placement_faults(world, frame, names))
             if number and not faults:
-                faults += step_faults(world, number, self.frames[number - 1], frame)
+                faults += step_faults(world, number, self.frames[number - 1], frame, names)
             if faults:
-                return [f"{fault} ({_place(number)})." for fault in faults]
+                return [IllegalStep(number, fault) for fault in faults]
         return []
 
     def flipped(self) -> Self:

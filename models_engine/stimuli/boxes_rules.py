@@ -10,7 +10,11 @@ Turns = Literal["together", "alternating"]
 Wall = tuple[Position, Position]
 """The two squares that it separates, the upper or left one first."""
 
+Names = tuple[str, str]
+"""What a message calls a and b."""
+
 DIRECTIONS = MOVES[:4]
+ROLES: Names = ("a", "b")
 
 
 class Frame(NamedTuple):
@@ -71,9 +75,10 @@ def are_adjacent(one: Position, other: Position) -> bool:
     return offset(one, other) in DIRECTIONS
 
 
-def placement_faults(world: World, frame: Frame) -> Iterator[str]:
+def placement_faults(world: World, frame: Frame, names: Names = ROLES) -> Iterator[str]:
     """A clause for each rule that a frame breaks by itself."""
-    things = [("a", frame.a), ("b", frame.b), *(("a box", box) for box in frame.boxes)]
+    a, b = names
+    things = [(a, frame.a), (b, frame.b), *(("a box", box) for box in frame.boxes)]
     for name, square in things:
         if not world.contains(square):
             size = f"{world.rows} × {world.columns}"
@@ -86,28 +91,31 @@ def placement_faults(world: World, frame: Frame) -> Iterator[str]:
     if frame.held is None:
         return
     if frame.held not in frame.boxes:
-        yield f"b holds {list(frame.held)}, where there is no box"
+        yield f"{b} holds {list(frame.held)}, where there is no box"
     elif not are_adjacent(frame.b, frame.held):
-        yield f"b, at {list(frame.b)}, holds the box at {list(frame.held)}, which is not next to it"
+        box = f"the box at {list(frame.held)}"
+        yield f"{b}, at {list(frame.b)}, holds {box}, which is not next to it"
     elif world.has_wall(frame.b, frame.held):
-        yield f"b holds the box at {list(frame.held)} through a wall"
+        yield f"{b} holds the box at {list(frame.held)} through a wall"
 
 
-def step_faults(world: World, number: int, before: Frame, after: Frame) -> Iterator[str]:
+def step_faults(
+    world: World, number: int, before: Frame, after: Frame, names: Names = ROLES
+) -> Iterator[str]:
     """A clause for each rule that is broken on the way to the frame with this number."""
-    movers = world.movers(number)
-    yield from _walking_faults(world, "a", before.a, after.a)
-    yield from _walking_faults(world, "b", before.b, after.b)
-    yield from _box_faults(world, before, after)
+    movers, (a, b) = world.movers(number), names
+    yield from _walking_faults(world, a, before.a, after.a)
+    yield from _walking_faults(world, b, before.b, after.b)
+    yield from _box_faults(world, before, after, names)
     if after.a != before.a:
         if "a" not in movers:
-            yield "a moves in b’s turn"
+            yield f"{a} moves in {b}’s turn"
         if before.a == world.target:
-            yield "a leaves the target"
+            yield f"{a} leaves the target"
     if "b" not in movers and (after.b, after.held) != (before.b, before.held):
-        yield "b acts in a’s turn (a goes first, and each turn is a frame)"
+        yield f"{b} acts in {a}’s turn ({a} goes first, and each turn is a frame)"
     if movers == "b" and _actions_taken(before, after) > 1:
-        yield "b does two things in one turn; taking hold and letting go each cost a turn"
+        yield f"{b} does two things in one turn; taking hold and letting go each cost a turn"
 
 
 def _actions_taken(before: Frame, after: Frame) -> int:
@@ -127,24 +135,25 @@ def _walking_faults(world: World, name: str, start: Position, end: Position) -> 
         yield f"{name} goes through the wall {way}"
 
 
-def _box_faults(world: World, before: Frame, after: Frame) -> Iterator[str]:
+def _box_faults(world: World, before: Frame, after: Frame, names: Names) -> Iterator[str]:
+    a, b = names
     if len(after.boxes) != len(before.boxes):
         yield f"the number of boxes changes from {len(before.boxes)} to {len(after.boxes)}"
         return
     left = sorted(set(before.boxes) - set(after.boxes))
     if unheld := [box for box in left if box != before.held]:
-        yield f"the box at {list(unheld[0])} moves, but b did not hold it in the frame before"
+        yield f"the box at {list(unheld[0])} moves, but {b} did not hold it in the frame before"
     elif left:
         [start], [end] = left, set(after.boxes) - set(before.boxes)
         move = offset(before.b, after.b)
         if offset(start, end) != move:
-            yield f"the box goes from {list(start)} to {list(end)}, which is not how b moves"
+            yield f"the box goes from {list(start)} to {list(end)}, which is not how {b} moves"
         elif move not in (offset(before.b, start), offset(start, before.b)):
-            yield f"b drags the box at {list(start)} sideways; it can only push or pull in line"
+            yield f"{b} drags the box at {list(start)} sideways; it can only push or pull in line"
         elif world.has_wall(start, end):
             yield f"the box goes through the wall from {list(start)} to {list(end)}"
         elif (before.a, after.a) == (end, start):
-            yield "a and the box pass through each other"
+            yield f"{a} and the box pass through each other"
 
 
 def legal_frames(world: World, number: int, before: Frame) -> list[Frame]:
