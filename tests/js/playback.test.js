@@ -4,6 +4,7 @@ import { positionAt } from "../../static/js/stimuli/grid.js";
 import { Unplayable } from "../../static/js/stimuli/media.js";
 import { play, steadyPlayhead } from "../../static/js/stimuli/playback.js";
 import { pointAt } from "../../static/js/stimuli/tracks.js";
+import { videoPlayhead } from "../../static/js/stimuli/video.js";
 
 const FOUR_STEPS = { from: 0, to: 4, lead_in_ms: 700 };
 
@@ -40,11 +41,28 @@ test("a hidden page starts the stretch again, and the interruption is counted", 
   assert.ok(drawn.every((at) => at >= 3 && at < 7));
 });
 
-/** How a video of two seconds plays, if it stands still at one time for a while. */
-function playStalling(atSeconds, forMs) {
-  const at = (ms) => Math.max(Math.min(ms / 1000, atSeconds), (ms - forMs) / 1000);
-  const stretch = { from: 0, to: 2, lead_in_ms: 0 };
-  return play(stretch, { at, start: async () => {} }, () => {}, screen(100));
+globalThis.document = new EventTarget();
+
+/** How a video of two seconds plays, if in each try it stands still at one time for a while. */
+function playStalling(atSeconds, ...forMs) {
+  const clock = screen(100);
+  let [startedAt, stallMs] = [0, 0];
+  const video = {
+    duration: 2,
+    async play() {
+      [startedAt, stallMs] = [clock.now(), forMs.shift()];
+    },
+    pause() {},
+    get currentTime() {
+      const ms = clock.now() - startedAt;
+      return Math.max(Math.min(ms / 1000, atSeconds), (ms - stallMs) / 1000);
+    },
+    get ended() {
+      return this.currentTime >= 2;
+    },
+  };
+  const playhead = { ...videoPlayhead(video, 0, Infinity), rewind: undefined };
+  return play({ from: 0, to: Infinity, lead_in_ms: 0 }, playhead, () => {}, clock);
 }
 
 test("a video that stalls has a gap although frames are drawn, and a slow start has none", async () => {
@@ -53,8 +71,16 @@ test("a video that stalls has a gap although frames are drawn, and a slow start 
   assert.equal((await playStalling(0, 400)).longest_gap_ms, 10);
 });
 
-test("a video that never moves again is given up", async () => {
-  for (const at of [0, 1]) await assert.rejects(playStalling(at, Infinity), Unplayable);
+test("a video that sticks is started again, and given up the third time", async () => {
+  for (const at of [0, 1]) {
+    assert.equal((await playStalling(at, Infinity, Infinity, 0)).interruptions, 2);
+    await assert.rejects(playStalling(at, Infinity, Infinity, Infinity), Unplayable);
+  }
+});
+
+test("a video that sticks on its last frame has ended", async () => {
+  const { interruptions, longest_gap_ms } = await playStalling(1.9, Infinity);
+  assert.ok(interruptions === 0 && longest_gap_ms < 150);
 });
 
 test("an agent moves evenly between squares and stops at the last", () => {

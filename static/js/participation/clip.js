@@ -38,6 +38,12 @@ export function createClip({ wording: { labels }, procedure }, scene, clock) {
   }
 
   const player = createPlayer(canvas, scene, { timing: procedure, clock, labels, askToPlay });
+  // Leaving the page changes its size too, whatever screen or ending takes its place.
+  let wasShown = false;
+  new ResizeObserver(() => {
+    if (wasShown && !frame.isConnected) player.close();
+    wasShown = frame.isConnected;
+  }).observe(frame);
   return {
     ...player,
     element: frame,

@@ -15,21 +15,26 @@ const SAVE_EVERY_MS = 400;
 /** @type {Notes<any>} For screens on which a reload starts afresh. */
 export const NO_NOTES = { read: () => undefined, write() {} };
 
+/** Only one screen has fields at a time. */
+let saveLatest = () => {};
+for (const leaving of ["beforeunload", "pagehide", "visibilitychange"]) {
+  addEventListener(leaving, () => saveLatest());
+}
+
 /**
  * Fill the fields from their drafts, and save new ones as they change.
  * @param {Field[]} fields
  * @param {string[] | undefined} drafts
  * @param {(drafts: string[]) => void} save
- * @param {AbortSignal} signal ends the saving
  */
-export function keepDrafts(fields, drafts, save, signal) {
+export function keepDrafts(fields, drafts, save) {
   let timer = 0;
   function saveChanges() {
     if (!timer) return;
     clearTimeout(timer);
     timer = 0;
-    // A withdrawal takes the fields off the screen, and must leave nothing behind.
-    if (fields[0].element.isConnected && !signal.aborted) save(fields.map((one) => one.draft()));
+    // Fields leave the screen when they are answered, or at a withdrawal. Neither leaves a draft.
+    if (fields[0].element.isConnected) save(fields.map((one) => one.draft()));
   }
   fields.forEach((field, n) => {
     field.restore(drafts?.[n] ?? "");
@@ -37,7 +42,5 @@ export function keepDrafts(fields, drafts, save, signal) {
       timer ||= setTimeout(saveChanges, SAVE_EVERY_MS);
     });
   });
-  for (const leaving of ["beforeunload", "pagehide", "visibilitychange"]) {
-    addEventListener(leaving, saveChanges, { signal });
-  }
+  saveLatest = saveChanges;
 }

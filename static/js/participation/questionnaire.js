@@ -33,16 +33,18 @@ export function runQuestionnaire(stage, script, { html, questions = [] }, notes 
     const legend = element("legend", {}, question.text);
     return createField(question, labels, { name: `q:${question.id}`, legend });
   });
+  const send = element("button", { class: "primary" }, labels.continue);
+  // The second half of a double click on the page before must not skip this one.
+  send.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
   const form = element(
     "form",
     { class: "questionnaire", autocomplete: "off", novalidate: true },
     ...fields.map((field) => field.element),
-    element("p", {}, element("button", { class: "primary" }, labels.continue)),
+    element("p", {}, send),
   );
   stage.show(element("section", { class: "screen" }, pageText(html), form));
 
-  const over = new AbortController();
-  keepDrafts(fields, notes.read(), notes.write, over.signal);
+  keepDrafts(fields, notes.read(), notes.write);
   // Enter in a field must not send the page, with the optional questions below it still unseen.
   form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
@@ -51,7 +53,6 @@ export function runQuestionnaire(stage, script, { html, questions = [] }, notes 
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       if (!checkFields(fields)) return;
-      over.abort();
       resolve(fields.map((field) => field.answer()));
     });
   });

@@ -38,8 +38,8 @@ export function choose(stage, page, choices = ["continue"]) {
  */
 export async function instruct(stage, script, example, clock, isRetry, onPlayed) {
   const { labels } = stage.wording;
-  const clip = example && createClip(script, example, clock);
-  const figure = clip && (await exampleFigure(clip, labels, onPlayed));
+  const figure =
+    example && (await exampleFigure(createClip(script, example, clock), labels, onPlayed));
   const questions = script.comprehension.map((question, n) =>
     element(
       "fieldset",
@@ -78,7 +78,6 @@ export async function instruct(stage, script, example, clock, isRetry, onPlayed)
   return new Promise((resolve) => {
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      clip?.close();
       resolve([...new FormData(form).values()].map(Number));
     });
   });

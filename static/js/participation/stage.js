@@ -21,6 +21,9 @@ export function createStage(wording) {
   /** @param {HTMLElement} screen */
   function display(screen) {
     screen.tabIndex = -1;
+    if (!screen.querySelector("h1")) {
+      screen.prepend(element("h1", { class: "visually-hidden" }, stage.wording.labels.page_title));
+    }
     main.replaceChildren(screen);
     refocus(screen);
   }

@@ -64,7 +64,7 @@ export function createTrialForm(stage, script, instruction) {
     const { signal } = over;
     prompt.replaceChildren(element("span", {}, prompt.dataset.question ?? ""));
     for (const field of fields) field.element.disabled = false;
-    keepDrafts(fields, drafts, saveDrafts, signal);
+    keepDrafts(fields, drafts, saveDrafts);
     // With every question filled in, Next can be pressed, and then says what is wrong.
     function update() {
       next.disabled = fields.some((field) => field.isBlank() && field.problem());

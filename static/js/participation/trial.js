@@ -113,7 +113,6 @@ export async function runTrial(stage, script, { scene, asks }, clock, options = 
     await drawn;
     if (own.length) await answer(n, at);
   }
-  clip.close();
   return outcomeOf(viewing, clock.hiddenMs() - hiddenBefore);
 }
 

@@ -56,7 +56,10 @@ export function createField(question, labels, { name, legend, headingId }) {
     for (const control of controls) control.setAttribute("aria-invalid", `${Boolean(problem())}`);
   }
 
-  /** A message that is showing follows the typing; a new one waits until the person moves on. */
+  /**
+   * A message that is showing follows the typing. A new one waits for the form to be sent: if it
+   * came on leaving the field, it would move whatever the person is clicking on.
+   */
   function update() {
     clear.hidden = !widget.needsClearing || isBlank();
     if (message.textContent) showProblem();
@@ -69,7 +72,6 @@ export function createField(question, labels, { name, legend, headingId }) {
   }
 
   fieldset.addEventListener("input", update);
-  fieldset.addEventListener("change", () => isBlank() || showProblem());
   update();
 
   return {

@@ -12,7 +12,7 @@ const OTHER_DIGITS = /[٠-٩۰-۹]|([०-९০-৯])/g;
 /**
  * Read a number as people type it, with a point or a comma before the decimals.
  * @param {string} typed
- * @param {string} language
+ * @param {string} [language] by default the browser's
  * @returns {number} NaN if it is no number, or if it may be a thousand times larger, as "1,500"
  */
 export function parseNumber(typed, language) {
@@ -43,8 +43,6 @@ export function number({ min, max, whole, unit }, { name, id, labelledBy, labels
     inputmode: low < 0 ? "text" : keypad, // phones' keypads have no minus sign
     "aria-labelledby": `${labelledBy} ${id}-unit`,
   });
-  /** @param {string} draft */
-  const answer = (draft) => parseNumber(draft, navigator.language);
 
   return {
     element: element(
@@ -55,9 +53,9 @@ export function number({ min, max, whole, unit }, { name, id, labelledBy, labels
     ),
     draft: () => input.value,
     restore: (draft) => Object.assign(input, { value: draft }),
-    answer,
+    answer: parseNumber,
     problem(draft) {
-      const value = answer(draft);
+      const value = parseNumber(draft);
       if (Number.isNaN(value)) return labels.number_unreadable;
       if (value < low) return labels.number_too_low.replace("{min}", String(low));
       if (value > high) return labels.number_too_high.replace("{max}", String(high));

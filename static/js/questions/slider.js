@@ -25,7 +25,7 @@ export function slider({ min, max, step, labels: words = [] }, { name, id, label
   });
   const ends = anchors(words.length ? words : [min, max].map(String), `${id}-anchors`);
   const note = element("p", { class: "hint", "aria-hidden": "true" });
-  const whole = element("div", { class: "slider" }, input, ends, note);
+  const whole = element("div", { class: "slider" }, note, input, ends);
   const share = () => (input.valueAsNumber - min) / (max - min);
   let [isSet, movedByPress] = [false, false];
 
@@ -39,6 +39,7 @@ export function slider({ min, max, step, labels: words = [] }, { name, id, label
     // The number is shown only where the ends are numbers too.
     const number = words.length ? "" : input.value;
     note.textContent = isSet ? number : labels.slider_hint;
+    note.style.setProperty("--share", String(share()));
   }
 
   input.addEventListener("input", () => {

@@ -64,6 +64,10 @@ function drawWorld(context, layout, scene, time) {
     if (grip) drawArm(context, agents[mover], point, grip, ARM * size, LOOKS[mover].fill);
   });
 
+  context.save();
+  context.beginPath();
+  context.rect(layout.left, layout.top, background.columns * size, background.rows * size);
+  context.clip();
   context.fillStyle = INK;
   for (const [one, other] of background.walls) {
     const [x, y] = centre(layout, positionAt([one, other], 0.5));
@@ -71,6 +75,7 @@ function drawWorld(context, layout, scene, time) {
     const [width, height] = one[0] === other[0] ? sides : sides.reverse();
     context.fillRect(x - width / 2, y - height / 2, width, height);
   }
+  context.restore();
   for (const look of [mover, seeker].sort()) {
     drawMark(context, LOOKS[look], agents[look], AGENT * size);
   }
@@ -133,8 +138,8 @@ function drawCounter({ context }, { size, left, top }, scene, height, words, ste
     context.fillStyle = n < steps ? LOOKS[scene.seeker].fill : "#d3d6dd";
     context.fillRect(left + n * piece + gap / 2, y + 0.2 * height, piece - gap, 0.18 * height);
   }
-  context.font = `600 ${0.42 * height}px Inter, system-ui, sans-serif`;
+  context.font = `600 ${0.36 * height}px Inter, system-ui, sans-serif`;
   context.textAlign = "center";
   context.fillStyle = INK;
-  context.fillText(words, left + width / 2, y + 0.87 * height);
+  context.fillText(words, left + width / 2, y + 0.85 * height);
 }

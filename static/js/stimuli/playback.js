@@ -1,7 +1,5 @@
 /** Playing a clip by elapsed time, so that it lasts as long at any refresh rate. */
 
-import { Unplayable } from "./media.js";
-
 /**
  * @typedef {object} Clock
  * @property {() => Promise<number>} frame resolves at the next frame, with its time in ms
@@ -10,7 +8,7 @@ import { Unplayable } from "./media.js";
  *
  * @typedef {object} Playhead What moves through a clip.
  * @property {(ms: number) => number | undefined} at the clip's time, so long after the start;
- *   undefined if something else has stopped it
+ *   undefined if it has stopped or stuck, and must start again
  * @property {() => Promise<void>} [rewind]
  * @property {() => Promise<void>} [start]
  * @property {() => void} [stop]
@@ -18,9 +16,6 @@ import { Unplayable } from "./media.js";
  * @typedef {{from: number, to: number, lead_in_ms: number}} Stretch
  * @typedef {{shown_ms: number, frames: number, longest_gap_ms: number, interruptions: number}} Play
  */
-
-/** A picture that is frozen for this long, over this many frames, is not going to move again. */
-const [STUCK_MS, STUCK_FRAMES] = [15_000, 100];
 
 /** @type {Clock} For pages on which it does not matter whether every frame was seen. */
 export const UNMONITORED_CLOCK = {
@@ -67,8 +62,8 @@ async function attempt({ from, to, lead_in_ms }, playhead, draw, clock, abandone
   let now = await clock.frame();
   while (clock.isHidden() && !abandoned()) now = await clock.frame();
   const timesHidden = clock.timesHidden();
-  let [start, movedAt, frozenAt, shown] = [now, now, now, from];
-  let [frames, frozenFrames, longestGap, started] = [0, 0, 0, false];
+  let [start, movedAt, shown] = [now, now, from];
+  let [frames, longestGap, started] = [0, 0, false];
 
   for (; clock.timesHidden() === timesHidden && !abandoned(); now = await clock.frame()) {
     const ms = now - start - lead_in_ms;
@@ -87,8 +82,6 @@ async function attempt({ from, to, lead_in_ms }, playhead, draw, clock, abandone
     if (ms >= 0 && time >= to) {
       return { shown_ms: Math.round(now - start), frames, longest_gap_ms: Math.round(longestGap) };
     }
-    if (ms <= 0 || time !== shown) [frozenAt, frozenFrames] = [now, 0];
-    else if (++frozenFrames > STUCK_FRAMES && now - frozenAt > STUCK_MS) throw new Unplayable();
     // A video that is slow to start only makes the lead-in longer.
     if (time === from || time !== shown) movedAt = now;
     shown = time;

@@ -81,9 +81,10 @@ export function createPlayer(canvas, scene, settings = {}) {
       const lead = from ? Math.min(timing.lead_in_ms, LONGEST_RESUMING_MS) : timing.lead_in_ms;
       const stretch = { from, to: video ? to : Math.min(to, length), lead_in_ms: length && lead };
       const played = await play(stretch, playhead, (time) => draw(clip, time), clock, abandoned);
-      if (played && video?.ended) draw(clip, to);
-      else if (played) await show(to);
-      else if (turn === turns) playhead.stop?.();
+      if (turn !== turns) return undefined;
+      playhead.stop?.();
+      if (played && to < length) await show(to);
+      else if (played) draw(clip, length);
       return played;
     },
 

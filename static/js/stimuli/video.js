@@ -10,6 +10,11 @@ const PAUSE_GUARD_SECONDS = 0.04;
 /** Some browsers have no picture at the very end. */
 const END_GUARD_SECONDS = 0.001;
 
+// Decoders do get stuck, WebKit's most often: in a seek, in mid-play, or on the last frame.
+const SEEK_PATIENCE_MS = [3000, 6000, 12_000];
+const [STALL_MS, MOST_STALLS] = [5000, 2];
+const LAST_FRAME_SECONDS = 0.25;
+
 /**
  * @param {MediaScene} scene
  * @returns {Promise<Clip>}
@@ -35,12 +40,20 @@ export async function openVideo({ url, seconds }) {
  * Stop on the frame that is shown at a time.
  * @param {HTMLVideoElement} video
  * @param {number} seconds
+ * @throws {Unplayable}
  */
 export async function seek(video, seconds) {
-  if (video.error) throw new Unplayable();
-  video.pause();
-  video.currentTime = Math.min(seconds, video.duration - END_GUARD_SECONDS);
-  await reach(video, "seeked");
+  for (const patience of SEEK_PATIENCE_MS) {
+    if (video.error) break;
+    if (!video.readyState) await reach(video, "loadedmetadata");
+    video.pause();
+    video.currentTime = Math.min(seconds, video.duration - END_GUARD_SECONDS);
+    const late = new Promise((resolve) => setTimeout(resolve, patience));
+    await Promise.race([reach(video, "seeked"), late]);
+    if (!video.seeking) return;
+    video.load();
+  }
+  throw new Unplayable();
 }
 
 /**
@@ -52,8 +65,10 @@ export async function seek(video, seconds) {
  */
 export function videoPlayhead(video, from, to, askToPlay) {
   const limit = to - PAUSE_GUARD_SECONDS;
+  let [last, stalls] = [{ time: NaN, ms: 0 }, 0];
 
   async function start() {
+    last = { time: NaN, ms: 0 };
     // A hidden page draws no frames, so nothing else would stop the sound at a pause.
     document.addEventListener("visibilitychange", () => video.pause(), { once: true });
     try {
@@ -69,10 +84,14 @@ export function videoPlayhead(video, from, to, askToPlay) {
   return {
     rewind: () => seek(video, from),
     start: async () => (from < limit ? start() : undefined),
-    at() {
-      if (video.error) throw new Unplayable();
-      if (video.ended || video.currentTime >= limit) return to;
-      return video.paused ? undefined : video.currentTime;
+    at(ms) {
+      const time = video.currentTime;
+      if (time !== last.time) last = { time, ms };
+      const [stillMs, left] = [ms - last.ms, video.duration - time];
+      const isOver = video.ended || (left < LAST_FRAME_SECONDS && stillMs > 1000 * left);
+      if (video.error || (stillMs > STALL_MS && ++stalls > MOST_STALLS)) throw new Unplayable();
+      if (isOver || time >= limit) return to;
+      return video.paused || stillMs > STALL_MS ? undefined : time;
     },
     stop: () => video.pause(),
   };
