@@ -6,10 +6,20 @@ import threading
 from pathlib import Path
 
 import pytest
+from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from playwright.sync_api import sync_playwright
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+DISABLED_FEATURES = [
+    # Each new profile would draw an address bar's menus, which costs more than most tests do.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # This list replaces Playwright's own, which has these.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades"),
+    *("HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter", "PaintHolding"),
+    *("ThirdPartyStoragePartitioning", "AvoidCorsURLLoaderRestartOnRedirect", "OptimizationHints"),
+    *("NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"),
+]
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -18,7 +28,18 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+    f"--disable-features={','.join(DISABLED_FEATURES)}",
 ]
+AUDIT = "axe.run({ resultTypes: ['violations'] }).then((results) => results.violations)"
+
+
+@pytest.fixture(scope="session")
+def live_server(live_server):
+    """As in production, WhiteNoise serves the static files, and browsers fetch each only once."""
+    server = live_server.thread.httpd
+    server.set_app(WSGIHandler())
+    server.RequestHandlerClass.disable_nagle_algorithm = True  # or most replies wait for 40 ms
+    return live_server
 
 
 @pytest.fixture(scope="module")
@@ -87,14 +108,19 @@ def worker(run_jobs, transactional_db):
 
 
 @pytest.fixture
-def check_page(require):
-    """Asserts that a page has no axe-core violation and does not scroll sideways."""
-    require(AXE.exists(), "axe-core: run `npm ci`")
+def check_page():
+    """Asserts that a page does not scroll sideways and has no axe-core violation.
+
+    Without axe-core it checks only the first, and test_page_check.py is skipped to say so.
+    """
 
     def check(page):
-        page.evaluate(AXE.read_text())
-        violations = page.evaluate("axe.run().then((results) => results.violations)")
-        assert [(v["id"], [node["html"] for node in v["nodes"]]) for v in violations] == []
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        if not AXE.exists():
+            return
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text())
+        violations = page.evaluate(AUDIT)
+        assert [(v["id"], [node["html"] for node in v["nodes"]]) for v in violations] == []
 
     return check

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from experiment_app.studies.lifecycle import edit_protocol
+
 FAST = {"step_ms": 20, "lead_in_ms": 0}
 """Procedure settings under which a clip takes a few frames."""
 BRIEF = FAST | {"practice": False, "midway_break": False}
@@ -10,6 +12,36 @@ RIGHT_ANSWERS = [
     "Exactly where the other is",
     "No, every combination is equally likely",
 ]
+
+WAIT_FOR = """([selector, text]) => new Promise((resolve, reject) => {
+    const look = () => [...document.querySelectorAll(selector)].some(
+        (found) => found.textContent.startsWith(text)) && resolve(watcher.disconnect());
+    const watcher = new MutationObserver(look);
+    watcher.observe(document, { subtree: true, childList: true, attributes: true });
+    setTimeout(() => reject(`No ${selector} ${text} in: ${document.body.innerText}`), 45000);
+    look();
+})"""
+CENTRES = """(selectors) => selectors.map((selector) => {
+    const { x, y, width, height } = document.querySelector(selector).getBoundingClientRect();
+    const centre = [x + width / 2, y + height / 2];
+    return document.elementFromPoint(...centre)?.matches(selector) ? centre : null;
+})"""
+
+
+def wait_for(page, selector, text=""):
+    """Playwright's own waits poll, up to half a second apart. This one ends at once."""
+    page.evaluate(WAIT_FOR, [selector, text])
+
+
+def unlocked(page):
+    wait_for(page, ".trial fieldset:enabled")
+
+
+def click(page, *selectors):
+    """Real clicks on things that stay in place, without the frames that Playwright waits for."""
+    centres = page.evaluate(CENTRES, selectors)
+    for selector, centre in zip(selectors, centres, strict=True):
+        page.mouse.click(*centre) if all(centres) else page.click(selector)
 
 
 def press(page, name):
@@ -23,7 +55,7 @@ def expect_heading(page, text):
 def consent(page, study, query=""):
     page.goto(f"/s/{study.link}/{query}")
     press(page, "I agree to take part")
-    expect(page.get_by_role("heading", name="Meet the aliens")).to_be_visible()
+    wait_for(page, "h1", "Meet the aliens")
 
 
 def begin(page, study, query=""):
@@ -45,8 +77,8 @@ def reach_first_trial(page, study):
 
 
 def pass_check(page):
-    for option in RIGHT_ANSWERS:
-        page.get_by_label(option).check()
+    wait_for(page, "input[name=q0]")
+    click(page, *(f"input[name=q{n}][value='{option}']" for n, option in enumerate((1, 2, 1))))
     press(page, "Continue")
 
 
@@ -54,8 +86,7 @@ def fail_check(page):
     for tries in (1, 2):
         expect_heading(page, "Meet the aliens")
         expect(page.get_by_text("one more try")).to_have_count(tries - 1)
-        for question in range(len(RIGHT_ANSWERS)):
-            page.locator(f"input[name=q{question}]").first.check()
+        click(page, *(f"input[name=q{question}]" for question in range(len(RIGHT_ANSWERS))))
         press(page, "Continue")
     expect_heading(page, "This study is not a good match")
 
@@ -63,6 +94,11 @@ def fail_check(page):
 def withdraw(page):
     press(page, "Withdraw")
     press(page, "Erase my data")
+
+
+def come_online(page):
+    """Tell the page that the network is back, so that it tries again without waiting."""
+    page.evaluate("dispatchEvent(new Event('online'))")
 
 
 def wait_for_offline_copy(page):
@@ -73,14 +109,13 @@ def wait_for_offline_copy(page):
 
 def answer(page, red="approaching", green="avoiding"):
     """Answer the trial on screen, once it allows that."""
-    page.wait_for_selector(".trial fieldset:enabled", state="attached")
-    page.click(f"input[name=red][value={red}]")
-    page.click(f"input[name=green][value={green}]")
-    page.click(".trial button.primary")
+    unlocked(page)
+    options = f"input[name=red][value={red}]", f"input[name=green][value={green}]"
+    click(page, *options, ".trial button.primary")
 
 
 def expect_trial(page, position):
-    expect(page.locator("#progress")).to_contain_text(f"{position} of ")
+    wait_for(page, "#progress", f"{position} of ")
 
 
 def answer_trials(page, study, positions, choose=lambda position: ()):
@@ -102,3 +137,10 @@ def take_part(page, study, query=""):
     begin(page, study, query)
     answer_trials(page, study, range(1, study.protocol.trial_count + 1))
     return completion_code(page)
+
+
+def reword_options(study, owner, **labels):
+    [question] = study.protocol.model_dump()["questions"]
+    for option in question["options"]:
+        option["label"] = labels.get(option["id"], option["label"])
+    edit_protocol(study, owner, questions=[question])

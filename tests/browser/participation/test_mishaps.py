@@ -16,7 +16,7 @@ from tests.browser.participant import (
     press,
     wait_for_offline_copy,
 )
-from tests.people import MEASURES, Visitor, open_study
+from tests.people import open_study
 
 HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
@@ -40,6 +40,7 @@ def test_offline_for_five_trials_then_a_reload_then_back_online(page, owner):
     answer_trials(page, study, range(1, 6))
     expect(page.get_by_role("status")).to_contain_text("kept on this device")
     assert stored_positions() == []
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
     assert page.reload().from_service_worker
     answer_trials(page, study, [6])
     page.context.set_offline(False)
@@ -96,7 +97,7 @@ def test_of_two_tabs_the_first_answer_stands_and_neither_is_stuck(page, owner):
     other.bring_to_front()
     answer(other, "cant_tell", "cant_tell")
     assert completion_code(other) == code
-    assert Trial.objects.values_list("a", "b").get(position=2) == (1, 1)
+    assert Trial.objects.get(position=2).numbers == "1,1"
 
 
 def test_the_study_works_with_cookies_and_storage_blocked(new_page, owner):
@@ -162,24 +163,6 @@ def test_a_researchers_link_resumes_on_another_device(new_page, page, owner):
     other.goto(f"/s/{study.link}/#resume={Participant.objects.get().token}")
     expect_trial(other, 2)
     assert "#" not in other.url
-
-
-def test_answers_that_the_first_release_left_waiting_are_delivered(page, owner):
-    study = open_study(owner, **BRIEF, comprehension_check=False)
-    visitor = Visitor(study).enrolled()
-    token, body = visitor.token, {"red": "cant_tell", "green": "cant_tell", **MEASURES}
-    kept = {f"chaselab:visit:{study.link}::": {"token": token, "run": visitor.run}}
-    for order, path in enumerate(["trials/1", "trials/2"], 1):
-        letter = {"token": token, "path": path, "body": body, "order": order, "sent": False}
-        kept[f"chaselab:answer:{token}:{path}"] = letter
-    page.goto("/sign-in/")
-    page.evaluate(
-        "(kept) => { for (const key in kept) localStorage[key] = JSON.stringify(kept[key]) }", kept
-    )
-    page.goto(f"/s/{study.link}/")
-    answer_trials(page, study, [3, 4])
-    assert completion_code(page) == visitor.row.completion_code
-    assert list(Trial.objects.filter(a=2, b=2).values_list("position", flat=True)) == [1, 2]
 
 
 def test_someone_erased_midway_is_told_at_once(page, owner):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from functools import partial
 
 import pytest
 from selenium import webdriver
@@ -10,8 +11,10 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-from experiment_app.models import Participant
-from tests.browser.participant import FAST, RIGHT_ANSWERS
+from experiment_app.models import Participant, Trial
+from experiment_app.studies.lifecycle import set_status
+from tests.browser.participant import BRIEF, FAST, RIGHT_ANSWERS
+from tests.media_files import SLIDER, study_from, video
 from tests.people import open_study
 
 BLOCK_ALL_COOKIES = 2
@@ -53,18 +56,46 @@ def webkit(require, display):
 
 
 @pytest.mark.parametrize("engine", ["firefox", "webkit"])
-def test_the_study_completes(engine, request, live_server, transactional_db, owner):
-    study = open_study(owner, **FAST, automation=True)
+def test_studies_complete(engine, request, live_server, transactional_db, owner, tmp_path):
+    """Two studies in one test, because starting a browser takes longer than either."""
     browser = request.getfixturevalue(engine)
+    complete_social_goals(browser, live_server, owner)
+    complete_a_video_study(browser, live_server, owner, tmp_path)
 
-    def find(xpath):
-        return WebDriverWait(browser, 30, 0.05).until(
-            lambda _: browser.find_element(By.XPATH, xpath)
-        )
 
-    def click(*texts):
-        for text in texts:
-            find(f"//*[self::button or self::label][.='{text}']").click()
+def find_in(browser, xpath):
+    return WebDriverWait(browser, 30, 0.05).until(lambda _: browser.find_element(By.XPATH, xpath))
+
+
+def click_in(browser, *texts):
+    for text in texts:
+        find_in(browser, f"//*[self::button or self::label][.='{text}']").click()
+
+
+def complete_a_video_study(browser, live_server, owner, folder):
+    find, click = partial(find_in, browser), partial(click_in, browser)
+    entries = [{"id": "clip", "kind": "video", "file": "clip.webm"}]
+    files = {"clip.webm": video(0.5, "libvpx", "webm")}
+    questions = [SLIDER | {"pauses": [0.25]}, {"id": "why", "kind": "text", "text": "Why?"}]
+    design = {"questions": questions, "procedure": BRIEF, "exclusion": {"max_choppy_percent": None}}
+    study = study_from(folder, entries, files, "--owner=owner", **design)
+    set_status(study, study.Status.OPEN, owner)
+
+    browser.get(f"{live_server.url}/s/{study.link}/")
+    click("I agree to take part", "Continue", "Continue")
+    find("//fieldset[not(@disabled)]//input").click()
+    click("Continue")
+    find("//fieldset[not(@disabled)]//textarea").send_keys("It did")
+    find("//input").send_keys(Keys.END)
+    click("Next")
+    find("//*[@id='code']")
+    trial = Trial.objects.get(participant__study=study)
+    assert (trial.numbers, trial.texts) == ("50,100,", {"2": "It did"})
+
+
+def complete_social_goals(browser, live_server, owner):
+    find, click = partial(find_in, browser), partial(click_in, browser)
+    study = open_study(owner, **FAST, automation=True)
 
     def answer(progress):
         find(f"//*[@id='progress'][.='{progress}']")
@@ -92,6 +123,6 @@ def test_the_study_completes(engine, request, live_server, transactional_db, own
     code = find("//*[@id='code']/span").text
     person = Participant.objects.get()
     assert code == person.completion_code
-    trials = person.trials.order_by("position").values_list("a", "b", "replays")
-    assert list(trials) == [(1, 2, 0), (1, 2, 1), (1, 2, 0), (1, 2, 0)]
+    trials = person.trials.order_by("position").values_list("numbers", "replays")
+    assert list(trials) == [("1,2", 0), ("1,2", 1), ("1,2", 0), ("1,2", 0)]
     assert person.automation == ["webdriver"]

@@ -10,9 +10,7 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from experiment_app.models import Participant
-from experiment_app.studies.lifecycle import edit_protocol
 from experiment_app.studies.recruitment import set_recruitment
-from models_engine.comparison import RESPONSES
 from models_engine.planning import builtin_stimuli
 from tests.browser.participant import (
     FAST,
@@ -24,10 +22,12 @@ from tests.browser.participant import (
     consent,
     expect_trial,
     press,
+    reword_options,
     take_part,
 )
 from tests.people import Visitor, everything_stored, open_study
 
+RESPONSES = ("approaching", "avoiding", "cant_tell")
 PAPER_SET = builtin_stimuli("social-goals")
 
 
@@ -59,14 +59,14 @@ def test_the_export_holds_exactly_what_was_clicked(page, owner, cell):
 
     # Roles are worked out from the paths that the browser was given, not from the server's books.
     expected = []
-    for position, clip in enumerate(script["trials"], 1):
+    for position, scene in enumerate((trial["scene"] for trial in script["trials"]), 1):
         [(stimulus, orientation, roles)] = [
             (stimulus.id, orientation, roles)
             for stimulus in PAPER_SET.stimuli
             for orientation, shown in [("upright", stimulus), ("flipped", stimulus.flipped())]
             for roles in ("ab", "ba")
-            if list(shown.maze.rows) == script["mazes"][clip["maze"]]
-            and [as_lists(getattr(shown, role)) for role in roles] == [clip["red"], clip["green"]]
+            if list(shown.maze.rows) == script["backgrounds"][scene["background"]]
+            and [as_lists(getattr(shown, role)) for role in roles] == scene["paths"]
         ]
         for role, colour, response in zip(roles, ("red", "green"), clicked[position], strict=True):
             expected.append((str(position), stimulus, orientation, role, colour, response))
@@ -76,7 +76,7 @@ def test_the_export_holds_exactly_what_was_clicked(page, owner, cell):
     columns = ("position", "stimulus", "orientation", "agent", "colour", "response")
     assert sorted(tuple(row[name] for name in columns) for row in rows) == sorted(expected)
     first_option = {"approaching": "approach_first", "avoiding": "avoid_first"}[
-        script["options"][0]
+        script["questions"][0]["options"][0]["id"]
     ]
     assert {row["option_order"] for row in rows} == {first_option}
 
@@ -213,7 +213,7 @@ def test_a_receipt_erases_the_data_later(page, owner, check_page):
 
 def test_a_translated_study_stores_the_same_answers(page, owner):
     study = open_study(owner, **FAST, language="he")
-    edit_protocol(study, owner, texts={"approaching": "<b>מתקרב</b>", "avoiding": "Approaching"})
+    reword_options(study, owner, approaching="<b>מתקרב</b>", avoiding="Approaching")
     begin(page, study)
     for name, value in {"lang": "he", "dir": "rtl", "translate": "no"}.items():
         expect(page.locator("html")).to_have_attribute(name, value)
@@ -221,7 +221,7 @@ def test_a_translated_study_stores_the_same_answers(page, owner):
     page.get_by_label("Approaching").last.check()
     with page.expect_response("**/trials/1"):
         press(page, "Next")
-    assert Participant.objects.get().trials.values_list("a", "b").get() == (0, 1)
+    assert Participant.objects.get().trials.get().numbers == "0,1"
 
 
 def test_a_preview_runs_to_the_end_and_stores_nothing(owner_page, owner):

@@ -15,9 +15,11 @@ from tests.browser.participant import (
     consent,
     expect_trial,
     press,
+    reword_options,
     take_part,
+    unlocked,
 )
-from tests.people import MEASURES, Visitor, open_study
+from tests.people import open_study
 
 BARE = {"comprehension_check": False, "practice": False}
 FREEZE_EVERY_FRAME = """
@@ -45,10 +47,6 @@ def quick(owner):
     return open_study(owner, **FAST, **BARE)
 
 
-def unlocked(page):
-    page.wait_for_selector(".trial fieldset:enabled", state="attached")
-
-
 def submit(page):
     """Answer the trial on screen, and return it as stored."""
     with page.expect_response("**/trials/*"):
@@ -67,7 +65,7 @@ def test_the_numpad_stores_what_was_pressed_with_numlock_off(page, quick):
         assert page.evaluate("lastKey") == key
         with page.expect_response("**/trials/*"):
             page.keyboard.press("NumpadEnter")
-    assert list(Trial.objects.order_by("position").values_list("a", "b")) == [(1, 1), (2, 2)]
+    assert list(Trial.objects.order_by("position").values_list("numbers")) == [("1,1",), ("2,2",)]
 
 
 @pytest.mark.parametrize("colours", ["forced", "overridden"])
@@ -103,7 +101,7 @@ def test_the_chosen_answer_shows_whatever_becomes_of_the_colours(new_page, quick
 def test_large_text_or_zoom_leaves_a_maze_and_readable_labels(
     new_page, quick, owner, check_page, width, height, text
 ):
-    edit_protocol(quick, owner, texts={"approaching": "Annäherungsversuch des Außerirdischen"})
+    reword_options(quick, owner, approaching="Annäherungsversuch des Außerirdischen")
     page = new_page(
         viewport={"width": width, "height": height}, screen={"width": 360, "height": 640}
     )
@@ -243,26 +241,3 @@ def test_a_pasted_consent_text_looks_in_the_study_as_in_its_preview(
     expect(phone.get_by_role("listitem")).to_have_count(2)
     assert phone.locator(".screen > div").inner_html() == html
     assert phone.evaluate("stage.scrollWidth <= stage.clientWidth")
-
-
-def test_a_run_left_in_the_browser_by_the_first_release_finishes(page, quick):
-    visitor = Visitor(quick).enrolled()
-    run = visitor.run
-    for added in ("choppy", "reports_webdriver"):
-        del run["script"][added]
-    kept = {f"chaselab:visit:{quick.link}::": {"token": visitor.token, "run": run}}
-    for position in (1, 2):
-        path, body = f"trials/{position}", {"red": "cant_tell", "green": "cant_tell", **MEASURES}
-        letter = {"token": visitor.token, "path": path, "body": body, "order": position}
-        kept[f"chaselab:answer:{visitor.token}:{path}"] = letter | {"sent": False}
-    page.goto("/health")
-    for key, value in kept.items():
-        page.evaluate(
-            "([key, value]) => { localStorage[key] = JSON.stringify(value) }", [key, value]
-        )
-    page.route("**/api/**", lambda route: route.abort())
-    page.goto(f"/s/{quick.link}/")
-    answer_trials(page, quick, [3, 4])
-    page.unroute("**/api/**")
-    assert completion_code(page) == visitor.row.completion_code
-    assert list(Trial.objects.order_by("position").values_list("a", flat=True)) == [2, 2, 0, 0]
