@@ -12,7 +12,11 @@ from experiment_app.data.exports.downloads import (
 )
 from experiment_app.data.exports.study_tables import TABLES
 from experiment_app.management.base import ChaselabCommand, find_study, progress_bar
-from experiment_app.management.filters import add_filter_arguments, add_question_arguments, filters_from
+from experiment_app.management.filters import (
+    add_filter_arguments,
+    add_question_arguments,
+    filters_from,
+)
 from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.storage.output_files import output_file
 from experiment_app.studies.provenance import has_simulated
