@@ -11,11 +11,13 @@ from experiment_app.protocol.packaged import read_toml
 from experiment_app.protocol.schema import Protocol
 from models_engine.errors import InputError
 from models_engine.json_files import decode_json
-from models_engine.stimuli import BUILTIN_SETS, builtin_stimuli, parse_stimuli
+from models_engine.stimuli import BUILTIN_SETS, StimulusSet, builtin_stimuli, parse_stimuli
 from models_engine.stimuli.base import Json
 
 QUESTIONNAIRES = read_toml("questionnaires")
 """The ready-made ones, by the name that stands for each in a protocol file."""
+SETS = {"stimuli": "stimulus_set", "extra_stimuli": "extra_set"}
+"""The sections that hold stimuli, and the cached property of a protocol that has each parsed."""
 
 
 def stored_protocol(stored: str) -> Protocol:
@@ -49,15 +51,22 @@ def parse_protocol(data: Json | bytes, source: str = "") -> Protocol:
 
 def changed(protocol: Protocol, **sections: Any) -> Protocol:
     """A validated copy with some sections replaced. Texts that stay are not checked again."""
-    return _validated(protocol.model_dump() | sections, protocol.texts)
+    content = protocol.model_dump(exclude=set(SETS)) | sections
+    for name, parsed in SETS.items():  # reading a large set again would take seconds
+        stored = getattr(protocol, name)
+        if content.setdefault(name, stored) == stored is not None:
+            content[name] = getattr(protocol, parsed)
+    return _validated(content, protocol.texts)
 
 
 def _validated(content: Json, accepted_texts: Mapping[str, str], source: str = "") -> Protocol:
     content = {key: value for key, value in content.items() if key != "$schema"}
     problems: list[str] = []
-    for name in ("stimuli", "extra_stimuli"):
+    sets: dict[str, StimulusSet] = {}
+    for name, parsed in SETS.items():
         if content.get(name) is not None:
-            content[name] = _spelled_out_set(name, content[name], problems)
+            sets[parsed] = _parsed_set(name, content[name], problems)
+            content[name] = sets[parsed].to_dict()
     for name in ("before", "after"):
         if isinstance(content.get(name), list):
             pages = (_spelled_out_page(name, page, problems) for page in content[name])
@@ -69,19 +78,24 @@ def _validated(content: Json, accepted_texts: Mapping[str, str], source: str = "
             texts = {name: str(text) for name, text in content.get("texts", {}).items()}
             problems += consistency.text_problems(texts, accepted_texts)
         raise InputError(*_sentences(error, content), *problems, source=source) from None
+    vars(protocol).update(sets)
     if problems := problems or consistency.problems(protocol, accepted_texts):
         raise InputError(*problems, source=source)
-    return stored_protocol(protocol.to_json())
+    result = stored_protocol(protocol.to_json())
+    vars(result).update(sets)
+    return result
 
 
-def _spelled_out_set(place: str, given: object, problems: list[str]) -> Json:
+def _parsed_set(place: str, given: object, problems: list[str]) -> StimulusSet:
+    if isinstance(given, StimulusSet):
+        return given
     try:
         stimuli = builtin_stimuli(given) if given in BUILTIN_SETS else parse_stimuli(given)
     except InputError as error:
         problems += [f"{place}: {problem}" for problem in error.problems]
-        return {}
+        return StimulusSet(())
     problems += [f"{place}: {note}" for note in stimuli.notes]
-    return stimuli.to_dict()
+    return stimuli
 
 
 def _spelled_out_page(place: str, page: object, problems: list[str]) -> object:

@@ -1,14 +1,33 @@
 """One person's run, worked out from the protocol, their group and their seed."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial, wraps
+from typing import Any, TypeVar, cast
 
 from experiment_app.protocol.counterbalance import CounterbalanceGroup, interleaved, shuffle_key
 from experiment_app.protocol.design import CatchTrial, Questionnaire
 from experiment_app.protocol.schema import Protocol
 from models_engine.questions import Ask, Expected, Question, Value, asks
 from models_engine.stimuli import AnyStimulus
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _cached(maxsize: int) -> Callable[[Function], Function]:
+    """`lru_cache`, kept on the protocol. A global one would hold on to every previewed draft."""
+
+    def decorate(function: Function) -> Function:
+        @wraps(function)
+        def call(protocol: Protocol, *args: Any, **kwargs: Any) -> Any:
+            if function not in protocol.caches:
+                protocol.caches[function] = lru_cache(maxsize)(partial(function, protocol))
+            return protocol.caches[function](*args, **kwargs)
+
+        return cast(Function, call)
+
+    return decorate
 
 
 @dataclass(frozen=True)
@@ -57,7 +76,7 @@ class Plan:
         return tuple(page for page in self.before + self.after if page.questions)
 
 
-@lru_cache(maxsize=4096)
+@_cached(maxsize=4096)
 def plan(protocol: Protocol, group_number: int, seed: int) -> Plan:
     group = protocol.groups[group_number]
     trials: list[PlannedTrial] = []
@@ -85,14 +104,14 @@ def plan(protocol: Protocol, group_number: int, seed: int) -> Plan:
     )
 
 
-@lru_cache(maxsize=1024)
+@_cached(maxsize=1024)
 def playing_seconds(protocol: Protocol, group_number: int) -> float:
     """The time that it takes to play each of a group's trials once."""
     trials = plan(protocol, group_number, seed=0).trials
     return math.fsum(protocol.clip_seconds[trial.stimulus] for trial in trials)
 
 
-@lru_cache(maxsize=1024)
+@_cached(maxsize=1024)
 def _block_trials(
     protocol: Protocol, group: CounterbalanceGroup, number: int
 ) -> list[PlannedTrial]:
@@ -111,7 +130,7 @@ def _block_trials(
     ]
 
 
-@lru_cache(maxsize=64)
+@_cached(maxsize=64)
 def _interleaved(protocol: Protocol, indices: tuple[int, ...]) -> list[int]:
     return interleaved([protocol.stimulus_set.stimuli[index] for index in indices])
 

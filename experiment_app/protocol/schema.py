@@ -81,6 +81,11 @@ class Protocol(Section):
         return DEFAULT_TEXTS | texts
 
     @cached_property
+    def caches(self) -> dict[object, Any]:
+        """For what `plans` works out from this protocol, so that it is freed along with it."""
+        return {}
+
+    @cached_property
     def stimulus_set(self) -> StimulusSet:
         return parse_stimuli(self.stimuli)
 

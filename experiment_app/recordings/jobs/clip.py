@@ -17,7 +17,7 @@ def finish(job: Job, outputs: list[Any], progress: Progress) -> None:
     """The job belongs to the study's team. Its input `clip` holds arguments of `cut_clip`."""
     recording = Recording.objects.filter(pk=job.inputs["recording"], complete=True).first()
     study = Study.objects.filter(team=job.team_id).first()
-    if recording is None or study is None:
+    if recording is None or study is None or job.user is None:
         raise Cancelled
     reading = read_tracks(recording)
     if reading.trajectory is None:

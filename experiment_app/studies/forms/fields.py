@@ -24,7 +24,8 @@ class TextField(forms.CharField):
     def __init__(self, rows: int = 0, attrs: Json | None = None, **options: Any) -> None:
         attrs = {"dir": "auto", **(attrs or {})}
         widget = forms.Textarea(attrs | {"rows": rows}) if rows else forms.TextInput(attrs)
-        super().__init__(widget=widget, **{"max_length": MAX_TEXT_LENGTH} | options)
+        options.setdefault("max_length", MAX_TEXT_LENGTH)
+        super().__init__(widget=widget, **options)
 
     def to_python(self, value: Any) -> str:
         # Browsers post CRLF, which would turn every save into a new version.
@@ -45,7 +46,7 @@ class Checkboxes(forms.MultipleChoiceField):
 
     def __init__(self, choices: Mapping[str, str] | Iterable[str], **options: Any) -> None:
         labelled = choices if isinstance(choices, Mapping) else {each: each for each in choices}
-        super().__init__(choices=labelled, **{"required": False} | options)
+        super().__init__(choices=labelled, required=False, **options)
 
 
 def id_from(text: str, taken: Iterable[str], otherwise: str) -> str:

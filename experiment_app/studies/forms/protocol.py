@@ -41,7 +41,7 @@ class ProcedureForm(EditForm):
     def exclusion_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ExclusionRules.model_fields]
 
-    def sections(self) -> dict[str, dict[str, Any]]:
+    def sections(self) -> dict[str, Any]:
         return {
             "procedure": {name: self.cleaned_data[name] for name in Procedure.model_fields},
             "exclusion": {name: self.cleaned_data[name] for name in ExclusionRules.model_fields},

@@ -116,8 +116,8 @@ class QuestionForm(PartForm):
             return
         low, *middle, high = self.labels = values["labels"] or ["", ""]
         for end, label in {"low": low, "high": high}.items():
-            field = TextField(0, {"class": "half"}, label=f"Label at the {end} end", required=False)
-            self.add(f"{end}_label", field, label)
+            words = TextField(0, {"class": "half"}, label=f"Label at the {end} end", required=False)
+            self.add(f"{end}_label", words, label)
         between = TextField(
             2,
             label="Labels between the ends",

@@ -1,11 +1,14 @@
 """The forms for questions and the design, sent as a browser would send them."""
 
+import gc
+
 import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import User
 
 from experiment_app.models import Membership, Role
 from experiment_app.protocol.loading import changed
+from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.lifecycle import create_study, edit_protocol
 from experiment_app.studies.parts import ids_of
 from experiment_app.studies.templates import TEMPLATES, template
@@ -267,3 +270,10 @@ def test_the_preview_shows_a_draft_in_each_condition_and_stores_nothing(start, o
     assert asked(own)[1]["text"] == "How so?"
     assert site.preview("edit/question/?id=seeking", step=7)["problem"].startswith("Step: ")
     assert everything_stored() == before
+
+
+def test_previewed_drafts_do_not_stay_in_memory(start):
+    start("blank").preview("edit/question/?id=rating", text="Only a draft")
+    gc.collect()
+    protocols = [each for each in gc.get_objects() if type(each) is Protocol]
+    assert "Only a draft" not in [each.questions[0].text for each in protocols]

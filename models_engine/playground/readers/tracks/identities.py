@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -103,6 +104,7 @@ def _clean(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).split())[:200]
 
 
+@lru_cache(maxsize=4096)  # the clips of a file are sorted again for each that is read
 def natural_order(name: str) -> tuple[list[str], str]:
     """Sorts `fish 2` before `fish 10`."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
