@@ -95,7 +95,10 @@ def changed_since_shown(data: QueryDict, **stored: object) -> bool:
 
 
 def _put(data: QueryDict, name: str, value: object) -> None:
-    data.setlist(name, value if isinstance(value, list) else [_text(value)])
+    if isinstance(value, list):
+        data.setlist(name, value)
+    else:
+        data[name] = _text(value)
 
 
 def _text(value: object) -> str:

@@ -1,5 +1,6 @@
 """Reading a spreadsheet that gives stimuli their factors."""
 
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -43,20 +44,34 @@ def _read(path: Path, stimuli: Stimuli) -> Factors:
 
     names = [(getattr(each, "file", each.id), each.id) for each in stimuli]
     names += [(each.id, each.id) for each in stimuli]
-    exact, loose = dict(names), {name.casefold(): id for name, id in names}
+    exact, loose = dict(names), {_folded(name): id for name, id in names}
+    # "Fast" and "fast" are one level, spelt as it was first.
+    levels = {(n, _folded(level)): level for each in stimuli for n, level in each.factors.items()}
+
+    def level_of(factor: str, cell: str) -> str:
+        return levels.setdefault((factor, _folded(cell)), cell)
+
     factors: dict[str, dict[str, str]] = {}
     problems: list[str] = []
     for row in table.read({str(n): n for n in columns}).iter_rows(named=True):
         given = row[str(id_column)] or ""
-        id = exact.get(given) or loose.get(given.casefold())
+        id = exact.get(given) or loose.get(_folded(given))
         if id is None:
             problems.append(f"Row {row[ROW]}: the trials have no stimulus {quoted(given)}.")
         elif id in factors:
             problems.append(f"Row {row[ROW]}: {quoted(given)} has a row already.")
         else:
-            factors[id] = {name: row[str(n)] or "" for n, name in columns.items() if n != id_column}
+            factors[id] = {
+                name: level_of(name, row[str(n)] or "")
+                for n, name in columns.items()
+                if n != id_column
+            }
         if len(problems) > MAX_PROBLEMS:
             break
     if problems or not factors:
         raise InputError(*problems or ["The table has no rows."])
     return factors
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

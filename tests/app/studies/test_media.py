@@ -84,6 +84,7 @@ def animated():
         (lambda: b"ffconcat version 1.0\nfile other.mp4\n", "not a video"),
         (lambda: video()[:900], "damaged"),
         (lambda: video(9, "libvpx", "webm")[:-1500], "cut short"),
+        (lambda: (whole := video())[:760] + bytes(90) + whole[850:], "damaged"),
         (lambda: video(codec="mpeg4"), "Not every browser plays mpeg4"),
         (lambda: video(pixels="yuv444p"), "yuv444p"),
         (lambda: video(format="mov", sound="pcm_s16le"), "its sound"),

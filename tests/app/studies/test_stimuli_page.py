@@ -82,12 +82,12 @@ def test_factors_are_set_by_ticking_or_from_a_spreadsheet(blank, owner_client):
         )
 
     ticked("a", "b", action="label", factor="speed", level="fast")
-    table = "My clips\n\nFile;Speed;Size\nB.png;;big\nc;slow;1,5\n"
+    table = "My clips\n\nFile;Speed;Size\nB.png;;big\nc;FAST;1,5\n"
     upload(owner_client, ("factors.csv", table.encode("utf-16")), add=None)
     assert [each.factors for each in stimuli().values()] == [
         {"speed": "fast"},
         {"Size": "big"},
-        {"speed": "slow", "Size": "1,5"},
+        {"speed": "fast", "Size": "1,5"},
     ]
     reply = upload(owner_client, ("f.csv", b"stimulus,speed\na,x\nd,y\na,z"))
     assert reply.context["form"].errors["file"] == [
@@ -106,6 +106,9 @@ def test_a_video_gets_agents_and_is_kept_for_practice(blank, owner_client):
     form_on(owner_client, "/studies/mine/design/").send(practice_1="b")
     protocol = Study.objects.get().protocol
     [kept] = protocol.extra_set
+    form_on(owner_client, edit.replace("id=b", "id=a")).send(description="Only wording")
+    assert Study.objects.get().protocol.stimulus_set.stimuli[0].description == "Only wording"
+    assert Study.objects.get().protocol.pooling_key == protocol.pooling_key
     assert (kept.agent_names, kept.description) == ({"a": "the ball", "b": "the box"}, "Shapes")
     assert (protocol.practice_trials, list(stimuli()), blank.media.count()) == (["b"], ["a"], 2)
     owner_client.post(PAGE + "ticked/", {"apart": "b"})
