@@ -7,7 +7,7 @@ Speed: CPU time from episodes to posteriors, for all three observers, against bo
 start with empty caches, after compilation, and take turns. The median of the runs is given.
 Growth: both planners on ever larger open rooms, each in a process of its own.
 Agreement: r with the trial means. "Held out" predicts each pair of experiment 2, and each trial of
-experiment 1, with parameters fitted to all other trials by least squares. "Other experiment" fits
+experiment 1, with the parameters that maximise r on all other trials. "Other experiment" fits
 one experiment and predicts the other.
 """
 
@@ -45,7 +45,7 @@ REQUIRED_R = (0.96, 0.93)
 TOLERANCE = 1e-9
 ROOMS = ((6, 1, 10), (6, 2, 10), (6, 3, 10), (8, 2, 14), (7, 2, 40), (13, 1, 40), (8, 3, 14))
 """Side, boxes and steps."""
-STARTS = 64
+STARTS = 32
 FIT_TOLERANCE = 0.001
 
 
@@ -142,7 +142,7 @@ def held_out(
     folds: Sequence[str],
     starts: Floats,
 ) -> Floats:
-    """Each fold's predictions, from a least-squares fit to the other folds.
+    """Each fold's predictions, from a fit to the other folds.
 
     A setting is a point in the unit cube, which spans the prior. Each fit begins at the one of
     `starts` that is best on its own trials, so nothing comes from the defaults or the fold.
@@ -157,7 +157,9 @@ def held_out(
         return final(observer, episodes, setting)
 
     def errors(point: Floats, used: NDArray[np.bool_]) -> Floats:
-        return (predictions(*point) - means)[used]
+        """From the best line through the predictions, so that the fit maximises r."""
+        design = np.vander(predictions(*point)[used], 2)
+        return np.asarray(design @ np.linalg.lstsq(design, means[used])[0] - means[used])
 
     result = np.empty(len(means))
     for fold in tqdm(sorted(set(folds)), observer.name, disable=None):

@@ -93,7 +93,7 @@ class Planner:
         steps, found = self.world.steps_allowed, {}
         first, second, seeker = -SIGNS * self.far, -SIGNS * self.far, -(SIGNS**2) * self.far
         for step in range(steps, 0, -1):
-            arrival = self.parameters["bonus"] + steps - step
+            arrival = 2 * steps - step
             found[step], b_policy, midway = self.b_turn(first)
             first = (self.naive * self.onward(midway, SIGNS[..., 0] * arrival)).sum(axis=2)
             if depth == 2:

@@ -18,7 +18,6 @@ GOALS = ("help", "hinder")
 MEANINGS = {
     "beta": ("how strictly b chooses its best action", "β"),
     "seeker_beta": ("how strictly b expects a to choose its best move", "βₐ"),
-    "bonus": ("what reaching the target is worth to a, in steps", "R"),
     "idle": ("the chance that b sits out a step, whatever it wants", "ε"),
 }
 STATES_PER_GROUP = 1_000_000
@@ -88,7 +87,7 @@ class InversePlanner(BoxObserver):
         from models_engine.boxes.solver import Planner, choices, log_likelihoods
 
         world, frames, idle = episode.world, episode.frames, parameters["idle"]
-        settings = (float(parameters[name]) for name in ("beta", "seeker_beta", "bonus"))
+        settings = (float(parameters[name]) for name in ("beta", "seeker_beta"))
         planned = log_likelihoods(world, frames, Planner(self.depth, *settings))
         made = choices(world, frames)
         idling = np.array([-np.inf if choice.action else np.log(idle) for choice in made])
@@ -122,23 +121,21 @@ def _states(episode: Episode) -> int:
     return len(graph.layout) * world.rows * world.columns if graph else MAX_STATES + 1
 
 
-# The defaults are rounded from least-squares fits to the ratings of Wu et al. (2023).
+# The defaults are rounded from fits to the ratings of Wu et al. (2023).
 OBSERVERS = (
     InversePlanner(
         1,
         "head for the target as if the boxes will stay put",
-        beta=(0.1, 0.44, 2.0),
-        seeker_beta=(0.3, 1.1, 4.0),
-        bonus=(1.0, 13.0, 50.0),
-        idle=(0.02, 0.38, 0.8),
+        beta=(0.1, 0.4, 2.0),
+        seeker_beta=(0.3, 1.35, 4.0),
+        idle=(0.02, 0.42, 0.8),
     ),
     InversePlanner(
         2,
         "foresee what b will do",
-        beta=(0.1, 0.37, 2.0),
-        seeker_beta=(0.2, 4.0, 16.0),
-        bonus=(1.0, 4.0, 50.0),
-        idle=(0.02, 0.41, 0.8),
+        beta=(0.1, 0.26, 2.0),
+        seeker_beta=(0.1, 6.0, 16.0),
+        idle=(0.02, 0.24, 0.8),
     ),
     BoxCue(),
 )

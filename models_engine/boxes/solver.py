@@ -34,7 +34,6 @@ class Planner:
     depth: int
     beta: float
     seeker_beta: float
-    bonus: float
 
 
 class Choice(NamedTuple):
@@ -128,8 +127,9 @@ def _induct(
 ) -> Iterator[tuple[int, Floats]]:
     """For each choice that was made, last first: its step, and the values of b's actions.
 
-    Rather than pay for each step, a is paid for those that it has left on arrival. That adds the
-    same to all the values of a step, and so changes no choice.
+    The target is worth `steps_allowed` to a. Rather than pay for each step, a is also paid for
+    those that it has left on arrival. That adds the same to all of a step's values, and so changes
+    no choice.
     """
     pad, squares = world.columns, far.shape[1]
     offsets = tuple(np.uint64(pad + number(world, way)) for way in ((0, 0), *DIRECTIONS))
@@ -142,7 +142,7 @@ def _induct(
     np.multiply(-signs[:, None, None], far[graph.layout], out=later[..., pad:-pad])
     for steps_left, step in enumerate(reversed(range(world.steps_allowed))):
         now = np.zeros((len(signs), graph.reachable[step], later.shape[2]))
-        arrival = number(world, world.target), signs * (planner.bonus + steps_left)
+        arrival = number(world, world.target), signs * (world.steps_allowed + steps_left)
         state = (made[step].arrangement, made[step].a) if step < len(made) else (NOWHERE, NOWHERE)
         found = np.full(most_actions, kernels.ILLEGAL)
         kernels.back_up(later, now, arrays, naive, offsets, arrival, betas, state, found)

@@ -19,8 +19,8 @@ def mean(policy, worth):
 class Reference:
     """b with one goal. Steps count from 1, and in each a moves and then b acts."""
 
-    def __init__(self, world, sign, beta, seeker_beta, bonus, idle):
-        self.world, self.sign, self.bonus, self.idle = world, sign, bonus, idle
+    def __init__(self, world, sign, beta, seeker_beta, idle):
+        self.world, self.sign, self.bonus, self.idle = world, sign, world.steps_allowed, idle
         self.beta, self.seeker_beta = beta, seeker_beta
         for name in ("path_length", "b_actions", "b_values", "a_values", "b_worth", "a_worth"):
             setattr(self, name, cache(getattr(self, name)))

@@ -125,9 +125,9 @@ def test_settings_share_what_does_not_depend_on_them():
     episode = builtin_stimuli("helping-and-hindering").stimuli[0]
     solver.log_likelihoods.cache_clear()
     arrangements.GRAPHS.clear()
-    changes = ({}, {"beta": 1}, {"idle": 0.2}, {"bonus": 10}, {"seeker_beta": 2})
-    assert len({helping(DEPTH_1, episode, **change)[-1] for change in changes}) == 5
-    assert (solver.log_likelihoods.cache_info().misses, len(arrangements.GRAPHS)) == (4, 1)
+    changes = ({}, {"beta": 1}, {"idle": 0.2}, {"seeker_beta": 2})
+    assert len({helping(DEPTH_1, episode, **change)[-1] for change in changes}) == 4
+    assert (solver.log_likelihoods.cache_info().misses, len(arrangements.GRAPHS)) == (3, 1)
 
 
 def test_the_built_in_set_is_graded_and_sets_the_observers_apart():
