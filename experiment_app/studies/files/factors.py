@@ -46,7 +46,9 @@ def _read(path: Path, stimuli: Stimuli) -> Factors:
     names += [(each.id, each.id) for each in stimuli]
     exact, loose = dict(names), {_folded(name): id for name, id in names}
     # "Fast" and "fast" are one level, spelt as it was first.
-    levels = {(n, _folded(level)): level for each in stimuli for n, level in each.factors.items()}
+    levels: dict[tuple[str, str], str] = {
+        (n, _folded(level)): level for each in stimuli for n, level in each.factors.items()
+    }
 
     def level_of(factor: str, cell: str) -> str:
         return levels.setdefault((factor, _folded(cell)), cell)

@@ -83,5 +83,5 @@ def test_the_first_account_is_made_from_the_printed_link(page, check_page):
     for field in page.get_by_label("Password").all():
         field.fill("ten or more letters")
     press(page, "Create account")
-    expect(page.get_by_role("heading", name="Studies", exact=True)).to_be_visible()
+    expect(page.get_by_role("heading", name="You have no studies yet")).to_be_visible()
     check_page(page)
