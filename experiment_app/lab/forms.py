@@ -14,15 +14,10 @@ from experiment_app.studies.lifecycle import lock
 from experiment_app.web.editing import changed_since_shown, seen_input
 from experiment_app.web.forms import Form, JSONFileField, TitleForm
 from models_engine.errors import InputError
-from models_engine.planning import (
-    MAX_ANCHORS,
-    MAX_DESIGN_COUNT,
-    Stimulus,
-    StimulusSet,
-    read_stimuli,
-)
+from models_engine.planning import MAX_ANCHORS, MAX_DESIGN_COUNT
 from models_engine.planning.graded import gradable_models
 from models_engine.planning.parameters import DESCRIPTIONS
+from models_engine.stimuli import StimulusSet, read_stimuli
 
 MODEL_SUMMARIES = {model: ", and ".join(parts) for model, parts in DESCRIPTIONS.items()}
 _MODEL_CHOICES = [(model, f"{model}: {summary}") for model, summary in MODEL_SUMMARIES.items()]
@@ -32,30 +27,24 @@ class NewSetForm(TitleForm):
     file = JSONFileField(
         required=False,
         label="Import a stimulus set (optional)",
-        help_text="A JSON file, as exported here or printed by <code>chaselab design</code>.",
+        help_text="A JSON file of mazes, box-world episodes or tracks, as exported here or printed "
+        "by <code>chaselab design</code>.",
     )
 
     def stimuli(self) -> StimulusSet:
         upload = self.cleaned_data["file"]
-        return _read_mazes(upload) if upload else StimulusSet(())
+        return _read(upload) if upload else StimulusSet(())
 
 
 class StimuliForm(Form):
     file = JSONFileField(label="Stimulus set (JSON)")
 
     def stimuli(self) -> StimulusSet:
-        return _read_mazes(self.cleaned_data["file"])
+        return _read(self.cleaned_data["file"])
 
 
-def _read_mazes(upload: "UploadedFile[bytes]") -> StimulusSet:
-    stimuli = read_stimuli(upload.read(), upload.name or "")
-    if other := next((each for each in stimuli if not isinstance(each, Stimulus)), None):
-        raise InputError(
-            f"Stimulus {other.id!r} is of the kind {other.kind}, and the lab holds only mazes. "
-            "Upload this set on a study’s Stimuli page.",
-            source=upload.name or "",
-        )
-    return stimuli
+def _read(upload: "UploadedFile[bytes]") -> StimulusSet:
+    return read_stimuli(upload.read(), upload.name or "")
 
 
 class RemovalForm(Form):
@@ -94,7 +83,7 @@ class _SearchForm(Form):
         min_value=0,
         max_value=MAX_ANCHORS,
         initial=0,
-        help_text="Extra, easy stimuli on which all four models agree.",
+        help_text="Extra, easy stimuli on which L1, L2, H1 and H2 all agree.",
     )
     seed = forms.IntegerField(
         min_value=0,

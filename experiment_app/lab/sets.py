@@ -1,4 +1,4 @@
-"""Building stimulus sets, and handing copies of them to studies."""
+"""Building stimulus sets, which hold any kind of stimulus that needs no media file."""
 
 import json
 from collections.abc import Iterable
@@ -8,18 +8,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max, Q
 
-from experiment_app.accounts.teams import (
-    create_team,
-    editable_by,
-    free_slug,
-    log,
-)
+from experiment_app.accounts.teams import create_team, editable_by, free_slug, log
 from experiment_app.lab.set_limits import count_that_fit, excess
-from experiment_app.models import LabSet, LabStimulus, Membership, Study
+from experiment_app.models import LabSet, LabStimulus, Membership
 from experiment_app.models.lab import content_of
-from experiment_app.studies.lifecycle import create_study, default_protocol, edit_protocol
 from models_engine.errors import InputError
-from models_engine.planning import Stimulus, StimulusSet
+from models_engine.stimuli import AnyStimulus, MediaFile, StimulusSet
 from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 
@@ -34,7 +28,7 @@ def last_used_set(user: User) -> LabSet | None:
     return used.order_by("-latest").first()
 
 
-def create_set(title: str, owner: User, stimuli: Iterable[Stimulus] = ()) -> LabSet:
+def create_set(title: str, owner: User, stimuli: Iterable[AnyStimulus] = ()) -> LabSet:
     entries = _entries(stimuli)
     with transaction.atomic():
         lab_set = LabSet.objects.create(
@@ -45,7 +39,7 @@ def create_set(title: str, owner: User, stimuli: Iterable[Stimulus] = ()) -> Lab
     return lab_set
 
 
-def add_stimuli(lab_set: LabSet, stimuli: Iterable[Stimulus], actor: User) -> list[LabStimulus]:
+def add_stimuli(lab_set: LabSet, stimuli: Iterable[AnyStimulus], actor: User) -> list[LabStimulus]:
     """Append stimuli. One whose id is taken gets a number after it."""
     entries = _entries(stimuli)
     with transaction.atomic():
@@ -58,7 +52,7 @@ def add_stimuli(lab_set: LabSet, stimuli: Iterable[Stimulus], actor: User) -> li
 
 @transaction.atomic
 def replace_stimulus(
-    lab_set: LabSet, number: int, revision: int, stimulus: Stimulus, actor: User
+    lab_set: LabSet, number: int, revision: int, stimulus: AnyStimulus, actor: User
 ) -> LabStimulus:
     """Save over the revision that the editor loaded, and over no other."""
     entry = _unchanged(lab_set, number, revision)
@@ -128,19 +122,16 @@ def export_set(lab_set: LabSet, actor: User) -> str:
     return content
 
 
-def use_in_new_study(lab_set: LabSet, title: str, actor: User) -> Study:
-    study = create_study(title, default_protocol(take_copy(lab_set)), actor)
-    log(lab_set.team_id, actor, "copied the set into a new study")
-    return study
-
-
-def use_in_study(lab_set: LabSet, study: Study, actor: User) -> None:
-    edit_protocol(study, actor, stimuli=take_copy(lab_set).to_dict())
-    log(lab_set.team_id, actor, "copied the set into a study")
-
-
-def _entries(stimuli: Iterable[Stimulus]) -> list[LabStimulus]:
-    return [LabStimulus(name=one.id, content=json.dumps(content_of(one))) for one in stimuli]
+def _entries(stimuli: Iterable[AnyStimulus]) -> list[LabStimulus]:
+    entries = []
+    for one in stimuli:
+        if isinstance(one, MediaFile):
+            raise InputError(
+                f"Stimulus {one.id!r} is of the kind {one.kind}, and a set cannot hold its file. "
+                "Upload it on a study’s Stimuli page."
+            )
+        entries.append(LabStimulus(name=one.id, content=json.dumps(content_of(one))))
+    return entries
 
 
 def _store(lab_set: LabSet, entries: list[LabStimulus]) -> None:

@@ -6,6 +6,7 @@ from experiment_app.accounts.views.teams import renaming
 from experiment_app.lab.api import explaining, saving
 from experiment_app.lab.views import editor, ready_made, sets
 from experiment_app.models import LabSet
+from models_engine.stimuli import Episode
 
 one_set = [
     path("", sets.show, name="lab-set"),
@@ -23,12 +24,14 @@ one_set = [
 urlpatterns = [
     path("lab/", sets.home, name="lab"),
     path("lab/draw/", editor.draw, name="lab-draw"),
+    path("lab/draw/episode/", editor.draw, {"kind": Episode.kind}, name="lab-draw-episode"),
     path("lab/new-set/", sets.new, name="lab-new-set"),
     path("lab/sets/<slug:slug>/", include(one_set)),
     path("lab/built-in/<slug:name>/", ready_made.built_in, name="lab-built-in"),
     path("lab/search/", ready_made.search, name="lab-search"),
     path("lab/search/<uuid:job_id>/", ready_made.found, name="lab-found"),
     path("api/lab/explain", explaining.explain, name="lab-explain"),
+    path("api/lab/check", explaining.check, name="lab-check"),
     path("api/lab/sets", saving.start_set, name="lab-start-set"),
     path("api/lab/sets/<slug:slug>/stimuli", saving.add, name="lab-add"),
     path("api/lab/sets/<slug:slug>/stimuli/<int:number>", saving.replace, name="lab-replace"),

@@ -7,8 +7,9 @@ from django.db import models
 from django.urls import reverse
 
 from experiment_app.models.teams import TeamOwned
-from models_engine.planning import Maze, Stimulus, StimulusSet
-from models_engine.stimuli.grids import as_path
+from models_engine.stimuli import KINDS, AnyStimulus, Stimulus, StimulusSet
+from models_engine.stimuli.base import Json
+from models_engine.stimuli.grids import Maze, as_path
 from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 
@@ -38,20 +39,26 @@ class LabStimulus(models.Model):
         return reverse("lab-stimulus", args=[self.lab_set.slug, self.pk])
 
     @cached_property
-    def stimulus(self) -> Stimulus:
+    def stimulus(self) -> AnyStimulus:
         saved = json.loads(self.content)
-        a, b = (as_path(saved[agent]) for agent in "ab")
-        return Stimulus(
-            self.name, Maze(saved["maze"], tuple(saved["rows"])), a, b, saved["factors"]
-        )
+        if "kind" not in saved:
+            a, b = (as_path(saved[agent]) for agent in "ab")
+            maze = Maze(saved["maze"], tuple(saved["rows"]))
+            return Stimulus(self.name, maze, a, b, saved["factors"])
+        problems: list[str] = []
+        found = KINDS[saved["kind"]].from_entry(self.name, saved["factors"], saved, None, problems)
+        assert found, problems
+        return found
 
 
-def content_of(stimulus: Stimulus) -> dict[str, object]:
-    """All but the id, as it is stored and as the editor holds it."""
-    return {
-        "maze": stimulus.maze.name,
-        "rows": stimulus.maze.rows,
-        "a": stimulus.a,
-        "b": stimulus.b,
-        "factors": dict(stimulus.factors),
-    }
+def content_of(stimulus: AnyStimulus) -> Json:
+    """All but the id, as it is stored and as the editors send it.
+
+    This is its entry in a set's file. A maze also holds its rows, which a file keeps apart, and
+    names no kind.
+    """
+    factors = {"factors": dict(stimulus.factors)}
+    if isinstance(stimulus, Stimulus):
+        maze = stimulus.maze
+        return {"maze": maze.name, "rows": maze.rows, "a": stimulus.a, "b": stimulus.b, **factors}
+    return {"kind": stimulus.kind, **stimulus.to_entry({}), **factors}

@@ -39,7 +39,14 @@ from tests.people import SMALL_SET, everything_stored, open_study
 from tests.tracks import boris_csv
 
 WRITES = [write for write in LEAST if write[1] != "get"]
-ONLY_READ = {"participants", "preview-texts", "preview-part", "lab-explain", "recordings"}
+ONLY_READ = {
+    "participants",
+    "preview-texts",
+    "preview-part",
+    "lab-explain",
+    "lab-check",
+    "recordings",
+}
 DRAWN = {"id": "new", "rows": ["...", "..."], "a": [[0, 0], [0, 1]], "b": [[1, 2], [1, 1]]}
 
 

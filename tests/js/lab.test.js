@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settled } from "node:timers/promises";
-import { Edits, resized, squaresTo } from "../../static/js/lab/drawing.js";
+import { Edits, inOrder } from "../../static/js/lab/edits.js";
 import { askLatest } from "../../static/js/lab/latest.js";
-import { story } from "../../static/js/lab/story.js";
-import { press } from "../../static/js/lab/tools.js";
+import { resized, squaresTo } from "../../static/js/lab/mazes/drawing.js";
+import { story } from "../../static/js/lab/mazes/story.js";
+import { mazeTools } from "../../static/js/lab/mazes/tools.js";
+import { valueAt } from "../../static/js/lab/parameters.js";
 
 const blank = () => new Edits({ rows: ["...", "..."], a: [], b: [] }, () => {});
 
@@ -65,8 +67,12 @@ test("the way to any square is made of neighbouring ones, and arrives", () => {
 
 test("a stroke is undone whole, and a new edit ends redoing", () => {
   const edits = blank();
-  press("walls", edits, [0, 0], 9)([0, 2]);
-  press("walls", edits, [0, 1], 9)([1, 1]);
+  const { walls } = mazeTools(edits, 9);
+  const drag = walls.press([0, 0]);
+  drag([0, 1]);
+  drag([0, 2]);
+  edits.settle();
+  walls.press([0, 1])([1, 1]);
   assert.deepEqual(edits.present.rows, ["#.#", "..."]);
   edits.undo();
   edits.undo();
@@ -75,6 +81,28 @@ test("a stroke is undone whole, and a new edit ends redoing", () => {
   edits.apply(resized(edits.present, 3, 2));
   edits.redo();
   assert.deepEqual(edits.present.rows, ["##", "..", ".."]);
+});
+
+test("input waits for an action that is with the server, and otherwise runs at once", async () => {
+  const [done, inTurn] = [[], inOrder(() => {})];
+  inTurn(() => done.push("first"));
+  inTurn(() => settled().then(() => done.push("slow")));
+  inTurn(() => done.push("last"));
+  assert.deepEqual(done, ["first"]);
+  await settled();
+  await settled();
+  assert.deepEqual(done, ["first", "slow", "last"]);
+});
+
+test("a slider rises through round values from bound to bound, or keeps to those listed", () => {
+  const along = (parameter) => Array.from({ length: 101 }, (_, n) => valueAt(parameter, n));
+  for (const prior of ["uniform", "log-uniform"]) {
+    const values = along({ low: 0.005, high: 150, prior, values: [] });
+    assert.deepEqual([values[0], values[100]], [0.005, 150]);
+    assert.ok(values.slice(1).every((value, n) => value > values[n] && `${value}`.length < 8));
+  }
+  const whole = along({ default: 2, low: 1, high: 4, prior: "uniform", values: [1, 4] });
+  assert.deepEqual([...new Set(whole)], [1, 2, 4]);
 });
 
 /** What is said of L1 when H1 is being watched, given each one's posterior after one step. */

@@ -1,6 +1,4 @@
-"""The endpoint behind the lab's view of the models."""
-
-from typing import Any
+"""The endpoints behind the lab's editors: the rules, and the view of the models."""
 
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
@@ -9,56 +7,59 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from experiment_app.lab import explaining
-from experiment_app.web.parsing import BoundedJSONParser
-from models_engine.planning import AGENTS, MODELS, PAPER_PARAMETERS, Maze, Parameters
-from models_engine.planning.parameters import PLANNING_MODELS
-from models_engine.stimuli.grids import as_path
-from models_engine.stimuli.mazes import MAX_MAZE_SIDE, MAX_STEPS
+from experiment_app.lab.api.drawings import (
+    ByKind,
+    DrawingParser,
+    DrawingSerializer,
+    EpisodeSerializer,
+    as_episode,
+)
+from experiment_app.lab.sliders import MAZE_SLIDERS, maze_settings
+from models_engine.stimuli import Episode
 
 
-class DrawingParser(BoundedJSONParser):
-    limit = 32_768
-
-
-def _path() -> serializers.ListField:
-    index = serializers.IntegerField(min_value=0, max_value=MAX_MAZE_SIDE - 1)
-    return serializers.ListField(
-        child=serializers.ListField(child=index, min_length=2, max_length=2),
-        max_length=MAX_STEPS + 1,
-        help_text="[row, column] positions, the start included.",
+def _slider(name: str) -> serializers.FloatField:
+    slider = MAZE_SLIDERS[name]
+    return serializers.FloatField(
+        min_value=slider.low, max_value=slider.high, default=slider.default
     )
 
 
-def _parameter(limit: float, default: float | None) -> serializers.FloatField:
-    return serializers.FloatField(min_value=0, max_value=limit, default=default or 0)
-
-
-class DrawingSerializer(serializers.Serializer[None]):
-    rows = serializers.ListField(
-        child=serializers.RegexField(r"\A[#.]+\Z", max_length=MAX_MAZE_SIDE),
-        min_length=1,
-        max_length=MAX_MAZE_SIDE,
-    )
-    a = _path()
-    b = _path()
-
-    def validate_rows(self, rows: list[str]) -> list[str]:
-        if len(set(map(len, rows))) > 1:
-            raise serializers.ValidationError("All rows must be the same length.")
-        return rows
+def _parameters(help_text: str) -> serializers.DictField:
+    by_name = serializers.DictField(child=serializers.FloatField())
+    return serializers.DictField(child=by_name, default=dict, help_text=help_text)
 
 
 class QuestionSerializer(DrawingSerializer):
-    alpha = _parameter(explaining.MAX_ALPHA, PAPER_PARAMETERS["L2"].alpha)
-    heuristic_alpha = _parameter(explaining.MAX_ALPHA, PAPER_PARAMETERS["H2"].alpha)
-    beta = _parameter(explaining.MAX_BETA, PAPER_PARAMETERS["L2"].beta)
-    gamma = _parameter(explaining.MAX_GAMMA, PAPER_PARAMETERS["L2"].gamma)
+    alpha = _slider("alpha")
+    heuristic_alpha = _slider("heuristic_alpha")
+    beta = _slider("beta")
+    gamma = _slider("gamma")
+    parameters = _parameters("Of any models but L1, L2, H1 and H2: by model, then by name.")
+
+
+class EpisodeQuestionSerializer(EpisodeSerializer):
+    parameters = _parameters("By model, then by name. The others keep their defaults.")
 
 
 class FaultSerializer(serializers.Serializer[None]):
-    agent = serializers.CharField()
-    step = serializers.IntegerField(help_text="0 is the start.")
+    agent = serializers.CharField(required=False, help_text="In a maze, the subject of `reason`.")
+    step = serializers.IntegerField(help_text="0 is the start. In an episode it counts frames.")
     reason = serializers.CharField()
+
+
+class CurveSerializer(serializers.Serializer[None]):
+    hypothesis = serializers.CharField()
+    p = serializers.JSONField(
+        help_text='By agent, or "" for the clip: the posterior at each time, or null for none.'
+    )
+
+
+class ReadingSerializer(serializers.Serializer[None]):
+    model = serializers.CharField()
+    curves = CurveSerializer(many=True)
+    refusal = serializers.CharField(help_text="Why the model does not apply, or empty.")
+    failure = serializers.CharField(help_text="What went wrong in running it, or empty.")
 
 
 class ReasoningSerializer(serializers.Serializer[None]):
@@ -78,13 +79,19 @@ class ReasoningSerializer(serializers.Serializer[None]):
 
 class DrawingExplanationSerializer(serializers.Serializer[None]):
     faults = FaultSerializer(many=True)
-    obstacle = serializers.CharField(help_text="Why `models` is null, or empty.")
+    obstacle = serializers.CharField(help_text="Why no model was run, or empty.")
     steps = serializers.IntegerField(help_text="How many steps the models read.")
-    models = serializers.DictField(child=ReasoningSerializer(), allow_null=True)
+    readings = ReadingSerializer(many=True)
+    models = serializers.DictField(
+        child=ReasoningSerializer(), allow_null=True, help_text="L1, L2, H1 and H2, if they apply."
+    )
+
+
+QUESTION = ByKind("DrawingQuestion", QuestionSerializer, EpisodeQuestionSerializer)
 
 
 @extend_schema(
-    request=QuestionSerializer,
+    request=QUESTION,
     responses={
         200: DrawingExplanationSerializer,
         429: OpenApiResponse(description="The solver is busy. Ask again shortly."),
@@ -94,21 +101,22 @@ class DrawingExplanationSerializer(serializers.Serializer[None]):
 @api_view(["POST"])
 @parser_classes([DrawingParser])
 def explain(request: Request) -> Response:
-    """A drawing's illegal steps, or each model's reasoning about it. Nothing is stored."""
-    asked: dict[str, Any] = QuestionSerializer().run_validation(request.data)
-    parameters = {
-        model: Parameters(
-            asked["alpha" if model in PLANNING_MODELS else "heuristic_alpha"],
-            asked["beta"],
-            asked["gamma"],
-        )
-        for model in MODELS
-    }
-    a, b = (as_path(asked[agent]) for agent in AGENTS)
-    maze = Maze("maze", tuple(asked["rows"]))
+    """A drawing's illegal steps, or what each model makes of it. Nothing is stored."""
+    drawn, asked = QUESTION.read(request.data)
     try:
-        return Response(explaining.explain_drawing(maze, a, b, parameters))
+        if isinstance(drawn, Episode):
+            return Response(explaining.explain_episode(drawn, asked["parameters"]))
+        return Response(explaining.explain_maze(drawn, asked["parameters"] | maze_settings(asked)))
     except explaining.Busy:
         return Response({"detail": "The solver is busy with another drawing."}, status=429)
     except explaining.Stopped:
         return Response({"detail": "The solver stopped, and is starting again."}, status=503)
+
+
+@extend_schema(request=EpisodeSerializer, responses={200: FaultSerializer(many=True)})
+@api_view(["POST"])
+@parser_classes([DrawingParser])
+def check(request: Request) -> Response:
+    """The rules that an episode's first illegal frame breaks. It never waits for the solver."""
+    drawn = as_episode(EpisodeSerializer().run_validation(request.data))
+    return Response(explaining.episode_faults(drawn))

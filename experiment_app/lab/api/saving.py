@@ -1,6 +1,7 @@
-"""Saving stimuli from the lab's editor."""
+"""Saving stimuli from the lab's editors."""
 
-from typing import Any, cast
+from dataclasses import replace as with_changes
+from typing import cast
 
 from django.contrib.auth.models import User
 from django.urls import reverse
@@ -12,28 +13,52 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from experiment_app.accounts.access import needs
-from experiment_app.lab.api.explaining import DrawingParser, DrawingSerializer
+from experiment_app.lab.api.drawings import (
+    ByKind,
+    DrawingParser,
+    DrawingSerializer,
+    EpisodeSerializer,
+)
+from experiment_app.lab.explaining import NAMES
 from experiment_app.lab.sets import Outdated, add_stimuli, create_set, replace_stimulus
 from experiment_app.models import LabSet, LabStimulus, Role
 from models_engine.errors import InputError
-from models_engine.planning import AGENTS, Maze, Stimulus
-from models_engine.stimuli.grids import as_path
+from models_engine.stimuli import AnyStimulus, Episode, Stimulus
+from models_engine.stimuli.base import Json
 from models_engine.stimuli.reading import MAX_FACTORS
 from models_engine.stimuli.values import NAME_RULE, as_name
 
 
-class LabStimulusSerializer(DrawingSerializer):
+class LabelsSerializer(serializers.Serializer[None]):
     id = serializers.CharField(allow_blank=True)
-    maze = serializers.CharField(allow_blank=True, default="maze", help_text="The maze's name.")
     factors = serializers.DictField(child=serializers.CharField(allow_blank=True), default=dict)
 
 
-class FirstStimulusSerializer(LabStimulusSerializer):
+class NewSetSerializer(serializers.Serializer[None]):
     title = serializers.CharField(max_length=200, help_text="The new set's title.")
 
 
-class RevisedStimulusSerializer(LabStimulusSerializer):
+class RevisionSerializer(serializers.Serializer[None]):
     revision = serializers.IntegerField(help_text="The revision that this one replaces.")
+
+
+class LabStimulusSerializer(DrawingSerializer, LabelsSerializer):
+    maze = serializers.CharField(allow_blank=True, default="maze", help_text="The maze's name.")
+
+
+class LabEpisodeSerializer(EpisodeSerializer, LabelsSerializer):
+    pass
+
+
+def _with(name: str, more: type[serializers.Serializer[None]]) -> ByKind:
+    """Either kind of stimulus, and some more fields."""
+    maze = type(f"{name}Maze", (LabStimulusSerializer, more), {})
+    episode = type(f"{name}Episode", (LabEpisodeSerializer, more), {})
+    return ByKind(f"{name}Stimulus", maze, episode)
+
+
+ADDED = ByKind("AddedStimulus", LabStimulusSerializer, LabEpisodeSerializer)
+FIRST, REVISED = _with("First", NewSetSerializer), _with("Revised", RevisionSerializer)
 
 
 class SavedStimulusSerializer(serializers.ModelSerializer[LabStimulus]):
@@ -49,13 +74,14 @@ class SavedStimulusSerializer(serializers.ModelSerializer[LabStimulus]):
         return reverse("lab-replace", args=[entry.lab_set.slug, entry.pk])
 
 
-def _stimulus(values: dict[str, Any]) -> Stimulus:
+def _read(body: ByKind, request: Request) -> tuple[AnyStimulus, Json]:
     """What was drawn, checked by the rules of a stimulus file but refused in the editor's words."""
-    a, b = (as_path(values[agent]) for agent in AGENTS)
-    maze = Maze(values["maze"], tuple(values["rows"]))
-    stimulus = Stimulus(values["id"], maze, a, b, values["factors"])
-    problems = [capfirst(text) for text in stimulus.path_problems(("Red", "Green"))]
-    names = [("The stimulus id", stimulus.id), ("The maze name", maze.name)]
+    drawn, values = body.read(request.data)
+    stimulus = with_changes(drawn, id=values["id"], factors=values["factors"])
+    problems = [capfirst(text) for text in _rule_problems(stimulus)]
+    names = [("The stimulus id", stimulus.id)]
+    if isinstance(stimulus, Stimulus):
+        names.append(("The maze name", stimulus.maze.name))
     for factor, level in stimulus.factors.items():
         names += [("A factor’s name", factor), (f"The level of “{factor}”", level)]
     problems += [f"{what} must be {NAME_RULE}." for what, name in names if not as_name(name)]
@@ -63,32 +89,44 @@ def _stimulus(values: dict[str, Any]) -> Stimulus:
         problems.append(f"A stimulus can have at most {MAX_FACTORS} factors.")
     if problems:
         raise InputError(*problems)
-    return stimulus
+    return stimulus, values
 
 
-@extend_schema(request=FirstStimulusSerializer, responses={201: SavedStimulusSerializer})
+def _rule_problems(drawn: Stimulus | Episode) -> list[str]:
+    if isinstance(drawn, Stimulus):
+        return drawn.path_problems(NAMES)
+    if not drawn.steps:
+        return ["an episode needs at least one move."]
+    unit = "step" if drawn.world.turns == "together" else "turn"
+    return [
+        f"{fault.reason} ({f'{unit} {fault.step}' if fault.step else 'start'})."
+        for fault in drawn.first_faults(NAMES)
+    ]
+
+
+@extend_schema(request=FIRST, responses={201: SavedStimulusSerializer})
 @api_view(["POST"])
 @parser_classes([DrawingParser])
 def start_set(request: Request) -> Response:
     """Start a set with its first stimulus."""
-    values = FirstStimulusSerializer().run_validation(request.data)
-    lab_set = create_set(values["title"], cast(User, request.user), [_stimulus(values)])
+    stimulus, values = _read(FIRST, request)
+    lab_set = create_set(values["title"], cast(User, request.user), [stimulus])
     return Response(SavedStimulusSerializer(lab_set.entries.get()).data, status=201)
 
 
-@extend_schema(request=LabStimulusSerializer, responses={201: SavedStimulusSerializer})
+@extend_schema(request=ADDED, responses={201: SavedStimulusSerializer})
 @api_view(["POST"])
 @parser_classes([DrawingParser])
 @needs(Role.EDITOR, model=LabSet)
 def add(request: Request, lab_set: LabSet) -> Response:
     """Add a stimulus to a set. If its id is taken, it gets a number after it."""
-    stimulus = _stimulus(LabStimulusSerializer().run_validation(request.data))
+    stimulus, _ = _read(ADDED, request)
     [entry] = add_stimuli(lab_set, [stimulus], cast(User, request.user))
     return Response(SavedStimulusSerializer(entry).data, status=201)
 
 
 @extend_schema(
-    request=RevisedStimulusSerializer,
+    request=REVISED,
     responses={
         200: SavedStimulusSerializer,
         409: OpenApiResponse(description="It was changed or removed since that revision."),
@@ -99,10 +137,10 @@ def add(request: Request, lab_set: LabSet) -> Response:
 @needs(Role.EDITOR, model=LabSet)
 def replace(request: Request, lab_set: LabSet, number: int) -> Response:
     """Save over a stimulus."""
-    values = RevisedStimulusSerializer().run_validation(request.data)
+    stimulus, values = _read(REVISED, request)
     actor = cast(User, request.user)
     try:
-        entry = replace_stimulus(lab_set, number, values["revision"], _stimulus(values), actor)
+        entry = replace_stimulus(lab_set, number, values["revision"], stimulus, actor)
     except Outdated as error:
         return Response({"detail": str(error)}, status=409)
     return Response(SavedStimulusSerializer(entry).data)

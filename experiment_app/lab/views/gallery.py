@@ -6,9 +6,11 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest
 
-from experiment_app.predictions.cache import has_predictions
+from experiment_app.lab.views.editor import BLANKS
+from experiment_app.predictions.cache import failures, has_predictions
 from experiment_app.predictions.galleries import gallery_cells, gallery_predictions
-from models_engine.planning import StimulusSet
+from models_engine.observers import installed
+from models_engine.stimuli import StimulusSet
 
 PAGE_SIZE = 60
 
@@ -18,13 +20,24 @@ def gallery(
 ) -> dict[str, Any]:
     """The context of lab/parts/gallery.html. Predictions are shown only if they are stored."""
     page = Paginator(stimuli.stimuli, PAGE_SIZE).get_page(request.GET.get("page"))
-    predictions = gallery_predictions(stimuli) if has_predictions(*gallery_cells(stimuli)) else []
+    all_cells = gallery_cells(stimuli)
+    solved = has_predictions(*all_cells)
+    predictions = gallery_predictions(stimuli) if solved else []
     cards = [
         {
             "stimulus": stimulus,
             "entry": entries[n] if entries else None,
-            "predictions": predictions[n] if predictions else [],
+            "predictions": predictions[n] if solved else [],
+            "has_editor": stimulus.kind in BLANKS,
         }
         for n, stimulus in enumerate(page, page.start_index() - 1)
     ]
-    return {"page": page, "cards": cards, "predicted": bool(predictions)}
+    named = {name for own in predictions for card in own for name in card.by_model}
+    failed = [failure for cells in all_cells for failure in failures(cells)] if solved else []
+    return {
+        "page": page,
+        "cards": cards,
+        "solved": solved,
+        "models": [model for name, model in installed().items() if name in named],
+        "failures": list(dict.fromkeys(failed)),
+    }

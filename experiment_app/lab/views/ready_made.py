@@ -7,25 +7,24 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from experiment_app.accounts.access import SignedInRequest
-from experiment_app.lab.forms import DesignForm, GradedDesignForm
+from experiment_app.lab.forms import MODEL_SUMMARIES, DesignForm, GradedDesignForm
 from experiment_app.lab.jobs import design
 from experiment_app.lab.sets import create_set
 from experiment_app.lab.views.editor import editor_page
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job
-from experiment_app.studies.built_in import ORIGINAL
-from experiment_app.studies.templates import MAZE_STUDIES
+from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.web.forms import reporting_to
-from models_engine.planning import StimulusSet, builtin_stimuli
+from models_engine.stimuli import StimulusSet, builtin_stimuli
 
 PAGE_SIZE = 20
 
 
 def built_in(request: SignedInRequest, name: str) -> HttpResponse:
-    if name not in MAZE_STUDIES:
+    if name not in BUILT_IN:
         raise Http404
     stimuli = builtin_stimuli(name)
-    return _show(request, MAZE_STUDIES[name][0], stimuli, reconstruction=name == ORIGINAL)
+    return _show(request, BUILT_IN[name], stimuli, reconstruction=name == ORIGINAL)
 
 
 def search(request: SignedInRequest) -> HttpResponse:
@@ -38,7 +37,13 @@ def search(request: SignedInRequest) -> HttpResponse:
     searches = request.user.jobs.filter(kind="design").defer("result").order_by("-created_at")
     page = Paginator(searches, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [(job, design.aim(job)) for job in page]
-    context = {"form": form, "graded": graded, "page": page, "searches": rows}
+    context = {
+        "form": form,
+        "graded": graded,
+        "page": page,
+        "searches": rows,
+        "models": MODEL_SUMMARIES,
+    }
     return render(request, "lab/search.html", context)
 
 

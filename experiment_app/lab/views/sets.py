@@ -11,17 +11,16 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, needs
 from experiment_app.accounts.teams import visible_to
 from experiment_app.accounts.views.teams import team_page
-from experiment_app.lab import sets
+from experiment_app.lab import running, sets
 from experiment_app.lab.forms import ExistingStudyForm, NewSetForm, RemovalForm, StimuliForm
 from experiment_app.lab.set_limits import excess
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job, LabSet, Role
 from experiment_app.predictions.galleries import gallery_cells
 from experiment_app.predictions.jobs import predict
-from experiment_app.studies.built_in import ORIGINAL
-from experiment_app.studies.templates import MAZE_STUDIES
+from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.web.forms import TitleForm, reporting_to, reporting_to_page, show_notes
-from models_engine.planning import StimulusSet, builtin_stimuli
+from models_engine.stimuli import StimulusSet, builtin_stimuli
 
 OPENING_EXAMPLE = "c3-RL"
 
@@ -30,9 +29,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     visible = visible_to(request.user, LabSet).annotate(size=Count("entries"))
     context = {
         "sets": visible.order_by("-created_at"),
-        "built_in": [
-            (name, title, len(builtin_stimuli(name))) for name, (title, _) in MAZE_STUDIES.items()
-        ],
+        "built_in": [(name, title, builtin_stimuli(name)) for name, title in BUILT_IN.items()],
         "example": next(s for s in builtin_stimuli(ORIGINAL) if s.id == OPENING_EXAMPLE),
     }
     return render(request, "lab/home.html", context)
@@ -70,7 +67,7 @@ def show(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
         "lab_set": lab_set,
         "form": form,
         "excess": excess(stimuli),
-        "job": solving.filter(inputs__digest=stimuli.digest).defer("inputs").first(),
+        "job": solving.defer("inputs").first(),
         **gallery(request, stimuli, entries),
     }
     return render(request, "lab/set.html", context)
@@ -110,14 +107,16 @@ def use(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
             if "study" in request.POST:
                 with transaction.atomic():
                     study = ExistingStudyForm(request.user, request.POST).locked_study()
-                    sets.use_in_study(lab_set, study, request.user)
+                    notes = running.use_in_study(lab_set, study, request.user)
             else:
                 title = TitleForm(request.POST).values()["title"]
-                study = sets.use_in_new_study(lab_set, title, request.user)
+                study, notes = running.use_in_new_study(lab_set, title, request.user)
             messages.success(request, f"This study has its own copy of “{lab_set.title}”.")
+            show_notes(request, notes)
             return redirect(study)
     context = {
         "lab_set": lab_set,
+        "template": running.template_for(lab_set.stimulus_set()),
         "new": TitleForm(initial={"title": lab_set.title}),
         "existing": ExistingStudyForm(request.user),
     }

@@ -1,13 +1,10 @@
-/** The editor's picture: the maze, both whole paths, illegal steps and the keyboard's cursor. */
+/** What both editors draw over a stimulus: whole paths, crosses and the keyboard's cursor. */
 
 import { centre } from "../stimuli/grid.js";
-import { drawAgents, drawMaze } from "../stimuli/mazes.js";
-import { surfaceOf } from "../stimuli/surface.js";
-import { ROLES } from "./drawing.js";
 
 /** @import { Layout } from "../stimuli/grid.js" */
 /** @import { Square } from "../stimuli/types.js" */
-/** @import { Drawing } from "./types.js" */
+/** @import { Role } from "./types.js" */
 
 const TRACKS = { a: "#b92a1080", b: "#12917480" };
 
@@ -28,62 +25,79 @@ export function trace(context, layout, squares, colour, width) {
 }
 
 /**
- * @param {HTMLCanvasElement} canvas
- * @param {Drawing} drawing
- * @param {number} time in steps
- * @param {Square[]} illegal
- * @param {Square | null} cursor
- * @returns {Layout}
+ * A line with a dot on each square.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Layout} layout
+ * @param {Square[]} path
+ * @param {Role} role
+ * @param {number} width in squares
  */
-export function drawBoard(canvas, drawing, time, illegal, cursor) {
-  const surface = surfaceOf(canvas);
-  const [{ context }, layout] = [surface, drawMaze(surface, drawing.rows)];
-  const { size } = layout;
-  for (const role of ROLES) {
-    trace(context, layout, drawing[role], TRACKS[role], 0.1);
-    context.fillStyle = TRACKS[role];
-    for (const square of drawing[role]) {
-      context.beginPath();
-      context.arc(...centre(layout, square), 0.14 * size, 0, 2 * Math.PI);
-      context.fill();
-    }
+export function drawPath(context, layout, path, role, width) {
+  trace(context, layout, path, TRACKS[role], width);
+  context.fillStyle = TRACKS[role];
+  for (const square of path) {
+    context.beginPath();
+    context.arc(...centre(layout, square), 1.4 * width * layout.size, 0, 2 * Math.PI);
+    context.fill();
   }
-  drawAgents(context, layout, [drawing.a, drawing.b], time);
-
-  for (const square of illegal) {
-    const [row, column] = within(drawing, square);
-    for (const [colour, width] of /** @type {const} */ ([
-      ["#1d2433", 0.24],
-      ["#ffc400", 0.13],
-    ])) {
-      for (const slant of [-0.36, 0.36]) {
-        /** @type {Square[]} */
-        const bar = [
-          [row - 0.36, column - slant],
-          [row + 0.36, column + slant],
-        ];
-        trace(context, layout, bar, colour, width);
-      }
-    }
-  }
-  if (cursor) {
-    const [x, y] = centre(layout, cursor);
-    context.strokeStyle = "#5b7cff";
-    context.lineWidth = 3 * devicePixelRatio;
-    context.strokeRect(x - size / 2, y - size / 2, size, size);
-  }
-  return layout;
 }
 
 /**
- * The nearest square inside the maze.
- * @param {Drawing} drawing
+ * @param {CanvasRenderingContext2D} context
+ * @param {Layout} layout
+ * @param {Square} square
+ */
+export function drawCross(context, layout, [row, column]) {
+  // On large squares it leaves in view whatever is in the way.
+  const scale = Math.min(1, (36 * devicePixelRatio) / layout.size);
+  const arm = 0.36 * scale;
+  for (const [colour, width] of /** @type {const} */ ([
+    ["#1d2433", 0.24],
+    ["#ffc400", 0.13],
+  ])) {
+    for (const slant of [-arm, arm]) {
+      /** @type {Square[]} */
+      const bar = [
+        [row - arm, column - slant],
+        [row + arm, column + slant],
+      ];
+      trace(context, layout, bar, colour, width * scale);
+    }
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Layout} layout
+ * @param {Square} square
+ */
+export function drawCursor(context, layout, square) {
+  const [{ size }, [x, y]] = [layout, centre(layout, square)];
+  context.strokeStyle = "#5b7cff";
+  context.lineWidth = 3 * devicePixelRatio;
+  context.strokeRect(x - size / 2, y - size / 2, size, size);
+}
+
+/**
+ * The nearest square inside a grid.
+ * @param {[number, number]} size
  * @param {Square} square
  * @returns {Square}
  */
-export function within({ rows }, [row, column]) {
-  return [
-    Math.min(Math.max(row, 0), rows.length - 1),
-    Math.min(Math.max(column, 0), rows[0].length - 1),
-  ];
+export function within([rows, columns], [row, column]) {
+  return [Math.min(Math.max(row, 0), rows - 1), Math.min(Math.max(column, 0), columns - 1)];
 }
+
+/**
+ * @param {Square} square
+ * @param {Square} by
+ * @returns {Square}
+ */
+export const shifted = ([row, column], [down, right]) => [row + down, column + right];
+
+/**
+ * @param {Square} from
+ * @param {Square} to
+ * @returns {Square}
+ */
+export const offset = (from, to) => [to[0] - from[0], to[1] - from[1]];

@@ -6,7 +6,7 @@
  */
 
 import { newKey, request } from "../web/http.js";
-import { same } from "./drawing.js";
+import { same } from "./edits.js";
 
 /** @import { Destination, Saved, Write } from "./types.js" */
 

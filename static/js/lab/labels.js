@@ -1,15 +1,16 @@
-/** The fields for a stimulus's id, its maze's name and its factors. */
+/** The fields for a stimulus's id, its factors and, for a maze, the maze's name. */
 
 import { element, find } from "../web/dom.js";
 
-/** @typedef {{id: string, maze: string, factors: [string, string][]}} Labels */
+/** @typedef {{id: string, maze?: string, factors: [string, string][]}} Labels */
 
 /**
  * @param {Labels} labels
  * @param {() => void} onChange
  */
 export function createLabels(labels, onChange) {
-  const [id, maze] = ["#stimulus-id", "#maze-name"].map((one) => find(one, HTMLInputElement));
+  const id = find("#stimulus-id", HTMLInputElement);
+  const maze = /** @type {HTMLInputElement | null} */ (document.getElementById("maze-name"));
   const list = find("#factors", HTMLElement);
   const adder = find("#add-factor", HTMLButtonElement);
 
@@ -33,7 +34,8 @@ export function createLabels(labels, onChange) {
     return inputs[0];
   }
 
-  [id.value, maze.value] = [labels.id, labels.maze];
+  id.value = labels.id;
+  if (maze) maze.value = labels.maze ?? "";
   labels.factors.forEach(addFactor);
   adder.addEventListener("click", () => addFactor(["", ""]).focus());
   find("#details", HTMLElement).addEventListener("input", onChange);
@@ -47,7 +49,7 @@ export function createLabels(labels, onChange) {
         return [name.value.trim(), level.value.trim()];
       });
       const filled = factors.filter((factor) => factor.some(Boolean));
-      return { id: id.value.trim(), maze: maze.value.trim(), factors: filled };
+      return { id: id.value.trim(), maze: maze?.value.trim(), factors: filled };
     },
   };
 }

@@ -2,7 +2,7 @@
 
 import { find } from "../web/dom.js";
 import { createDelivery } from "./delivery.js";
-import { same } from "./drawing.js";
+import { same } from "./edits.js";
 
 /** @import { Destination, Draft, Work } from "./types.js" */
 
@@ -13,14 +13,17 @@ const ADVICE = {
   409: "Save a copy to keep your version too.",
 };
 
-/** @param {Work} work */
-function asStimulus({ drawing, labels }) {
+/**
+ * @param {Work} work
+ * @param {(drawing: any) => object} entry
+ */
+function asStimulus({ drawing, labels }, entry) {
   const names = labels.factors.map(([name]) => name);
   const repeated = names.find((name, n) => names.indexOf(name) < n);
   if (repeated) {
     throw new Error(`The factor “${repeated}” is there twice. Remove one.`, { cause: 400 });
   }
-  return { ...drawing, ...labels, factors: Object.fromEntries(labels.factors) };
+  return { ...entry(drawing), ...labels, factors: Object.fromEntries(labels.factors) };
 }
 
 /** @param {Error} error */
@@ -87,9 +90,10 @@ function createSetDialog(unfinished, save) {
  * @param {Draft} start
  * @param {() => Work} read
  * @param {(draft: Draft | null) => void} keep
+ * @param {(drawing: any) => object} entry a drawing as the server takes it
  * @returns {() => void} to call after every change
  */
-export function createSaving(saved, start, read, keep) {
+export function createSaving(saved, start, read, keep, entry) {
   const [state, problem, restored] = ["#save-state", "#save-problem", "#restored"].map((id) =>
     find(id, HTMLElement),
   );
@@ -119,7 +123,7 @@ export function createSaving(saved, start, read, keep) {
     save.addEventListener("click", () =>
       attempt(save, problem, async () => {
         const [work, url] = [read(), save.dataset.url ?? ""];
-        const reply = await delivery.deliver({ url }, asStimulus(work), revision);
+        const reply = await delivery.deliver({ url }, asStimulus(work, entry), revision);
         [saved, revision] = [work, reply.revision];
         find("#name", HTMLElement).textContent = reply.id;
         restored.hidden = true;
@@ -132,7 +136,7 @@ export function createSaving(saved, start, read, keep) {
     () => delivery.unanswered()?.destination,
     async (destination) => {
       const work = read();
-      const reply = await delivery.deliver(destination, asStimulus(work), null);
+      const reply = await delivery.deliver(destination, asStimulus(work, entry), null);
       // If more was drawn while the copy was on its way, the warning on leaving still applies.
       if (same(work, read())) dropDraft();
       location.assign(reply.page);

@@ -1,66 +1,60 @@
-/** The panel that shows the models' reasoning, and keeps it in step with the drawing. */
+/** The panel that shows what the models make of the drawing, and keeps in step with it. */
 
-import { element, find } from "../web/dom.js";
+import { find } from "../web/dom.js";
 import { pause, request } from "../web/http.js";
-import { showGoal } from "./goals.js";
 import { askLatest } from "./latest.js";
-import { showPosteriors } from "./posteriors.js";
-import { story } from "./story.js";
+import { createParameters } from "./parameters.js";
+import { seriesOf, showAbsent, showPosteriors } from "./posteriors.js";
+import { ROLES } from "./words.js";
 
-/** @import { Drawing, Reply, View } from "./types.js" */
+/** @import { Group } from "./parameters.js" */
+/** @import { Kind, Reply, Role } from "./types.js" */
 
 const SIGNED_OUT = "You were signed out. Reload the page: this tab keeps your changes.";
 
 /**
- * @param {Pick<View, "moves" | "descriptions">} constants
+ * @template Drawing
+ * @param {{hypothesis: string, descriptions: [string, string][], parameters: Group[]}} start
+ * @param {Kind<Drawing>} kind
  * @param {(drawing: Drawing, reply: Reply) => void} onReply
  */
-export function createThinking({ moves, descriptions }, onReply) {
-  const panel = find("#thinking", HTMLElement);
-  const [obstacle, reasoning] = ["#obstacle", "#reasoning"].map((id) => find(id, HTMLElement));
-  const form = find("#parameters", HTMLFormElement);
-  const sliders = [...form.querySelectorAll("input")];
-  /** @param {string} name */
-  const chosen = (name) => find(`[name=${name}]:checked`, HTMLInputElement).value;
+export function createThinking(start, kind, onReply) {
+  const [panel, obstacle, reasoning] = ["#thinking", "#obstacle", "#reasoning"].map((id) =>
+    find(id, HTMLElement),
+  );
+  const readParameters = createParameters(start.parameters, () => update(current));
   /** @type {{drawing: Drawing, reply: Reply} | null} */
   let shown = null;
   /** @type {Drawing} */
   let current;
-  let step = 0;
+  let time = 0;
 
   function render() {
     if (!shown) return;
     const { drawing, reply } = shown;
-    const { models, steps } = reply;
-    obstacle.textContent = reply.obstacle;
+    const series = seriesOf(reply.readings, start.hypothesis, start.descriptions);
+    series.push(...(kind.moreSeries?.(reply) ?? []));
+    const judged = ROLES.filter((role) => series.some(({ p }) => role in p));
+    if (judged.length > 1) find("#agents", HTMLElement).hidden = false;
+    const chosen = /** @type {Role} */ (find("[name=agent]:checked", HTMLInputElement).value);
+    const agent = judged.length === 1 ? judged[0] : chosen;
+    const view = { drawing, reply, series, agent, step: Math.min(time, reply.steps) };
+
     // Were the page to shrink, it could scroll in the middle of a stroke.
-    if (!models && !reasoning.hidden) obstacle.style.height = `${reasoning.offsetHeight}px`;
-    obstacle.hidden = Boolean(models);
-    reasoning.hidden = !models;
-    if (!models) return;
-    const [model, agent] = [chosen("model"), Number(chosen("agent"))];
-    /** @type {View} */
-    const view = {
-      drawing,
-      models,
-      model,
-      agent,
-      step: Math.min(step, steps),
-      steps,
-      moves,
-      descriptions,
-    };
-    const sentences = story(view).map((sentence) => element("p", {}, sentence));
-    find("#story", HTMLElement).replaceChildren(...sentences);
-    showGoal(view, 0);
-    showGoal(view, 1);
-    showPosteriors(view);
+    const verdicts = find("#verdicts", HTMLElement);
+    verdicts.style.minHeight = series.length ? "" : `${verdicts.offsetHeight}px`;
+    obstacle.textContent = reply.obstacle;
+    obstacle.hidden = !reply.obstacle;
+    reasoning.hidden = !obstacle.hidden;
+    showPosteriors(view, start.hypothesis, kind.unit(drawing));
+    showAbsent(reply.readings);
+    kind.show(view);
   }
 
   const ask = askLatest({
     /** @param {{drawing: Drawing, parameters: object}} question */
     send: ({ drawing, parameters }) =>
-      request("POST", panel.dataset.url ?? "", { ...drawing, ...parameters }),
+      request("POST", panel.dataset.url ?? "", { ...kind.entry(drawing), ...parameters }),
     onAnswer({ drawing }, /** @type {Reply} */ reply) {
       shown = { drawing, reply };
       panel.ariaBusy = "false";
@@ -72,7 +66,7 @@ export function createThinking({ moves, descriptions }, onReply) {
       const problem = `The models’ reasoning cannot be shown.\n${cause}`;
       shown = {
         drawing: current,
-        reply: { faults: [], obstacle: problem, steps: 0, models: null },
+        reply: { faults: [], obstacle: problem, steps: 0, readings: [], models: null },
       };
       render();
     },
@@ -86,26 +80,19 @@ export function createThinking({ moves, descriptions }, onReply) {
   function update(drawing, unfinished = false) {
     current = drawing;
     panel.ariaBusy = "true";
-    for (const slider of sliders) slider.nextElementSibling?.replaceChildren(slider.value);
-    const parameters = Object.fromEntries(sliders.map((one) => [one.name, one.valueAsNumber]));
-    ask(unfinished ? null : { drawing, parameters });
+    ask(unfinished ? null : { drawing, parameters: readParameters() });
   }
 
-  form.addEventListener("input", () => update(current));
-  form.addEventListener("reset", (event) => {
-    event.preventDefault();
-    for (const slider of sliders) slider.value = slider.defaultValue;
-    update(current);
-  });
   panel.addEventListener("change", render);
-  new ResizeObserver(render).observe(find("canvas", HTMLCanvasElement, panel));
+  // The heading's line is as wide as the panel, and its height does not depend on the answer.
+  new ResizeObserver(render).observe(find(".toolbar", HTMLElement, panel));
 
   return {
     update,
     /** @param {number} at */
     showStep(at) {
-      if (at === step) return;
-      step = at;
+      if (at === time) return;
+      time = at;
       render();
     },
   };

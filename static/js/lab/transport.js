@@ -2,6 +2,7 @@
 
 import { play, steadyPlayhead, UNMONITORED_CLOCK } from "../stimuli/playback.js";
 import { find } from "../web/dom.js";
+import { capitalised } from "./words.js";
 
 const [STEP_MS, LEAD_IN_MS] = [1100, 300];
 
@@ -9,7 +10,7 @@ const [STEP_MS, LEAD_IN_MS] = [1100, 300];
 export function createTransport(onChange) {
   const button = find("#play", HTMLButtonElement);
   const slider = find("#time", HTMLInputElement);
-  let [time, steps] = [0, 0];
+  let [time, steps, unit] = [0, 0, "step"];
   /** @type {object | null} */
   let playing = null;
 
@@ -20,7 +21,8 @@ export function createTransport(onChange) {
     slider.valueAsNumber = Math.floor(time);
     button.textContent = playing ? "Pause" : "Play";
     button.disabled = slider.disabled = steps === 0;
-    find("#time-label", HTMLElement).textContent = `Step ${Math.floor(time)} of ${steps}`;
+    find("#time-label", HTMLElement).textContent =
+      `${capitalised(unit)} ${Math.floor(time)} of ${steps}`;
     onChange();
   }
 
@@ -43,12 +45,14 @@ export function createTransport(onChange) {
 
   return {
     time: () => time,
+    seek: stopAt,
     /**
      * @param {number} length the clip's steps
+     * @param {string} counted what a step is called
      * @param {number} at
      */
-    load(length, at) {
-      steps = length;
+    load(length, counted, at) {
+      [steps, unit] = [length, counted];
       stopAt(Math.floor(at));
     },
   };

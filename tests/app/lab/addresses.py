@@ -5,8 +5,8 @@ from tests.app.roles import Who
 LAB_NEEDS = {
     "nothing": {
         Who.OUTSIDER: {
-            "get": "lab lab-draw lab-new-set lab-built-in lab-search",
-            "post": "lab-new-set lab-built-in lab-search lab-explain lab-start-set",
+            "get": "lab lab-draw lab-draw-episode lab-new-set lab-built-in lab-search",
+            "post": "lab-new-set lab-built-in lab-search lab-explain lab-check lab-start-set",
         },
     },
     "owner's own": {Who.OWNER: {"get": "lab-found", "post": "lab-found"}},

@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from experiment_app.lab.explainer import answer
 from experiment_app.lab.explaining import MAX_STEPS, solver
+from experiment_app.lab.reasoning import reasoning
 from models_engine.planning import (
     MOVES,
     Maze,
     Parameters,
+    Stimulus,
     builtin_stimuli,
     explain,
     illegal_steps,
@@ -34,10 +35,13 @@ def ask(owner_client):
 
 
 def test_each_slider_reaches_its_models(ask):
-    models = ask(alpha=0.3, heuristic_alpha=2, beta=1.5, gamma=0.8).json()["models"]
+    reply = ask(alpha=0.3, heuristic_alpha=2, beta=1.5, gamma=0.8).json()
+    models, curves = reply["models"], {each["model"]: each["curves"] for each in reply["readings"]}
     for model, alpha in {"L1": 0.3, "L2": 0.3, "H1": 2, "H2": 2}.items():
         expected, got = explain(CHASE, model, Parameters(alpha, 1.5, 0.8)), models[model]
         assert np.allclose(got["p_approach"], expected.p_approach, atol=1e-4)
+        [curve] = curves[model]
+        assert np.allclose([curve["p"]["a"], curve["p"]["b"]], expected.p_approach, atol=1e-4)
         assert np.allclose(got["moves"], expected.move_probabilities, atol=1e-4)
         shades = np.frombuffer(base64.b64decode(got["shades"]), "u1").reshape(2, 2, 2, 4, 5)
         low, high = np.moveaxis(got["value_ranges"], -1, 0)[..., None, None]
@@ -58,7 +62,8 @@ def test_in_the_opening_example_the_way_out_is_through_the_gap(ask):
 def test_routes_are_legal_and_begin_with_the_likeliest_move(walls, model):
     rows = tuple("".join(".#"[(r, c) in walls] for c in range(5)) for r in range(5))
     paths = {"a": [(0, 0), (0, 1)], "b": [(0, 4), (0, 3)]}
-    got = answer({"rows": rows, **paths, "parameters": {model: (0.5, 1, 0.9)}})[model]
+    drawn = Stimulus("drawn", Maze("maze", rows), tuple(paths["a"]), tuple(paths["b"]))
+    got = reasoning(drawn, {model: {"alpha": 0.5, "beta": 1, "gamma": 0.9}})[model]
     for agent, time, goal in np.ndindex(2, 2, 2):
         start = paths["ab"[agent]][time]
         route = [divmod(n, 5) for n in dict.fromkeys(got["routes"][agent][time][goal])]
@@ -76,7 +81,8 @@ def test_illegal_steps_are_located(ask):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"b": []}, "Draw a start"),
+        ({"a": []}, "Draw a start"),
+        ({"b": [[0, 0]]}, "Draw a start"),
         ({"rows": ["..#.."] * 4}, "cannot reach each other"),
         ({"rows": ["." * 31] * 30}, "up to 900 squares"),
     ],
@@ -85,6 +91,15 @@ def test_what_cannot_be_solved_says_why(ask, change, cause):
     reply = ask(**change).json()
     assert cause in reply["obstacle"]
     assert reply["models"] is None
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"b": []}, "one agent"), ({"a": [CHASE.a[0]] * 2}, "stands still")]
+)
+def test_the_models_say_why_they_do_not_apply_to_a_legal_maze(ask, change, cause):
+    reply = ask(**change).json()
+    assert (reply["faults"], reply["obstacle"], reply["models"]) == ([], "", None)
+    assert [cause in each["refusal"] for each in reply["readings"]] == [True] * 4
 
 
 @pytest.mark.parametrize(("lengths", "steps"), [((4, 2), 1), ((60, 60), MAX_STEPS)])

@@ -16,7 +16,8 @@ from experiment_app.accounts.teams import set_role
 from experiment_app.lab.sets import add_stimuli, create_set
 from experiment_app.models import Job, LabSet, Role, Study
 from experiment_app.studies.lifecycle import edit_protocol
-from models_engine.planning import builtin_stimuli, parse_stimuli, predict, read_stimuli
+from models_engine.planning import predict
+from models_engine.stimuli import BUILTIN_SETS, builtin_stimuli, parse_stimuli, read_stimuli
 from tests.people import SMALL_SET, Visitor, open_study
 
 DRAWN = {
@@ -64,7 +65,7 @@ def test_a_drawn_stimulus_is_exported_as_it_was_saved(owner_client):
         ({"a": [[0, 0], [1, 1]]}, "Red is inside the wall"),
         ({"a": [[0, 0], [0, 1], [0, 2]]}, "Red stops after step 2 and Green after step 1"),
         ({"b": [[2, 2], [0, 0]]}, "Green jumps from"),
-        ({"b": []}, "Each path needs a start"),
+        ({"a": []}, "Each path needs a start"),
         ({"id": ""}, "The stimulus id must be printable text"),
         ({"maze": "x" * 65}, "The maze name must be"),
         ({"factors": {"gap": ""}}, "The level of “gap” must be"),
@@ -102,7 +103,7 @@ def test_a_taken_id_replaces_nothing(owner_client, lab_set):
     assert ids(lab_set) == ["meet", "chase", "meet-3", "meet-2"]
 
 
-@pytest.mark.parametrize("name", ["social-goals", "first-or-second-order"])
+@pytest.mark.parametrize("name", BUILTIN_SETS)
 def test_a_built_in_set_survives_copy_export_and_import(owner_client, name):
     copy = owner_client.post(f"/lab/built-in/{name}/").url
     exported = owner_client.get(f"{copy}stimuli.json").json()
@@ -198,9 +199,10 @@ def test_predictions_are_shown_only_for_the_present_stimuli(owner_client, lab_se
     url = lab_set.get_absolute_url()
     assert "are solving" in owner_client.post(f"{url}predict/", follow=True).text
     run_jobs()
-    assert [row["L2"] for row in shown()] == predict(lab_set.stimulus_set(), "L2").tolist()
+    bars = [list(approach.by_model["L2"].values()) for [approach] in shown()]
+    assert bars == predict(lab_set.stimulus_set(), "L2").tolist()
     save_over(owner_client, lab_set.entries.first())
-    assert shown() == [{}, {}]
+    assert shown() == [[], []]
 
 
 def test_queries_do_not_grow_with_sets_or_stimuli(owner_client, owner, lab_set):

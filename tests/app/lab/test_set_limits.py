@@ -107,7 +107,7 @@ def test_a_page_does_not_list_three_hundred_problems(owner_client):
 
 
 def test_a_reply_does_not_list_three_hundred_problems(owner_client):
-    standing = {"a": [[0, 0]] * 151, "b": [[2, 2]] * 151, "title": "T"}
-    reply = owner_client.post("/api/lab/sets", DRAWN | standing, "application/json").json()
+    walled_in = {"a": [[1, 1]] * 150, "b": [[1, 1]] * 150, "title": "T"}
+    reply = owner_client.post("/api/lab/sets", DRAWN | walled_in, "application/json").json()
     assert reply["problems"][20:] == ["…and at least 280 more."]
-    assert reply["detail"].count("stands still") == 20
+    assert reply["detail"].count("inside the wall") == 20

@@ -25,10 +25,11 @@ def point(page, square):
     page.locator("#board").scroll_into_view_if_needed()
     box = page.locator("#board").bounding_box()
     height, width = (int(page.input_value(side)) for side in ("#height", "#width"))
-    size = min((box["width"] - 4) // width, (box["height"] - 4) // height)
+    footer = 0.11 * max(height, width) * page.locator("#deadline").count()  # the steps left
+    size = min((box["width"] - 4) // width, (box["height"] - 4) // (height + footer))
     return (
         box["x"] + box["width"] / 2 + (square[1] + 0.5 - width / 2) * size,
-        box["y"] + box["height"] / 2 + (square[0] + 0.5 - height / 2) * size,
+        box["y"] + box["height"] / 2 + (square[0] + 0.5 - (height + footer) / 2) * size,
     )
 
 
@@ -63,7 +64,7 @@ def test_a_drawn_stimulus_reaches_a_participant_and_the_results(
     page = owner_page
     page.goto("/lab/")
     check_page(page)
-    page.get_by_role("link", name="Draw a stimulus").click()
+    page.get_by_role("link", name="Draw a maze").click()
     drag(page, "Walls", (6, 0), (6, 8))
     drag(page, "Red path", (8, 2), (8, 4), (9, 5))
     drag(page, "Green path", (10, 11), (7, 8))
@@ -124,7 +125,7 @@ def test_rapid_edits_end_on_the_answer_to_the_last(owner_page, entry):
     drag(page, "Red path", (2, 1))
     drag(page, "Green path", (0, 3))
     for gamma in ["0.3", "0.8", "0.6"]:
-        page.get_by_label("γ").fill(gamma)
+        page.get_by_label("γ", exact=True).fill(gamma)
     drag(page, "Move", (2, 1), (2, 0), (0, 0))
     up_to_date(page)
     shown = page.evaluate(SHOWN)
@@ -155,6 +156,24 @@ def test_the_keyboard_draws_undoes_and_is_told_of_illegal_steps(owner_page, chec
     drawn = save_to_a_set(page)
     assert drawn.maze.rows == ("....", ".#..", "....")
     assert (drawn.a, drawn.b) == (((0, 0), (0, 1), (0, 2)), ((2, 2), (2, 1), (2, 0)))
+
+
+def test_one_agent_that_waits_is_saved_and_the_models_say_why_they_do_not_apply(
+    owner_page, check_page
+):
+    page = owner_page
+    page.goto("/lab/draw/")
+    drag(page, "Red path", (2, 2), (2, 3))
+    expect(page.locator("#absent")).to_contain_text(
+        "L1, L2, H1 and H2 cannot read this drawing: it has one agent", timeout=90_000
+    )
+    press(page, "Wait a step")
+    drag(page, "Green path", (5, 5), (5, 7))
+    expect(page.locator("#absent")).to_contain_text("Red stands still at [2, 3]")
+    check_page(page)
+    press(page, "Clear path")
+    drawn = save_to_a_set(page)
+    assert (drawn.a, drawn.b) == (((2, 2), (2, 3), (2, 3)), ())
 
 
 def test_a_finger_draws_on_a_phone(owner_page, new_page):

@@ -137,5 +137,5 @@ def test_models_that_name_the_same_goal_are_not_said_to_disagree(page):
         page.locator("#thinking").get_by_role("radio", name=choice).check()
     story = page.locator("#story")
     expect(story).to_contain_text("that Green is avoiding")
-    expect(page.locator("[data-series=L1] td").last).to_have_text("<1%")
+    expect(page.locator("tr[data-series=L1] td").last).to_have_text("<1%")
     expect(story).not_to_contain_text("L1 disagrees")

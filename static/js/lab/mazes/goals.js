@@ -1,12 +1,12 @@
 /** What the agent would do under one goal: its value map and its next move. */
 
-import { centre } from "../stimuli/grid.js";
-import { drawAgents, drawMaze } from "../stimuli/mazes.js";
-import { surfaceOf } from "../stimuli/surface.js";
-import { element, find } from "../web/dom.js";
-import { trace } from "./board.js";
-import { NAMES, ROLES } from "./drawing.js";
-import { direction, moveTaken, percent, route } from "./story.js";
+import { centre } from "../../stimuli/grid.js";
+import { drawAgents, drawMaze } from "../../stimuli/mazes.js";
+import { surfaceOf } from "../../stimuli/surface.js";
+import { element, find } from "../../web/dom.js";
+import { trace } from "../board.js";
+import { direction, NAMES, percent, ROLES } from "../words.js";
+import { moveTaken, route } from "./story.js";
 
 /** @import { View } from "./types.js" */
 

@@ -1,8 +1,9 @@
 /** A model's reasoning in plain sentences. Every claim is read from its numbers. */
 
-import { NAMES, ROLES, same } from "./drawing.js";
+import { same } from "../edits.js";
+import { direction, NAMES, percent, ROLES } from "../words.js";
 
-/** @import { Square } from "../stimuli/types.js" */
+/** @import { Square } from "../../stimuli/types.js" */
 /** @import { View } from "./types.js" */
 
 const [APPROACH, AVOID] = [0, 1];
@@ -20,17 +21,6 @@ const NOTABLE_GAP = 0.3;
  * @returns {number} 1 for approaching, -1 for avoiding, 0 for unsure
  */
 const side = (p) => (Math.abs(p - 0.5) < UNSURE ? 0 : Math.sign(p - 0.5));
-
-/** @param {number} p */
-export function percent(p) {
-  if (p > 0 && p < 0.005) return "<1%";
-  return p >= 0.995 && p < 1 ? ">99%" : `${Math.round(100 * p)}%`;
-}
-
-/** @param {Square} move */
-export function direction([down, right]) {
-  return [["up", "", "down"][down + 1], ["left", "", "right"][right + 1]].filter(Boolean).join("-");
-}
 
 /**
  * The index in `moves` of the step that the agent takes at a time, or -1 after its last.

@@ -1,18 +1,8 @@
-/** Edits to a drawing, and their history. The server judges which steps are legal. */
+/** Edits to a maze and its paths. The server judges which steps are legal. */
 
-/** @import { Square } from "../stimuli/types.js" */
-/** @import { Drawing, Role } from "./types.js" */
-
-/** @type {Role[]} */
-export const ROLES = ["a", "b"];
-export const NAMES = { a: "Red", b: "Green" };
-const MAX_UNDO = 500;
-
-/**
- * @param {unknown} one
- * @param {unknown} other
- */
-export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+/** @import { Square } from "../../stimuli/types.js" */
+/** @import { Role } from "../types.js" */
+/** @import { Drawing } from "./types.js" */
 
 /**
  * @param {Drawing} drawing
@@ -71,69 +61,4 @@ export function extended(drawing, role, square, maxSteps) {
 export function resized(drawing, height, width) {
   const rows = Array.from({ length: height }, (_, n) => drawing.rows[n] ?? "");
   return { ...drawing, rows: rows.map((row) => row.padEnd(width, ".").slice(0, width)) };
-}
-
-/** Undo and redo. Everything between two calls of `settle`, such as one stroke, is one edit. */
-export class Edits {
-  /** @type {Drawing[]} */
-  past = [];
-  /** @type {Drawing[]} */
-  future = [];
-  inStroke = false;
-
-  /**
-   * @param {Drawing} drawing
-   * @param {(before: Drawing) => void} onChange
-   */
-  constructor(drawing, onChange) {
-    this.present = drawing;
-    this.onChange = onChange;
-  }
-
-  /** @param {Drawing} drawing */
-  stroke(drawing) {
-    if (same(drawing, this.present)) return;
-    if (!this.inStroke) this.past = [...this.past.slice(-MAX_UNDO), this.present];
-    this.future = [];
-    this.inStroke = true;
-    this.#show(drawing);
-  }
-
-  settle() {
-    this.inStroke = false;
-  }
-
-  /** @param {Drawing} drawing */
-  apply(drawing) {
-    this.settle();
-    this.stroke(drawing);
-    this.settle();
-  }
-
-  undo() {
-    this.#travel(this.past, this.future);
-  }
-
-  redo() {
-    this.#travel(this.future, this.past);
-  }
-
-  /**
-   * @param {Drawing[]} from
-   * @param {Drawing[]} to
-   */
-  #travel(from, to) {
-    const drawing = from.pop();
-    if (!drawing) return;
-    to.push(this.present);
-    this.settle();
-    this.#show(drawing);
-  }
-
-  /** @param {Drawing} drawing */
-  #show(drawing) {
-    const before = this.present;
-    this.present = drawing;
-    this.onChange(before);
-  }
 }
