@@ -86,6 +86,6 @@ def outside_predictions(study: Study, cells: Cells) -> Predictions:
 @lru_cache(maxsize=8)
 def _scene_checksums(stimuli: StimulusSet) -> dict[str, str]:
     return {
-        each.id: hashlib.sha256(json.dumps(each.scene(each.agents)).encode()).hexdigest()[:16]
+        each.id: hashlib.sha256(json.dumps(each.appearance).encode()).hexdigest()[:16]
         for each in stimuli
     }

@@ -317,8 +317,7 @@ _NO_CONDITION = Condition(id="none")
 
 
 def _clips(stimuli: StimulusSet) -> list[object]:
-    """The stimuli without their labels (factors and maze names) or their descriptions."""
-    return [(each.id, each.scene(each.agents) | {"description": ""}) for each in stimuli]
+    return [(each.id, each.appearance) for each in stimuli]
 
 
 def _digest(content: object) -> str:

@@ -58,6 +58,11 @@ class AnyStimulus(ABC):
         in the order of their looks, the red disc first.
         """
 
+    @property
+    def appearance(self) -> Json:
+        """All that can be seen of it: not its id, its labels or its description."""
+        return self.scene(self.agents) | {"description": ""}
+
     @abstractmethod
     def to_entry(self, shared: Json) -> Json:
         """Its `properties`. It adds its `shared_properties` to `shared`."""
