@@ -1,7 +1,7 @@
 """The stimulus lab on a real server: how soon an edit is explained, and what it costs participants.
 
-Edits are random, on the paper's 23 × 23 maze, and each wall edit makes a maze not yet solved.
-A time runs from sending the drawing to holding all four models' answers, retries included.
+Edits are random, on a built-in 23 × 23 maze or 5 × 7 room, and each wall edit makes one not yet
+solved. A time runs from sending the drawing to holding every model's answer, retries included.
 Participants' saves are timed with the lab idle and busy in alternating spells.
 """
 
@@ -22,6 +22,8 @@ import numpy as np
 from benchmarks.servers import Installation
 from benchmarks.visitors import TRIALS, Connection, Researcher, Visitor, expect, report
 from models_engine.planning import MODELS, MOVES, Maze, Stimulus, builtin_stimuli, illegal_steps
+from models_engine.stimuli import Episode
+from models_engine.stimuli.boxes_rules import Frame, World
 
 PATH_MS, WALL_MS = 100, 1000
 ADDED_TO_A_SAVE_MS = 20
@@ -29,6 +31,7 @@ ADDED_TO_A_SAVE_MS = 20
 BUSY_WAITS = (0.1, 0.2, 0.4, 0.8)  # as in the page
 SAVE_INTERVAL, SPELL_SECONDS, ROUNDS = 0.02, 3, 3
 EXAMPLE = next(one for one in builtin_stimuli("social-goals") if one.id == "c3-RL")
+EPISODE = builtin_stimuli("helping-and-hindering").stimuli[0]
 
 
 class Tab(Connection):
@@ -42,16 +45,47 @@ class Tab(Connection):
         )
 
     async def explain(self, stimulus: Stimulus, **parameters: float) -> float:
-        """Milliseconds until the answer."""
         drawing = {"rows": stimulus.maze.rows, "a": stimulus.a, "b": stimulus.b}
-        body, start = json.dumps(drawing | parameters), time.perf_counter()
+        milliseconds, answer = await self.ask("explain", drawing | parameters)
+        assert tuple(answer["models"]) == MODELS
+        return milliseconds
+
+    async def check_episode(self, episode: Episode) -> float:
+        milliseconds, faults = await self.ask("check", {"kind": "boxes", **episode.to_entry({})})
+        assert not faults
+        return milliseconds
+
+    async def explain_episode(self, episode: Episode) -> float:
+        milliseconds, answer = await self.ask("explain", {"kind": "boxes", **episode.to_entry({})})
+        assert answer["readings"]
+        assert all(each["curves"] for each in answer["readings"])
+        return milliseconds
+
+    async def ask(self, endpoint: str, question: object) -> tuple[float, Any]:
+        """Milliseconds until the answer, and the answer."""
+        body, start = json.dumps(question), time.perf_counter()
         for wait in itertools.chain(BUSY_WAITS, itertools.repeat(BUSY_WAITS[-1])):
-            reply = await self.send("POST", "/api/lab/explain", body, self.headers)
+            reply = await self.send("POST", f"/api/lab/{endpoint}", body, self.headers)
             if reply.status != 429:
                 break
             await asyncio.sleep(wait)
-        assert tuple(json.loads(expect(reply).body)["models"]) == MODELS
-        return 1000 * (time.perf_counter() - start)
+        answer = json.loads(expect(reply).body)
+        return 1000 * (time.perf_counter() - start), answer
+
+
+def move_edit() -> Episode:
+    so_far = replace(EPISODE, frames=EPISODE.frames[:1])
+    for _ in range(random.randint(1, EPISODE.world.steps_allowed)):
+        so_far = so_far.extended(random.choice(so_far.next_frames()))
+    return so_far
+
+
+def room_edit(rows: int, columns: int, steps: int) -> Episode:
+    """Two boxes, and three walls that are new."""
+    squares = random.sample(list(itertools.product(range(rows), range(columns - 1))), 3)
+    walls = frozenset(((row, column), (row, column + 1)) for row, column in squares)
+    start = Frame((0, 0), (rows - 1, 3), ((1, 3), (3, 4)))
+    return Episode("room", World(rows, columns, walls, (0, columns - 1), steps), (start, start))
 
 
 def path_edit() -> Stimulus:
@@ -109,7 +143,12 @@ async def measure(port: int, researcher: Researcher) -> dict[str, Any]:
     saves: dict[str, list[float]] = defaultdict(list)
     first = asyncio.ensure_future(tab.explain(EXAMPLE))
     saves["solver_start"] = await saves_during(first, visitors)
+    await tab.explain_episode(EPISODE)  # loads that solver
     edits = {
+        "episode_check": [await tab.check_episode(move_edit()) for _ in range(50)],
+        "episode_move": [await tab.explain_episode(move_edit()) for _ in range(50)],
+        "episode_wall": [await tab.explain_episode(room_edit(5, 7, 12)) for _ in range(20)],
+        "episode_wall_10x10": [await tab.explain_episode(room_edit(10, 10, 20)) for _ in range(3)],
         "path_edit": [await tab.explain(path_edit()) for _ in range(50)],
         "wall_edit": [await tab.explain(wall_edit()) for _ in range(20)],
         "slider": [await tab.explain(EXAMPLE, gamma=random.uniform(0.5, 0.97)) for _ in range(10)],

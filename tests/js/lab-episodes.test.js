@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fromEntry, resized, toEntry } from "../../static/js/lab/boxes/drawing.js";
 import { describeMove } from "../../static/js/lab/boxes/moves.js";
+import { wallsAlong } from "../../static/js/lab/boxes/room.js";
 
 const FILE = "../../models_engine/stimuli/data/helping-and-hindering.json";
 const EPISODES = JSON.parse(readFileSync(new URL(FILE, import.meta.url))).stimuli;
@@ -37,6 +38,14 @@ test("a smaller room keeps the agents and the target, and no grip on a box that 
   const { start, target } = resized(fromEntry(IN_TURNS), 2, 2);
   assert.deepEqual(start, { a: [0, 0], b: [1, 1], boxes: [], held: null });
   assert.deepEqual(target, [0, 1]);
+});
+
+test("a stroke from a corner follows the line that it goes along, and a click the nearest", () => {
+  const walls = (...ends) => wallsAlong(ends.slice(0, 2), ends.slice(2)).map(String);
+  assert.deepEqual(walls(0.45, 1.48, 2.55, 1.7), ["1,1,1,2", "2,1,2,2"]);
+  assert.deepEqual(walls(0.45, 2.52, 0.3, 0.45), ["0,2,1,2", "0,1,1,1"]);
+  assert.deepEqual(walls(1.1, 2.6, 1.2, 2.6), ["1,2,1,3"]);
+  assert.deepEqual(walls(0.6, 2.1, 0.6, 2.1), ["0,2,1,2"]);
 });
 
 test("a move is described by what it does with the box", () => {

@@ -68,6 +68,7 @@ def editor_page(
         "sets": sets,
         "offered": offered or last_used_set(request.user),
         "new_title": "" if any(one.title == FIRST_SET_TITLE for one in sets) else FIRST_SET_TITLE,
+        "observers": models_for(kind),
         "models": MODEL_SUMMARIES,
         "max_name": MAX_NAME_LENGTH,
     }

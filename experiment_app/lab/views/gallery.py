@@ -38,6 +38,6 @@ def gallery(
         "page": page,
         "cards": cards,
         "solved": solved,
-        "models": [model for name, model in installed().items() if name in named],
+        "observers": [model for name, model in installed().items() if name in named],
         "failures": list(dict.fromkeys(failed)),
     }

@@ -78,6 +78,7 @@ export function probabilityCell(p) {
  */
 export function showPosteriors(shown, hypothesis, unit) {
   find("#charted", HTMLElement).hidden = !shown.series.length;
+  find("#observers", HTMLElement).hidden = shown.series.length > 0; // the table describes them
   if (!shown.series.length) return;
   const title = `Chance that ${NAMES[shown.agent]} is ${hypothesis}ing`;
   find("#chart-title", HTMLElement).textContent = title;

@@ -37,7 +37,7 @@ def test_a_mixed_set_is_imported_shown_predicted_and_exported_whole(owner_client
     shown = [[each.hypothesis for each in card["predictions"]] for card in page.context["cards"]]
     assert shown == [["help"], [], [], [], ["approach"]] * 2
     assert page.text.count("No model applies") == 6
-    assert [model.name in page.text for model in page.context["models"]] == [True] * 7
+    assert [f"<dt>{each.name}<" in page.text for each in page.context["observers"]] == [True] * 7
     for entry in LabStimulus.objects.all():
         assert entry.name in owner_client.get(entry.get_absolute_url(), follow=True).text
 

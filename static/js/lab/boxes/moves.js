@@ -11,9 +11,7 @@ import { frameOf, framesOf, lastGrip, STAY } from "./drawing.js";
 
 const HINTS = {
   a: "Click or drag to where Red goes, or use the arrow keys. An agent with no moves left waits.",
-  b:
-    "Click or drag to where Green goes. Click a box beside it to take hold; then go towards the " +
-    "box to push it, or away to pull.",
+  b: "Click or drag to move. Click a box to take hold, then go towards it to push or away to pull.",
 };
 
 /** @param {Drawing} drawing */

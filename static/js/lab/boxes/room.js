@@ -1,6 +1,6 @@
 /** The tools that lay out an episode's room: walls, boxes, and where everything starts. */
 
-import { shifted, within } from "../board.js";
+import { offset, shifted, within } from "../board.js";
 import { same } from "../edits.js";
 import { ROLES } from "../words.js";
 import { restarted } from "./drawing.js";
@@ -8,6 +8,9 @@ import { restarted } from "./drawing.js";
 /** @import { Square } from "../../stimuli/types.js" */
 /** @import { Bench, Tool } from "../types.js" */
 /** @import { Drawing, Wall } from "./drawing.js" */
+
+/** Within this much of a square's corner, a stroke counts as starting or ending on it. */
+const CORNER = 0.25;
 
 /** @param {Wall} wall */
 const place = ([one, other]) => ((one[0] * 100 + one[1]) * 100 + other[0]) * 100 + other[1];
@@ -26,6 +29,29 @@ export const hasWall = ({ walls }, wall) => walls.some((each) => same(each, wall
  */
 export function wallBeside(square, way) {
   return way[0] + way[1] > 0 ? [square, shifted(square, way)] : [shifted(square, way), square];
+}
+
+/**
+ * The walls that a stroke runs along, in its order: on the grid line nearest to where it began,
+ * however the hand wanders. A click is on the nearest line of either direction.
+ * @param {Square} from in fractions of a square, whose centres are whole numbers
+ * @param {Square} to
+ * @returns {Wall[]}
+ */
+export function wallsAlong(from, to) {
+  const [down, right] = offset(from, to).map(Math.abs);
+  const [offRow, offColumn] = from.map((at) => Math.abs(at - Math.round(at)));
+  const isClick = Math.max(down, right) < 0.5;
+  const axis = (isClick ? offColumn >= offRow : down >= right) ? 0 : 1;
+  const sign = isClick ? 0 : Math.sign(to[axis] - from[axis]);
+  // A stroke from corner to corner takes in no wall beyond them.
+  const first = Math.round(from[axis] + sign * CORNER);
+  const count = Math.max(sign * (Math.round(to[axis] - sign * CORNER) - first), 0) + 1;
+  const line = Math.floor(from[1 - axis]);
+  return Array.from({ length: count }, (_, n) => {
+    const along = first + sign * n;
+    return axis ? wallBeside([line, along], [1, 0]) : wallBeside([along, line], [0, 1]);
+  });
 }
 
 /**
@@ -52,20 +78,11 @@ export function wallTool({ edits }) {
     hint: "Click the line between two squares, or drag along it. Start on a wall to erase.",
     clears: "Clear walls",
     paints: true,
-    press(square, point) {
-      const [down, right] = [point[0] - square[0], point[1] - square[1]];
-      const isUpright = Math.abs(right) >= Math.abs(down);
-      /** @type {Square} */
-      const way = isUpright ? [0, right < 0 ? -1 : 1] : [down < 0 ? -1 : 1, 0];
-      const present = !hasWall(edits.present, wallBeside(square, way));
-      // The stroke keeps to the line on which it began, however the hand wanders.
-      const axis = isUpright ? 0 : 1;
-      return (to) => {
-        const [first, last] = [square[axis], to[axis]].sort((one, two) => one - two);
-        const walls = Array.from({ length: last - first + 1 }, (_, n) =>
-          wallBeside(/** @type {Square} */ (square.with(axis, first + n)), way),
-        );
-        edits.stroke(withWalls(edits.present, walls, present));
+    press(_, from) {
+      const before = edits.present;
+      return (_, to) => {
+        const walls = wallsAlong(from, to);
+        edits.stroke(withWalls(before, walls, !hasWall(before, walls[0])));
       };
     },
     onShiftArrow(way, cursor) {
