@@ -32,7 +32,7 @@ def distances(world: World, boxes: Array) -> Array:
     far[:, number(world, world.target)] = 0
     while ((onward := np.where(blocked, np.inf, far)[:, ways].min(axis=1) + 1) < far).any():
         far = np.minimum(far, onward)
-    return np.asarray(np.minimum(far[1:], far[0].clip(max=far.shape[1]) + world.steps_allowed))
+    return np.asarray(np.minimum(far[1:], far[0].clip(max=len(far[0])) + world.steps_allowed))
 
 
 def softmax(values: Array, axis: int) -> Array:

@@ -93,8 +93,8 @@ def placement_faults(world: World, frame: Frame, names: Names = ROLES) -> Iterat
     if frame.held not in frame.boxes:
         yield f"{b} holds {list(frame.held)}, where there is no box"
     elif not are_adjacent(frame.b, frame.held):
-        box = f"the box at {list(frame.held)}"
-        yield f"{b}, at {list(frame.b)}, holds {box}, which is not next to it"
+        held = f"the box at {list(frame.held)}"
+        yield f"{b}, at {list(frame.b)}, holds {held}, which is not next to it"
     elif world.has_wall(frame.b, frame.held):
         yield f"{b} holds the box at {list(frame.held)} through a wall"
 
