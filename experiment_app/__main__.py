@@ -17,25 +17,27 @@ HELP = """\
 usage: chaselab COMMAND [options]        (chaselab COMMAND --help says more)
 
 Run studies
-  serve             start the site and its background worker
-  create_study      make a draft study from a protocol file
-  simulate          add model-driven participants to a study
-  import_judgments  store answers that were collected elsewhere
-  analyze           compare people with the models
-  export            print a table, or write a shareable archive
+  serve               start the site and its background worker
+  create_study        make a draft study from a protocol file
+  simulate            add simulated participants to a study
+  import_judgments    store answers that were collected elsewhere
+  import_predictions  add a model to a study, from a file of its predictions
+  analyze             compare people with the models
+  save_figure         save a figure of the results at print size
+  export              print a table, or write a shareable archive
 
 Work with files
-  predict           the models' predictions for a stimulus set
-  design            find stimuli on which two models disagree
-  narrate           tell the story of trajectory recordings
-  tabulate          seconds, bouts and chance levels by pair; compare groups
-  compare           measure how alike recordings are
+  predict             the models' predictions for a stimulus set
+  design              find stimuli that tell two models apart, or are graded for one
+  narrate             tell the story of trajectory recordings
+  tabulate            seconds, bouts and chance levels by pair; compare groups
+  compare             measure how alike recordings are
 
 Look after an installation
-  migrate           create or upgrade the database
-  backup, restore   everything stored, in one file
-  worker            run a background worker alone
-  changepassword    set a researcher's password"""
+  migrate             create or upgrade the database
+  backup, restore     everything stored, in one file
+  worker              run a background worker alone
+  changepassword      set a researcher's password"""
 
 
 def main() -> None:
