@@ -10,10 +10,12 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
+from experiment_app.protocol.consistency import MAX_ANSWER_BYTES
 from experiment_app.web.refusals import Handler, refuse
 
 PARTICIPANT_BYTES = 16 * 2**10
 UPLOAD_BYTES = 260 * 2**20
+ANSWERS_PATH = re.compile(r"/api/run/(trials|pages|attention)/")  # these can hold free text
 PARTICIPANT_PATH = re.compile(r"/api/run(/|$)|/api/join/|/s/")
 
 # Requests a minute, counted by each web process.
@@ -29,14 +31,17 @@ def limit_bodies(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if "HTTP_TRANSFER_ENCODING" in request.META:
             return refuse(request, 411, "Send the body with a Content-Length, not in chunks.")
-        if PARTICIPANT_PATH.match(request.path):
+        if is_answers := ANSWERS_PATH.match(request.path):
+            limit = MAX_ANSWER_BYTES
+        elif PARTICIPANT_PATH.match(request.path):
             limit = PARTICIPANT_BYTES
         else:
             limit = UPLOAD_BYTES if _is_upload(request) else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if _length(request) > limit:
             size = f"{limit // 2**20} MB" if limit >= 2**20 else f"{limit // 2**10} KB"
             return refuse(request, 413, f"The request is larger than the limit of {size}.")
-        if _holds_nul(request):
+        # A pasted NUL must not cost someone their answers. Checking them replaces it.
+        if not is_answers and _holds_nul(request):
             return refuse(request, 400, "The request holds a NUL character.")
         return get_response(request)
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from experiment_app import urls
 from experiment_app.hosting import limits
 from experiment_app.hosting.logs import PrivateFormatter, WithoutRepeats
-from experiment_app.models import Trial
-from tests.people import Visitor
+from experiment_app.models import PageAnswers, Trial
+from tests.people import Visitor, open_protocol
 
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"
 UPLOAD = "multipart/form-data; boundary=b"
@@ -30,7 +30,8 @@ def declare(client, address, content_type, size):
 @pytest.mark.parametrize(
     ("address", "content_type", "limit", "stated"),
     [
-        ("/api/run/trials/1", JSON, 16 * 2**10, "16 KB"),
+        ("/api/run/trials/1", JSON, 260_000, "253 KB"),
+        ("/api/run/comprehension/1", JSON, 16 * 2**10, "16 KB"),
         ("/api/join/small/enrol", UPLOAD, 16 * 2**10, "16 KB"),
         ("/s/small/erase/", FORM, 16 * 2**10, "16 KB"),
         ("/new-study/", FORM, 4 * 2**20, "4 MB"),
@@ -42,6 +43,19 @@ def test_a_large_body_is_refused_unread(owner_client, address, content_type, lim
     response = declare(owner_client, address, content_type, limit + 1)
     assert response.status_code == 413
     assert stated in response.json()["detail"]
+
+
+def test_the_longest_answers_that_a_study_may_ask_for_are_stored(owner):
+    def essays(prefix):
+        essay = {"kind": "text", "text": "Why?", "max_length": 5000}
+        return [essay | {"id": f"{prefix}{n}"} for n in range(8)]
+
+    after = [{"id": "end", "questions": essays("page")}]
+    study = open_protocol(owner, questions=essays("trial"), after=after)
+    typed = "\0" + "語" * 4999  # six bytes each, as JSON escapes them
+    assert Visitor(study).completed(lambda widget, rng: typed).row.status == "finished"
+    for stored in (Trial.objects.first().texts, PageAnswers.objects.get().answers):
+        assert list(stored.values()) == ["?" + typed[1:]] * 8
 
 
 def test_only_researchers_may_send_a_large_upload(client, owner_client, tmp_path):

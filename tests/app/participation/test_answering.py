@@ -92,7 +92,7 @@ GOOD = {"red": "avoiding", "green": "avoiding", **MEASURES}
         ("trials/1", "{not json", 400),
         ("trials/1", "null", 400),
         ("trials/1", "[" * 10_000, 400),
-        ("trials/1", GOOD | {"padding": "x" * 20_000}, 413),
+        ("trials/1", GOOD | {"padding": "x" * 260_000}, 413),
         ("attention/1", {"answers": ["avoiding", "avoiding"]}, 400),
         ("comprehension/3", RIGHT, 400),
         ("comprehension/1", {"answers": [1]}, 400),
