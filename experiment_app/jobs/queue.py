@@ -34,6 +34,7 @@ from django_q.tasks import async_task
 from experiment_app.accounts.teams import lock_team
 from experiment_app.jobs.turns import claim_next_piece, ready_pieces
 from experiment_app.models import Job, JobPiece
+from models_engine import __version__
 from models_engine.errors import InputError
 from models_engine.progress import Progress
 
@@ -55,12 +56,13 @@ class StillRunning(Exception):
 @transaction.atomic
 def start_job(
     kind: str,
-    user: User,
+    user: User | None,
     inputs: dict[str, Any],
     pieces: Sequence[Any] = (),
     team_id: int | None = None,
 ) -> Job:
-    if user.jobs.filter(status=Job.Status.RUNNING).count() >= MAX_RUNNING_JOBS:
+    """`user` is None for a job that Chaselab starts by itself."""
+    if user and user.jobs.filter(status=Job.Status.RUNNING).count() >= MAX_RUNNING_JOBS:
         raise InputError(f"You have {MAX_RUNNING_JOBS} jobs waiting. Let some finish first.")
     job = Job.objects.create(kind=kind, user=user, inputs=inputs, team_id=team_id)
     JobPiece.objects.bulk_create(
@@ -135,7 +137,7 @@ def _run(piece: JobPiece) -> None:
         if not outputs:
             raise Cancelled
         result = kind.finish(job, outputs[:-1], _reporter(piece))
-        _end_job_of(piece, status=Job.Status.DONE, result=result)
+        _end_job_of(piece, status=Job.Status.DONE, result=result, engine_version=__version__)
         return
     output = kind.work(job, piece.inputs, _reporter(piece))
     with transaction.atomic():

@@ -31,7 +31,13 @@ Predictions = dict[str, NDArray[np.float64]]
 
 
 def cache_key(*inputs: object) -> str:
-    return hashlib.sha256(json.dumps([__version__, *inputs], sort_keys=True).encode()).hexdigest()
+    """It begins with the version, so that what other versions stored can be found and deleted."""
+    digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+    return f"{__version__}:{digest[:40]}"
+
+
+def delete_outdated() -> None:
+    Prediction.objects.exclude(key__startswith=f"{__version__}:").delete()
 
 
 def cached(key: str, compute: Callable[[], Any]) -> Any:

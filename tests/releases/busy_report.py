@@ -8,6 +8,10 @@ from django.test import Client
 
 from experiment_app.models import Job, Participant, Recording, Study
 from experiment_app.participation.erasure import erase
+from experiment_app.predictions.cache import default_predictions, has_predictions
+from models_engine.comparison import GOAL_QUESTION
+from models_engine.questions import Cells
+from models_engine.stimuli import parse_stimuli
 from tests.people import Visitor
 
 STUDY_PAGES = [
@@ -32,7 +36,12 @@ def report():
     settings.ALLOWED_HOSTS = ["*"]
     user, client = User.objects.get(), Client()
     client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
-    found = {"jobs": list(Job.objects.order_by("created_at").values("kind", "status", "result"))}
+    jobs = Job.objects.filter(user=user).order_by("created_at")
+    found = {"jobs": list(jobs.values("kind", "status", "result"))}
+    found["drawn"] = jobs.get(kind="predict").inputs["stimuli"]
+    cells = Cells(parse_stimuli(found["drawn"]), GOAL_QUESTION)
+    stored = default_predictions(cells) if has_predictions(cells) else {}
+    found["drawn predictions"] = {model: values.tolist() for model, values in stored.items()}
 
     def get(address):
         return client.get(f"/api/v1/{address}")
@@ -42,6 +51,10 @@ def report():
         "fitted": "simulated",
         "growing": "simulated",
         "imported": "imported",
+    }
+    found["first results"] = {
+        study: get(f"studies/{study}/results?source={source}").status_code
+        for study, source in sources.items()
     }
     found["judgments"] = {
         study: get(f"studies/{study}/tables/judgments.csv?source={source}").getvalue().decode()

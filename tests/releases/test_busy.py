@@ -15,6 +15,9 @@ from tests.releases.kept import opened
 
 BUSY = Path(__file__).parent / "0.1.0-busy"
 RUNNING = "SELECT DISTINCT kind FROM experiment_app_job WHERE status = 'running'"
+PIECES = "SELECT id FROM experiment_app_jobpiece"
+QUEUED = "SELECT id FROM django_q_ormq"
+CACHED = "SELECT key FROM experiment_app_prediction"
 JOBS = {
     **{"fit": 3, "plan": 1, "predict": 1, "design": 1},
     **{"simulate": 4, "importing": 4, "narrate": 5, "compare": 1},
@@ -26,19 +29,14 @@ def found(request):
     """The report on the installation, once a worker has upgraded it and ended its jobs."""
     with opened(BUSY, request.param) as site:
         assert {kind for (kind,) in site.query(RUNNING)} == JOBS.keys()
+        released_predictions = set(site.query(CACHED))
         worker = site.start("worker").wait_for("is running")
-        wait_until(lambda: not site.query(RUNNING), "the jobs to end", 600)
+        wait_until(lambda: not site.query(f"{QUEUED} UNION {PIECES}"), "the work to end", 600)
         worker.kill()
         assert "Traceback" not in worker.log.read_text()
-        cached = site.query("SELECT CAST(value AS text) FROM experiment_app_prediction")
-        [(drawn,)] = site.query(
-            "SELECT CAST(inputs AS text) FROM experiment_app_job WHERE kind = 'predict'"
-        )
-        report = site.python("from tests.releases.busy_report import report; report()")
-    return json.loads(report) | {
-        "cached": [json.loads(value) for (value,) in cached],
-        "drawn": json.loads(drawn)["stimuli"],
-    }
+        assert released_predictions
+        assert released_predictions.isdisjoint(site.query(CACHED))
+        return json.loads(site.python("from tests.releases.busy_report import report; report()"))
 
 
 def test_it_carries_on(found):
@@ -46,7 +44,10 @@ def test_it_carries_on(found):
     assert Counter((job["kind"], job["status"]) for job in found["jobs"]) == {
         (kind, "done"): count for kind, count in JOBS.items()
     }
-    assert {page: status for page, status in found["pages"].items() if status >= 300} == {}
+    assert set(found["first results"].values()) == {200}  # solved before anyone asked
+    assert {page: status for page, status in found["pages"].items() if status != 200} == {
+        f"/recordings/collections/telling/{page}/": 202 for page in ("compare", "table")
+    }  # which start a job when they are first opened
     check_participants(found)
     check_fits_and_plan(found)
     check_lab(found)
@@ -94,12 +95,9 @@ def check_fits_and_plan(found):
 
 def check_lab(found):
     stimuli = parse_stimuli(found["drawn"])
-    expected = np.array([predict(stimuli, model) for model in MODELS])
-    assert any(
-        np.allclose([value[model] for model in MODELS], expected, rtol=0, atol=1e-6)
-        for value in found["cached"]
-        if isinstance(value, dict) and np.shape(value.get("L2")) == expected[0].shape
-    )
+    for model in MODELS:
+        expected = predict(stimuli, model).ravel()
+        assert found["drawn predictions"][model] == pytest.approx(expected, abs=1e-6)
     searched = design("H1", "H2", 1, np.random.default_rng(1))
     assert read_stimuli(result_of(found, "design")).digest == searched.digest
 

@@ -15,7 +15,7 @@ from models_engine.questions import Cells, Question
 from models_engine.stimuli import parse_stimuli
 
 
-def start(all_cells: Sequence[Cells], user: User, team_id: int) -> Job:
+def start(all_cells: Sequence[Cells], user: User | None, team_id: int) -> Job:
     """The running job for these questions about one set, or a new one."""
     stimuli, questions = all_cells[0].stimuli, [each.question.model_dump() for each in all_cells]
     digest = cache_key(stimuli.digest, questions)

@@ -137,7 +137,7 @@ def y_points_down(trajectory: Trajectory, format: str | None) -> bool:
 def _read(
     paths: Sequence[str | Path], options: ReadOptions, names: Sequence[str] | None, layout: Layout
 ) -> Trajectory:
-    # This loads polars, which web processes do without and which must not precede a fork.
+    # This loads Polars, which is slow to import and must not precede a fork.
     from models_engine.playground.readers.pipeline import read_recording
 
     files = [Path(path) for path in paths]

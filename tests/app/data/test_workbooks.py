@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 from experiment_app.data.exports.downloads import Sheets
 from experiment_app.data.jobs import workbook as workbook_job
 from experiment_app.downloads.workbooks import write_workbook
-from experiment_app.hosting.worker import clean_up
+from experiment_app.hosting.upkeep import clean_up
 from experiment_app.models import Job, JobChunk
 from experiment_app.participation.erasure import erase
 from experiment_app.predictions.study_models import solve_protocol
