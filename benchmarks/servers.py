@@ -97,6 +97,7 @@ class Installation:
         self.data, self.database_url = data or self.folder / "data", database_url
         self.env = {name: value for name, value in os.environ.items() if "CHASELAB" not in name}
         self.env |= {"CHASELAB_DATA": str(self.data), "DATABASE_URL": database_url, **settings}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process would compile every module
         self.programs: list[Program] = []
         self.manage = MANAGE
 

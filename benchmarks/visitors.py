@@ -101,7 +101,7 @@ class Visitor(Connection):
         """Send the first answer that is not yet acknowledged."""
         red, green, rt_ms = self.answers[self.acknowledged]
         body = (
-            f'{{"red":"{RESPONSES[red]}","green":"{RESPONSES[green]}","rt_ms":{rt_ms},"replays":0,'
+            f'{{"answers":["{RESPONSES[red]}","{RESPONSES[green]}"],"rt_ms":{rt_ms},"replays":0,'
             '"shown_ms":2500,"frames":150,"longest_gap_ms":17,"hidden_ms":0,"interruptions":0}'
         )
         path = f"/api/run/trials/{self.acknowledged + 1}"
@@ -120,12 +120,17 @@ def audit(installation: Installation, visitors: Iterable[Visitor]) -> dict[str, 
     """Compare the database with what these visitors sent and were told."""
     people = {visitor.token: visitor for visitor in visitors}
     rows = installation.query(
-        "SELECT token, position, a_is_red, a, b, rt_ms FROM experiment_app_trial t"
+        "SELECT token, position, a_is_red, numbers, rt_ms FROM experiment_app_trial t"
         " JOIN experiment_app_participant p ON p.id = t.participant_id"
     )
+
+    def red_first(numbers: str, a_is_red: bool) -> tuple[int, int]:
+        a, b = map(int, numbers.split(","))
+        return (a, b) if a_is_red else (b, a)
+
     stored = Counter(
-        (token, position, (a, b, rt_ms) if a_is_red else (b, a, rt_ms))
-        for token, position, a_is_red, a, b, rt_ms in rows
+        (token, position, (*red_first(numbers, a_is_red), rt_ms))
+        for token, position, a_is_red, numbers, rt_ms in rows
         if token in people
     )
     acknowledged = {

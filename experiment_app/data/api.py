@@ -1,6 +1,5 @@
 """The read-only API: studies, their tables and their results."""
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Any, NoReturn, cast
 
@@ -11,9 +10,7 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework import serializers
 from rest_framework.exceptions import APIException, NotFound
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import IsAuthenticated
-from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -30,6 +27,7 @@ from experiment_app.predictions.jobs import predict
 from experiment_app.protocol.schema import Protocol
 from experiment_app.results.reports import Filters, analysis, people_by_source
 from experiment_app.storage.snapshot import snapshot
+from experiment_app.web.parsing import OneFormat
 
 FILTERS = [
     OpenApiParameter("source", str, enum=Source.values, default=Source.LIVE.value),
@@ -83,16 +81,6 @@ class StudyDetailSerializer(StudySerializer):
 
     def get_protocol(self, study: Study) -> dict[str, Any]:
         return study.protocol.to_dict()
-
-
-class OneFormat(DefaultContentNegotiation):
-    """The address decides the format, so `Accept: text/csv` is no reason to refuse."""
-
-    def select_renderer(
-        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
-    ) -> tuple[BaseRenderer, str]:
-        renderer = next(iter(renderers))
-        return renderer, renderer.media_type
 
 
 class ReadOnlyView(APIView):

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from django.db import connection, transaction
 from django.utils import timezone
 
-from experiment_app.models import Check, PageAnswers, Participant, Version
+from experiment_app.models import Check, PageAnswers, Participant, Study, Version
 from experiment_app.participation.automation import record_webdriver
-from experiment_app.participation.exclusion import SET_BY_RULES, apply_rules
+from experiment_app.participation.exclusion import apply_rules
 from experiment_app.participation.slots import pack
 from experiment_app.protocol.plans import Plan, plan
 from experiment_app.protocol.schema import Protocol
@@ -75,6 +75,12 @@ COUNT_TRIALS = """
     UPDATE experiment_app_participant
     SET answered = answered + %s, late = (late OR holds_until <= %s), holds_until = %s
     WHERE id = %s RETURNING answered
+"""
+FINISH = """
+    UPDATE experiment_app_participant
+    SET status = 'finished', finished_at = %s, completion_code = %s,
+        automation = %s, broken_rules = %s, excluded = %s, decision = %s
+    WHERE id = %s
 """
 
 
@@ -165,20 +171,30 @@ def _record_progress(run: Run, trials: int) -> None:
         cursor.execute(COUNT_TRIALS, [trials, *times, run.participant_id])
         if cursor.fetchall() != [(len(run.plan.trials),)]:
             return
-    pages = PageAnswers.objects.filter(participant=run.participant_id)
-    if not run.plan.questionnaires or pages.count() == len(run.plan.questionnaires):
+    pages = len(run.plan.questionnaires)
+    if not pages or PageAnswers.objects.filter(participant=run.participant_id).count() == pages:
         _finish(run)
 
 
 def _finish(run: Run) -> None:
     person = Participant.objects.get(pk=run.participant_id)
-    person.status, person.finished_at = Participant.Status.FINISHED, timezone.now()
+    person.finished_at = timezone.now()
     apply_rules(person, run.protocol)
-    # The code is fixed now, so that the payment list shows what the person saw.
-    configured = person.study.exit_for(person.recruiter, "completed") if person.recruiter else {}
-    if any(configured.values()):
-        person.completion_code = configured["code"]
-    person.save(update_fields=["status", "finished_at", "completion_code", *SET_BY_RULES])
+    when = connection.ops.adapt_datetimefield_value(person.finished_at)
+    evidence = json.dumps(person.automation), json.dumps(person.broken_rules)
+    verdict = person.excluded, person.decision
+    with connection.cursor() as cursor:
+        cursor.execute(FINISH, [when, _completion_code(person), *evidence, *verdict, person.pk])
+
+
+def _completion_code(person: Participant) -> str:
+    """It is fixed on finishing, so that the payment list shows what the person saw."""
+    if person.recruiter:
+        study = Study.objects.only("exits").get(pk=person.study_id)
+        configured = study.exit_for(person.recruiter, "completed")
+        if any(configured.values()):
+            return configured["code"]
+    return person.completion_code
 
 
 @transaction.atomic

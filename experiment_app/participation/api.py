@@ -8,6 +8,7 @@ from drf_spectacular.utils import extend_schema, extend_schema_view, inline_seri
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -32,7 +33,7 @@ from experiment_app.participation.runs import describe_run
 from experiment_app.participation.withdrawal import has_withdrawn, withdraw
 from experiment_app.protocol.consistency import MAX_ANSWER_BYTES
 from experiment_app.studies.recruiters import ID_PATTERN, RECRUITERS
-from experiment_app.web.parsing import BoundedJSONParser
+from experiment_app.web.parsing import BoundedJSONParser, OneFormat
 
 MAX_MEASURE = 2**31 - 1
 UNKNOWN_TOKEN = "This token belongs to no run. The run may have been erased."
@@ -83,8 +84,14 @@ class ConsentSerializer(ArrivalSerializer):
     consented_to = serializers.CharField(max_length=64, help_text="The protocol's digest.")
 
 
-def measure() -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=MAX_MEASURE)
+class Measure(serializers.IntegerField):
+    def __init__(self) -> None:
+        super().__init__(min_value=0, max_value=MAX_MEASURE)
+
+    def run_validation(self, data: Any = empty) -> Any:
+        """Every save has seven of these, so one that is plainly valid skips the general checks."""
+        is_valid = type(data) is int and 0 <= data <= MAX_MEASURE
+        return data if is_valid else super().run_validation(data)
 
 
 class AnswersSerializer(serializers.Serializer[None]):
@@ -94,13 +101,13 @@ class AnswersSerializer(serializers.Serializer[None]):
 
 
 class TrialSerializer(AnswersSerializer):
-    rt_ms = measure()
-    replays = measure()
-    shown_ms = measure()
-    frames = measure()
-    longest_gap_ms = measure()
-    hidden_ms = measure()
-    interruptions = measure()
+    rt_ms = Measure()
+    replays = Measure()
+    shown_ms = Measure()
+    frames = Measure()
+    longest_gap_ms = Measure()
+    hidden_ms = Measure()
+    interruptions = Measure()
     webdriver = serializers.BooleanField(
         default=False, help_text="`navigator.webdriver`. Ignored unless the study has that rule."
     )
@@ -113,7 +120,7 @@ class TrialSerializer(AnswersSerializer):
 
 
 class ComprehensionSerializer(serializers.Serializer[None]):
-    answers = serializers.ListField(child=measure(), max_length=1000)
+    answers = serializers.ListField(child=Measure(), max_length=1000)
 
 
 class RunSerializer(serializers.Serializer[None]):
@@ -131,6 +138,7 @@ class ParticipantView(APIView):
 
     authentication_classes: list[type[BaseAuthentication]] = [RunToken]
     permission_classes = []
+    content_negotiation_class = OneFormat
     parser_classes: list[type[BoundedJSONParser]] = [SmallJSONParser]
     reader: serializers.Serializer[None]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from statistics import median
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 
 from experiment_app.accounts.teams import log
 from experiment_app.models import Check, Participant
@@ -17,11 +17,15 @@ from experiment_app.protocol.schema import Protocol
 from models_engine.questions import Value
 
 CHOPPY_GAP_MS = 250
-SET_BY_RULES = ("automation", "broken_rules", "excluded", "decision")
+# In SQL, like the rest of saving the last answer. See answering.py.
+READ_TRIALS = """
+    SELECT stimulus, numbers, rt_ms, longest_gap_ms FROM experiment_app_trial
+    WHERE participant_id = %s
+"""
 
 
 def apply_rules(person: Participant, protocol: Protocol) -> None:
-    """Set SET_BY_RULES for someone who has just finished, by their own version's rules."""
+    """Judge someone who has just finished, by their own version's rules. The caller saves them."""
     evidence = signs_of_automation(person, protocol) if protocol.exclusion.automation else {}
     person.automation = list(evidence)
     person.broken_rules = [*evidence.values(), *_broken_rules(person, protocol)]
@@ -32,8 +36,9 @@ def apply_rules(person: Participant, protocol: Protocol) -> None:
 
 def _broken_rules(person: Participant, protocol: Protocol) -> list[str]:
     rules = protocol.exclusion
-    trials = person.trials.values_list("stimulus", "numbers", "rt_ms", "longest_gap_ms")
-    stimuli, numbers, times, gaps = zip(*trials, strict=True)
+    with connection.cursor() as cursor:
+        cursor.execute(READ_TRIALS, [person.pk])
+        stimuli, numbers, times, gaps = zip(*cursor.fetchall(), strict=True)
     reasons = []
 
     if repeats_earlier_run(person):

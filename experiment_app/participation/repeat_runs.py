@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from django.utils import timezone
 
 from experiment_app.models import Participant, RecruiterId
+from experiment_app.studies.recruiters import is_service
 
 
 def other_runs(people: Iterable[Participant]) -> dict[int, list[Participant]]:
@@ -44,6 +45,8 @@ def repeats_earlier_run(person: Participant) -> bool:
 
     A failure through a link without a submission id does not count against a run that has one.
     """
+    if not is_service(person.recruiter):  # only a service gives ids
+        return False
     others = other_runs([person]).get(person.pk, [])
     return any(run.status == Participant.Status.FINISHED for run in others) or any(
         run.recruiter_id.session or not person.recruiter_id.session
