@@ -1,5 +1,7 @@
 """The `chaselab` command."""
 
+import atexit
+import gc
 import io
 import os
 import sqlite3
@@ -41,11 +43,18 @@ Look after an installation
 
 
 def main() -> None:
+    collect_garbage_seldom()
     print_in_utf8()
     try:
         run_command()
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def collect_garbage_seldom() -> None:
+    """A command is mostly imports, which the collector would scan again and again, and at exit."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def print_in_utf8() -> None:

@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
-
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
+from functools import cache
+from typing import TYPE_CHECKING
 
 from experiment_app.protocol.packaged import read_toml
 from models_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
 from models_engine.stimuli import AGENT_IDS
 
 _defaults = read_toml("texts")
@@ -22,9 +25,6 @@ AFTER_ASSIGNMENT = (
 )
 """The texts that a condition may vary, and that may call agents {a}, {b} and so on."""
 
-# "js-default" escapes HTML and refuses script links. Images would load from third parties.
-# Texts are mostly pasted from a word processor, where an indent is no code and a line break counts.
-_markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "code"])
 # The last two signs are Word's bullets in its symbol fonts; "o" and a tab is its second level.
 PASTED_BULLET = re.compile(r"(\s*)(?:[•◦▪▫●○■□‣⁃·➢➤\uf0b7\uf0a7]\s*|[o§]\t|–\s+)")
 MARKDOWN_ITEM = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s")
@@ -34,7 +34,7 @@ LETTER = r"[0-9A-Za-z\u00c0-\u06ff]"
 INNER_ASTERISK = re.compile(rf"(?<={LETTER})\*(?={LETTER})|(?<=\d)\*\*(?=\d)")
 
 
-def _keep_inner_asterisk(state: StateInline, silent: bool) -> bool:
+def _keep_inner_asterisk(state: "StateInline", silent: bool) -> bool:
     """A markdown-it rule: an asterisk inside a word or a sum is text, not emphasis."""
     if found := INNER_ASTERISK.match(state.src, state.pos, state.posMax):
         state.pending += "" if silent else found[0]
@@ -42,11 +42,19 @@ def _keep_inner_asterisk(state: StateInline, silent: bool) -> bool:
     return bool(found)
 
 
-_markdown.inline.ruler.before("emphasis", "inner_asterisk", _keep_inner_asterisk)
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # on first use, since no command needs it
+
+    # "js-default" escapes HTML and refuses script links. Images would load from third parties.
+    # Texts are often pasted from a word processor, where an indent is no code and a break counts.
+    markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "code"])
+    markdown.inline.ruler.before("emphasis", "inner_asterisk", _keep_inner_asterisk)
+    return markdown
 
 
 def to_html(markdown: str) -> str:
-    return str(_markdown.render(_pasted_as_markdown(markdown)))
+    return str(_markdown().render(_pasted_as_markdown(markdown)))
 
 
 def _pasted_as_markdown(text: str) -> str:

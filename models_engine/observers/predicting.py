@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,15 +11,17 @@ from models_engine.errors import InputError
 from models_engine.observers.base import Floats, Observer, ObserverError, Posterior
 from models_engine.observers.registry import defaults, installed, observer
 from models_engine.progress import Progress, silent
-from models_engine.questions import Cells, Choice
 from models_engine.stimuli import AnyStimulus
+
+if TYPE_CHECKING:  # It loads pydantic, which `predict` does without.
+    from models_engine.questions import Cells
 
 CERTAINTY = 700.0
 """The log odds that stand for a probability of exactly 1. Their exponential is still finite."""
 SUM_TOLERANCE = 0.001
 
 
-def observers_for(cells: Cells) -> list[Observer]:
+def observers_for(cells: "Cells") -> list[Observer]:
     """The installed models that predict some of the cells. This solves nothing."""
 
     def predicts(model: Observer) -> bool:
@@ -30,12 +33,12 @@ def observers_for(cells: Cells) -> list[Observer]:
     return list(filter(predicts, installed().values()))
 
 
-def readable_stimuli(model: Observer, cells: Cells) -> list[int]:
+def readable_stimuli(model: Observer, cells: "Cells") -> list[int]:
     """The indices of the stimuli for which a model can answer the question."""
     return list(_readable(model, cells))
 
 
-def stimulus_groups(model: Observer, cells: Cells) -> list[tuple[int, ...]]:
+def stimulus_groups(model: Observer, cells: "Cells") -> list[tuple[int, ...]]:
     """The same indices, ascending within groups that are each a few seconds' work."""
     try:
         indices = readable_stimuli(model, cells)
@@ -50,7 +53,7 @@ def stimulus_groups(model: Observer, cells: Cells) -> list[tuple[int, ...]]:
 
 def predict_cells(
     model: str | Observer,
-    cells: Cells,
+    cells: "Cells",
     parameters: Mapping[str, float] | None = None,
     progress: Progress = silent,
 ) -> Floats:
@@ -63,7 +66,7 @@ def predict_cells(
 
 def log_odds_cells(
     model: str | Observer,
-    cells: Cells,
+    cells: "Cells",
     parameters: Mapping[str, float] | None = None,
     progress: Progress = silent,
 ) -> Floats:
@@ -131,7 +134,7 @@ def refusals(model: Observer, stimulus: AnyStimulus) -> list[str]:
         return [found] if isinstance(found, str) else list(found)
 
 
-def cells_digest(cells: Cells) -> str:
+def cells_digest(cells: "Cells") -> str:
     """Changes with whatever predictions depend on, and so not with the question's wording."""
     recipe = cells.stimuli.digest, cells.question.hypothesis, [tuple(key) for key in cells.keys]
     return hashlib.sha256(repr(recipe).encode()).hexdigest()
@@ -146,12 +149,12 @@ def logistic(x: Floats) -> Floats:
     return probability
 
 
-def _readable(model: Observer, cells: Cells) -> Iterator[int]:
+def _readable(model: Observer, cells: "Cells") -> Iterator[int]:
     question = cells.question
     if question.is_scored:
         asked = {question.hypothesis}
     else:
-        asked = set(question.codes) if isinstance(question, Choice) else set()
+        asked = set(question.codes) if question.kind == "choice" else set()
     if asked.isdisjoint(model.hypotheses):
         return
     agents: dict[int, set[str]] = {}
