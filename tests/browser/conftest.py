@@ -42,9 +42,11 @@ def live_server(live_server):
     return live_server
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(require):
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    # The shell is the same engine without a window around it, and opens profiles more cheaply.
+    first = os.environ.get("CHROMIUM", "chromium-headless-shell")
+    names = [first, "chromium", "chromium-browser", "google-chrome"]
     path = next(filter(None, map(shutil.which, names)), None)
     require(path, "Chromium: put it on PATH, or set CHROMIUM to its location")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:

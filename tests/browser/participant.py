@@ -7,6 +7,7 @@ from experiment_app.studies.lifecycle import edit_protocol
 FAST = {"step_ms": 20, "lead_in_ms": 0}
 """Procedure settings under which a clip takes a few frames."""
 BRIEF = FAST | {"practice": False, "midway_break": False}
+NO_RULES = {"automation": False, "max_choppy_percent": None}
 RIGHT_ANSWERS = [
     "No, only through gaps",
     "Exactly where the other is",
@@ -137,6 +138,12 @@ def take_part(page, study, query=""):
     begin(page, study, query)
     answer_trials(page, study, range(1, study.protocol.trial_count + 1))
     return completion_code(page)
+
+
+def without_playback_check(study, owner):
+    """The check plays the example, which takes long in a study with slow steps."""
+    edit_protocol(study, owner, exclusion=NO_RULES)
+    return study
 
 
 def reword_options(study, owner, **labels):

@@ -9,12 +9,11 @@ from django.core.management import call_command
 from experiment_app.models import Participant, Study
 from experiment_app.studies.lifecycle import edit_protocol, set_status
 from tests.browser.any_study import Taker, exported
-from tests.browser.participant import FAST
+from tests.browser.participant import FAST, NO_RULES
 from tests.media_files import SLIDER, image, study_from, video
 from tests.people import open_protocol
 
 EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*/protocol.json"))
-NO_RULES = {"automation": False, "max_choppy_percent": None}
 FAST_FORWARD = """
     const requestFrame = requestAnimationFrame;
     window.requestAnimationFrame = (callback) => requestFrame((time) => callback(100 * time));

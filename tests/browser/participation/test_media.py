@@ -8,6 +8,7 @@ from experiment_app.studies.lifecycle import set_status
 from experiment_app.studies.recruitment import set_recruitment
 from tests.browser.participant import (
     BRIEF,
+    NO_RULES,
     click,
     come_online,
     completion_code,
@@ -46,8 +47,7 @@ def videos(owner, tmp_path, transactional_db):
     def make(count=1, seconds=0.3, **question):
         files = {f"{n}.mp4": video(seconds, shade=20 * n) for n in range(count)}
         entries = [{"id": name[0], "kind": "video", "file": name} for name in files]
-        rules = {"automation": False, "max_choppy_percent": None}
-        design = {"questions": [SLIDER | question], "procedure": BRIEF, "exclusion": rules}
+        design = {"questions": [SLIDER | question], "procedure": BRIEF, "exclusion": NO_RULES}
         study = study_from(tmp_path, entries, files, "--owner=owner", **design)
         set_status(study, Study.Status.OPEN, owner)
         return study

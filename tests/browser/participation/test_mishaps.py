@@ -15,6 +15,7 @@ from tests.browser.participant import (
     expect_trial,
     press,
     wait_for_offline_copy,
+    without_playback_check,
 )
 from tests.people import open_study
 
@@ -116,7 +117,7 @@ def test_the_study_works_with_cookies_and_storage_blocked(new_page, owner):
 
 @pytest.mark.parametrize("hertz", [30, 60, 144, 240])
 def test_a_clip_lasts_as_long_at_any_refresh_rate(page, owner, hertz):
-    study = open_study(owner, **BRIEF | {"step_ms": 410})
+    study = without_playback_check(open_study(owner, **BRIEF | {"step_ms": 410}), owner)
     page.add_init_script(REFRESH_AT % hertz)
     begin(page, study)
     with page.expect_response("**/trials/1"):
@@ -127,7 +128,7 @@ def test_a_clip_lasts_as_long_at_any_refresh_rate(page, owner, hertz):
 
 
 def test_a_hidden_tab_keeps_answers_locked_and_is_logged(page, owner):
-    study = open_study(owner, **BRIEF | {"step_ms": 1500})
+    study = without_playback_check(open_study(owner, **BRIEF | {"step_ms": 1500}), owner)
     begin(page, study)
     page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
     page.evaluate(HIDE, True)

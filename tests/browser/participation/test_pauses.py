@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from experiment_app.models import Participant, Trial
 from tests.browser.participant import (
     BRIEF,
+    NO_RULES,
     click,
     completion_code,
     expect_trial,
@@ -15,7 +16,6 @@ from tests.browser.participant import (
 )
 from tests.people import open_protocol
 
-NO_RULES = {"automation": False, "max_choppy_percent": None}
 GOAL = {
     "id": "goal",
     "kind": "choice",

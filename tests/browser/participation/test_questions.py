@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from experiment_app.models import PageAnswers, Participant, Trial
 from tests.browser.participant import (
     BRIEF,
+    NO_RULES,
     completion_code,
     expect_heading,
     press,
@@ -17,7 +18,6 @@ from tests.browser.participant import (
 from tests.people import SMALL_SET, open_protocol
 
 ONE_CLIP = SMALL_SET | {"stimuli": SMALL_SET["stimuli"][:1]}
-NO_RULES = {"automation": False, "max_choppy_percent": None}
 SLIDER = {"id": "sure", "kind": "slider", "text": "How sure?", "labels": ["Unsure", "Sure"]}
 TEXT = {"id": "why", "kind": "text", "text": "Why?", "max_length": 20}
 AGE = {"id": "age", "kind": "number", "text": "Age?", "min": 16, "max": 120, "whole": True}

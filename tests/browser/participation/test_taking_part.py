@@ -87,8 +87,10 @@ def test_little_is_downloaded_and_nothing_from_elsewhere(page, owner, live_serve
     begin(page, open_study(owner, PAPER_SET, **FAST))
     expect_trial(page, 1)
     assert all(response.url.startswith(live_server.url) for response in responses)
-    bodies = {response.url: response.body() for response in responses}
-    assert sum(len(gzip.compress(body)) for body in bodies.values()) < 100_000
+    # A file comes again, from the browser's cache and with no body here, for the offline copy.
+    first = {response.url: response for response in reversed(responses)}
+    sizes = [len(gzip.compress(response.body())) for response in first.values()]
+    assert 20_000 < sum(sizes) < 100_000
     assert page.context.cookies() == []
 
 

@@ -18,6 +18,7 @@ from tests.browser.participant import (
     reword_options,
     take_part,
     unlocked,
+    without_playback_check,
 )
 from tests.people import open_study
 
@@ -122,7 +123,8 @@ def test_large_text_or_zoom_leaves_a_maze_and_readable_labels(
 
 
 def test_a_reload_gives_no_extra_play(page, owner):
-    begin(page, open_study(owner, **BARE, step_ms=600, lead_in_ms=900))
+    study = open_study(owner, **BARE, step_ms=600, lead_in_ms=900)
+    begin(page, without_playback_check(study, owner))
     expect_trial(page, 1)
     answer(page)
     expect_trial(page, 2)
@@ -144,7 +146,8 @@ def test_a_reload_gives_no_extra_play(page, owner):
 
 
 def test_opening_withdraw_interrupts_the_clip(page, owner):
-    begin(page, open_study(owner, **BARE, step_ms=1000, lead_in_ms=1000))
+    study = open_study(owner, **BARE, step_ms=1000, lead_in_ms=1000)
+    begin(page, without_playback_check(study, owner))
     press(page, "Withdraw")
     page.wait_for_timeout(2200)
     press(page, "Stay in the study")

@@ -1,0 +1,1 @@
+"""A package, so that all the tests in it can share one browser."""
