@@ -5,6 +5,7 @@ from django.urls import path, re_path
 
 from experiment_app.accounts import urls as accounts
 from experiment_app.data import urls as data
+from experiment_app.downloads import videos
 from experiment_app.hosting.health import health
 from experiment_app.jobs import api as jobs
 from experiment_app.lab import urls as lab
@@ -26,6 +27,7 @@ urlpatterns = [
     *lab.urlpatterns,
     *recordings.urlpatterns,
     *results.urlpatterns,
+    path("videos/", videos.as_mp4, name="video"),
     path("api/jobs/<uuid:job_id>", jobs.job, name="job"),
     re_path(r"^health/?\Z", health, name="health"),
     path("admin/", admin.site.urls),

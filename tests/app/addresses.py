@@ -32,7 +32,7 @@ NEEDS = {
         Who.OUTSIDER: {
             "get": """home new-study password api-tokens api-studies api-schema recordings
                 api-collections""",
-            "post": "new-study password api-tokens recordings sample-games api-collections",
+            "post": "new-study password api-tokens recordings sample-games api-collections video",
         },
     },
     "study": {

@@ -13,16 +13,27 @@ import { find } from "./dom.js";
  */
 export async function request(method, url, body, key) {
   const isForm = body instanceof FormData;
-  const response = await fetch(url, {
+  const response = await send(url, {
     method,
     headers: {
-      "X-CSRFToken": csrfToken(),
       ...(key ? { "Idempotency-Key": key } : {}),
       ...(isForm ? {} : { "Content-Type": "application/json" }),
     },
     body: isForm ? body : JSON.stringify(body),
-  }).catch(noReply);
-  if (response.ok) return response.status === 204 ? null : response.json().catch(noReply);
+  });
+  return response.status === 204 ? null : response.json().catch(noReply);
+}
+
+/**
+ * As `fetch`, for a reply that is not JSON. It refuses as `request` does.
+ * @param {string} url
+ * @param {RequestInit} options
+ * @returns {Promise<Response>}
+ */
+export async function send(url, options) {
+  const headers = { "X-CSRFToken": csrfToken(), ...options.headers };
+  const response = await fetch(url, { ...options, headers }).catch(noReply);
+  if (response.ok) return response;
   const refusal = await response.json().catch(() => null);
   const cause = response.status;
   throw new Error(refusal?.detail ?? `The server answered with error ${cause}.`, { cause });
