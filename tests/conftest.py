@@ -1,9 +1,11 @@
 """Fixtures that the app's tests and the browser's share."""
 
 import os
+import threading
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import connection
 from django.test import Client
 from django_q.models import OrmQ
 from django_q.signing import SignedPackage
@@ -59,3 +61,20 @@ def run_jobs(db):
             queued.delete()
 
     return run
+
+
+@pytest.fixture
+def worker(run_jobs, transactional_db):
+    """Runs queued jobs in the background for as long as the test lasts."""
+    stop = threading.Event()
+
+    def work():
+        while not stop.wait(0.05):
+            run_jobs()
+        connection.close()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    yield
+    stop.set()
+    thread.join()

@@ -1,4 +1,4 @@
-"""The belief plot of a recording, and a collection's heat map and groups."""
+"""A collection's heat map and groups."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -6,44 +6,18 @@ from typing import Any
 import numpy as np
 
 from experiment_app.recordings.file_names import without_shared_words
-from experiment_app.recordings.playback import COLOURS
 from models_engine.figures.canvas import INK, MUTED, Canvas, labelled, plain, tick_label, titled
-from models_engine.figures.figure import Figure, Spec, Stamp
+from models_engine.figures.figure import Figure, Spec
+from models_engine.figures.stories import COLOURS, recording_stamp
 from models_engine.playground.behaviours import BEHAVIOURS
 from models_engine.playground.behaviours.groups import MEASURES
 
-BELIEF_HEIGHT, BELIEF_GAP = 260, 24
 MAX_NAMED = 60
 LONGEST_NAME = 22
 GROUP_HEIGHT = 34
 RELIABLE = "#3646b8"
 MEASURE_VIEWS = {"seconds": "Time", "bouts": "Bouts", "latency": "Latency"}
 SHADES = [[0, "#f6f5f1"], [0.5, "#a9b2ee"], [1, "#222e86"]]
-
-
-def belief_figure(beliefs: dict[str, Any], title: str, simulated: bool) -> Figure | None:
-    """The paper's Figure 1, from `Story.belief_curves`."""
-    if not beliefs["curves"]:
-        return None
-    curves, stamp = beliefs["curves"], _stamp(title, simulated)
-    row_height = max(BELIEF_HEIGHT // len(curves) - BELIEF_GAP, 24)
-    apart = Canvas(stamp, len(curves), panel_height=row_height, gap=BELIEF_GAP, top=48)
-    together = Canvas(stamp, panel_height=apart.inner, top=48)
-    # The paper spreads its belief over up to 3^12 states, so even the likeliest may stay small.
-    top = float(f"{max(max(curve['values']) for curve in curves):.2g}") or 1
-    height = {"range": [0, 1.08 * top], "tickvals": [0, top]}
-    shared = together.panel(0, 0, titled("Time (s)"), height | titled("Belief"))
-    for row, (curve, colour) in enumerate(zip(curves, COLOURS, strict=False)):
-        name = plain(curve["label"])
-        trace: Spec = {"x": beliefs["times"], "y": curve["values"], "hoverinfo": "x+y"}
-        trace |= {"mode": "lines", "line": {"color": colour, "width": 1.5}}
-        time = titled("Time (s)") if curve is curves[-1] else {"showticklabels": False}
-        own = apart.panel(row, 0, time, height, name)
-        apart.add(own, fill="tozeroy", fillcolor=f"{colour}33", **trace)
-        together.add(shared, "<br>".join(map(plain, curve["label"].split("; "))), **trace)
-    views = {"Apart": apart.spec(), "Together": together.spec(legend={"x": 1.01}, showlegend=True)}
-    description = "The belief in each of the likeliest intentional states over time"
-    return Figure("belief", description, views, min_width=640)
 
 
 def similarity_figure(comparison: dict[str, Any], title: str, simulated: bool) -> Figure:
@@ -53,7 +27,7 @@ def similarity_figure(comparison: dict[str, Any], title: str, simulated: bool) -
     named = len(order) <= MAX_NAMED
     side = min(max(20 * len(order), 300), 760)
     canvas = Canvas(
-        _stamp(title, simulated), panel_height=side, top=32, bottom=130 if named else 20
+        recording_stamp(title, simulated), panel_height=side, top=32, bottom=130 if named else 20
     )
     # A leading number keeps two files of one name from sharing a row.
     keys = [f"{place}. {plain(name)}" for place, name in enumerate(names, 1)]
@@ -98,7 +72,7 @@ def distinct_labels(names: list[str]) -> list[str]:
 def groups_figure(table: dict[str, Any], title: str) -> Figure:
     """A row for each behaviour: a dot for each recording, beside the groups' differences."""
     compared = table["groups"]
-    names, stamp = compared["names"], _stamp(title, compared["simulated"])
+    names, stamp = compared["names"], recording_stamp(title, compared["simulated"])
     files = {
         name: [table["recordings"][k]["file"] for k in compared["used"][name]] for name in names
     }
@@ -180,7 +154,3 @@ def _add_differences(
             },
             hovertext=f"{middle:.3g} ({found['low']:.3g} to {found['high']:.3g})",
         )
-
-
-def _stamp(title: str, simulated: bool) -> Stamp:
-    return Stamp(f"{'Simulated data · ' * simulated}{tick_label(title, 80)}", simulated)

@@ -8,15 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models_engine.figures.stories import COLOURS
 from models_engine.playground import Story, Trajectory
 from models_engine.playground.inference.relations import RELATION_NAMES
 from models_engine.playground.readers import y_points_down
 
-# Each has a contrast of at least 4.5 on white. Red and blue are left to the arrows.
-COLOURS = (
-    "#0b7a5c", "#9a5b00", "#8a3fb5", "#1d2433", "#b8297a", "#5f7000",
-    "#00758a", "#7a4a35", "#5b5fc7", "#6b7280", "#2e7d1e", "#80204a",
-)  # fmt: skip
 GRID = 4000  # positions are whole numbers up to this, along the longer side
 MISSING = -1
 FASTEST_RATE = 15

@@ -5,6 +5,7 @@ from models_engine.comparison.fitting import Fit, fit, fit_stimuli
 from models_engine.comparison.grid import Grid, solve_grid
 from models_engine.comparison.judgments import COUNTERBALANCED, UNKNOWN, Judgments, as_cells
 from models_engine.comparison.pieces import Piece, grid_pieces
+from models_engine.comparison.prediction_frames import predictions_from_frame, predictions_to_frame
 from models_engine.comparison.recovery import Power, power
 from models_engine.comparison.reporting import Report, report
 from models_engine.comparison.responses import (
@@ -44,6 +45,8 @@ __all__ = [
     "fit_stimuli",
     "grid_pieces",
     "power",
+    "predictions_from_frame",
+    "predictions_to_frame",
     "report",
     "simulate_answers",
     "simulate_judgments",

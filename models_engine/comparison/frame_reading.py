@@ -18,6 +18,7 @@ from models_engine.errors import InputError
 from models_engine.questions import Choice, Question, Text
 from models_engine.questions.answers import COLUMNS
 from models_engine.stimuli import AGENT_IDS, StimulusSet
+from models_engine.tables.frames import as_text, columns_of
 
 ROW = "row number"
 ANSWER_COLUMNS = ("value", "response")
@@ -93,27 +94,11 @@ def read_frame(
 
 def _as_text(frame: Any) -> pl.DataFrame:
     """The columns that are read, named in lower case, with null for an empty cell."""
-    if isinstance(frame, pl.LazyFrame):
-        frame = frame.collect()
-    if not isinstance(frame, pl.DataFrame) and not hasattr(frame, "iloc"):
-        raise InputError(f"frame must be a pandas or Polars DataFrame, not {type(frame).__name__}.")
-    if not isinstance(frame, pl.DataFrame):
-        frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
-    names = [(name, str(name).strip("\ufeff ").lower()) for name in frame.columns]
-    if twice := [n for n, count in Counter(n for _, n in names).items() if count > 1 and n in READ]:
+    named = [(str(name).strip("\ufeff ").lower(), column) for name, column in columns_of(frame)]
+    if twice := [n for n, count in Counter(n for n, _ in named).items() if count > 1 and n in READ]:
         raise InputError(f"The frame has two columns named {twice[0]}.")
-    rows = pl.DataFrame({name: _text(frame[given]) for given, name in names if name in READ})
+    rows = pl.DataFrame({name: as_text(column) for name, column in named if name in READ})
     return rows.select(pl.all().str.strip_chars().replace("", None)).with_row_index(ROW)
-
-
-def _text(column: Any) -> pl.Series:
-    if isinstance(column, pl.Series):
-        if column.dtype.is_float():
-            return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        return column.cast(pl.String)
-    codes, values = column.factorize()  # An empty cell gets the code -1, and so the last text.
-    texts = [str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values.tolist()]
-    return pl.Series([*texts, None], dtype=pl.String).gather(codes)
 
 
 def _of_question(rows: pl.DataFrame, question: Question) -> pl.DataFrame:

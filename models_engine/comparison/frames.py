@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from models_engine.comparison.coding import factor_levels
-from models_engine.comparison.wording import listed
-from models_engine.errors import InputError
+from models_engine.frames import table_named
 from models_engine.questions import Choice, Text
 
 if TYPE_CHECKING:
@@ -28,9 +27,7 @@ def to_frame(tables: Mapping[str, Iterable[Any]], name: str, **labels: object) -
     """
     import pandas as pd
 
-    if name not in tables:
-        raise InputError(f"There is no table {name!r}; choose {listed(map(repr, tables), 'or')}.")
-    frame = pd.DataFrame([dict(_columns(row)) | labels for row in tables[name]])
+    frame = pd.DataFrame([dict(_columns(row)) | labels for row in table_named(tables, name)])
     # None stands for a number that the data cannot give, so a column of nothing else is numeric.
     return frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
 

@@ -17,7 +17,6 @@ from models_engine.comparison.agreement import (
 from models_engine.comparison.biases import BiasCheck, bias_checks
 from models_engine.comparison.cells import FLAT, Cell, list_cells
 from models_engine.comparison.context import ContextTest, context_test
-from models_engine.comparison.display import Displayed
 from models_engine.comparison.frames import to_frame
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.levels import FactorLevel, by_factor
@@ -25,6 +24,7 @@ from models_engine.comparison.matrices import Floats
 from models_engine.comparison.screening import SignalTest
 from models_engine.comparison.verdicts import verdict
 from models_engine.comparison.wording import counted, json_dict, listed
+from models_engine.display import Displayed
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice
 from models_engine.stimuli import StimulusSet
@@ -106,7 +106,10 @@ def report(
     none. They may have a row for each stimulus, as `predict` gives them.
     """
     judgments = judgments.about(stimuli)
-    checked = {name: _checked(name, p, judgments.cells) for name, p in (predictions or {}).items()}
+    checked = {
+        name: checked_predictions(name, p, judgments.cells)
+        for name, p in (predictions or {}).items()
+    }
     comparison = Comparison(judgments, checked, seed)
     whole = comparison
     if any(np.isnan(p).any() for p in checked.values()):
@@ -142,7 +145,7 @@ def report(
     )
 
 
-def _checked(model: str, predictions: ArrayLike, cells: Cells) -> Floats:
+def checked_predictions(model: str, predictions: ArrayLike, cells: Cells) -> Floats:
     question = cells.question
     if not (question.is_scored or isinstance(question, Choice)):
         raise InputError(

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from models_engine.comparison.cells import Cell
 from models_engine.comparison.conditions import Contrast
-from models_engine.comparison.display import Displayed
 from models_engine.comparison.distributions import Bin
 from models_engine.comparison.frames import to_frame
 from models_engine.comparison.resampling import Interval
 from models_engine.comparison.wording import json_dict
+from models_engine.display import Displayed
 from models_engine.questions import Cells
 
 if TYPE_CHECKING:

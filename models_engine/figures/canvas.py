@@ -8,14 +8,16 @@ from typing import Any
 from models_engine.figures.figure import Spec, Stamp
 
 INK, MUTED, LINE, SIMULATED = "#1d2433", "#586174", "#e6e7eb", "#55238a"
-AGENT_MARKERS = {
+AGENT_MARKERS: dict[str, Spec] = {
     "a": {"symbol": "circle", "color": "#b92a10", "size": 8},
     "b": {"symbol": "diamond", "color": "#22bd9a", "size": 8, "line": {"color": INK, "width": 1}},
     "c": {"symbol": "square", "color": "#3646b8", "size": 8},
     "d": {"symbol": "triangle-up", "color": "#e69f00", "size": 9},
-    "e": {"symbol": "star", "color": "#b8548c", "size": 9},
-    "f": {"symbol": "cross", "color": "#586174", "size": 8},
+    "e": {"symbol": "star", "color": "#9a45c4", "size": 9},
+    "f": {"symbol": "circle-open", "color": "#586174", "size": 8, "line": {"width": 2}},
 }
+LOOKS = ("Red disc", "Green diamond", "Blue square", "Orange triangle", "Purple star", "Grey ring")
+"""How the agents are drawn for researchers, in the order of AGENT_IDS."""
 ACCENT, BAR = "#3646b8", "#dcdee5"
 GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 STAMP_HEIGHT, LEGEND_LINE_HEIGHT, TITLE_LINE_HEIGHT = 32, 22, 17

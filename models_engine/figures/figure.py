@@ -129,7 +129,7 @@ class Figure:
 def choose(figures: Mapping[str, Figure], name: str = "") -> Figure:
     """The figure of this name, or else the first."""
     if not figures:
-        raise InputError("There is nothing to draw, because there are no answers.")
+        raise InputError("There is nothing to draw: no answers, paths or beliefs to show.")
     if name and name not in figures:
         raise InputError(f"There is no figure {name!r}; choose from {', '.join(figures)}.")
     return figures[name or next(iter(figures))]

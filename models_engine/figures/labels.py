@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from models_engine.comparison import Cell
 from models_engine.comparison.coding import scale_ends
-from models_engine.figures.canvas import plain, tick_label, titled
+from models_engine.figures.canvas import LOOKS, plain, tick_label, titled
 from models_engine.figures.figure import Spec, Stamp
 from models_engine.figures.tables import number
 from models_engine.figures.thumbnails import Thumbnail, thumbnail
@@ -18,8 +18,6 @@ from models_engine.stimuli import AGENT_IDS, AnyStimulus, StimulusSet
 
 C = TypeVar("C", bound=Cell)
 
-LOOKS = ("Red disc", "Green diamond", "Blue square", "Orange triangle", "Purple star", "Grey cross")
-"""How the agents are drawn for researchers, in the order of AGENT_IDS."""
 MAX_THUMBNAILS = 200
 """A larger set's figures go without, to stay light."""
 

@@ -1,7 +1,6 @@
-"""How a result shows itself in a notebook: its figures by name, and a few lines of HTML."""
+"""How a result shows itself in a notebook: its figures by name, and a few sentences and tables."""
 
 from functools import singledispatch
-from html import escape
 
 from models_engine.comparison import Fit, Power, Report, Summary
 from models_engine.figures import fits, power, report_tables
@@ -21,14 +20,6 @@ def figures_of(result: object, simulated: bool) -> dict[str, Figure]:
 def display_of(result: object) -> list[str | TextTable]:
     """Sentences and tables."""
     raise TypeError(f"A {type(result).__name__} has no display.")
-
-
-def as_html(result: object) -> str:
-    return "".join(
-        f"<p>{escape(part)}</p>" if isinstance(part, str) else part._repr_html_()
-        for part in display_of(result)
-        if (part.rows if isinstance(part, TextTable) else part)
-    )
 
 
 def _labels(result: Report | Summary, simulated: bool = False) -> Labels:

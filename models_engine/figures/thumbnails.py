@@ -1,5 +1,6 @@
 """A sketch of a whole clip, small enough to label an axis: its walls, and each agent's path."""
 
+from cmath import rect, tau
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil
@@ -8,6 +9,7 @@ from urllib.parse import quote
 from models_engine.figures.canvas import AGENT_MARKERS, INK, MUTED
 from models_engine.stimuli import AnyStimulus, Episode, Stimulus, TrackClip
 from models_engine.stimuli.grids import WALL, Position
+from models_engine.stimuli.mazes import MAX_MAZE_SIDE
 
 Point = tuple[float, float]
 """x and y, with y pointing down."""
@@ -17,6 +19,13 @@ MAX_POINTS = 40
 ARENA_SIDE = 100
 MARGIN_SQUARES = 2
 BOX, TARGET = "#b98a4e", "#f2c230"
+POLYGONS = {
+    "diamond": ([1.25] * 4, 0),
+    "square": ([1.25] * 4, 1 / 8),
+    "triangle-up": ([1.25] * 3, 0),
+    "star": ([1.3, 0.6] * 5, 0),
+}
+"""Each corner's distance from the centre in radii, and the first one's turns from the top."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +39,15 @@ class Thumbnail:
         return "data:image/svg+xml," + quote(self.svg, safe=" '=/:,")
 
 
-def thumbnail(stimulus: AnyStimulus) -> Thumbnail | None:
+def thumbnail(stimulus: AnyStimulus, cropped: bool = True) -> Thumbnail | None:
     """None for a video or an image, whose file the engine does not have."""
+    if isinstance(stimulus, Stimulus) and not cropped:
+        return _maze(stimulus, margin=MAX_MAZE_SIDE)
     sketch = SKETCHES.get(stimulus.kind)
     return sketch(stimulus) if sketch else None
 
 
-def _maze(stimulus: Stimulus) -> Thumbnail:
+def _maze(stimulus: Stimulus, margin: int = MARGIN_SQUARES) -> Thumbnail:
     """Cropped to the walls and paths, since a large maze is mostly empty floor."""
     maze = stimulus.maze
     walls = [
@@ -46,9 +57,9 @@ def _maze(stimulus: Stimulus) -> Thumbnail:
         if mark == WALL
     ]
     rows, columns = zip(*walls, *stimulus.a, *stimulus.b, strict=True)
-    top, left = (max(min(each) - MARGIN_SQUARES, 0) for each in (rows, columns))
-    width = min(max(columns) + 1 + MARGIN_SQUARES, maze.width) - left
-    height = min(max(rows) + 1 + MARGIN_SQUARES, maze.height) - top
+    top, left = (max(min(each) - margin, 0) for each in (rows, columns))
+    width = min(max(columns) + 1 + margin, maze.width) - left
+    height = min(max(rows) + 1 + margin, maze.height) - top
     paths = {agent: _centres(path) for agent, path in stimulus.paths.items()}
     shapes = [_squares(walls, INK), *_agents(paths, max(0.4, max(width, height) / 34))]
     return _framed(shapes, width, height, left, top)
@@ -100,13 +111,23 @@ def _agents(paths: dict[str, list[Point]], radius: float) -> list[str]:
             f"<polyline points='{points}' fill='none' stroke='{colour}' "
             f"stroke-width='{radius / 2:.2f}' stroke-linejoin='round'/>"
         )
-        if AGENT_MARKERS[agent]["symbol"] == "diamond":
-            r = round(1.25 * radius, 2)
-            shape = f"path d='M{x:g} {y - r:g}l{r} {r}l-{r} {r}l-{r} -{r}z'"
-        else:
-            shape = f"circle cx='{x:g}' cy='{y:g}' r='{radius:.2f}'"
-        marks.append(f"<{shape} fill='{colour}'/>")
+        marks.append(_mark(AGENT_MARKERS[agent]["symbol"], colour, x, y, radius))
     return lines + marks
+
+
+def _mark(symbol: str, colour: str, x: float, y: float, radius: float) -> str:
+    circle = f"<circle cx='{x:g}' cy='{y:g}' r='{radius:.2f}'"
+    if symbol == "circle":
+        return f"{circle} fill='{colour}'/>"
+    if symbol == "circle-open":
+        return f"{circle} fill='none' stroke='{colour}' stroke-width='{radius / 2:.2f}'/>"
+    reaches, turn = POLYGONS[symbol]
+    corners = (
+        rect(reach * radius, tau * (turn - 0.25 + n / len(reaches))) + complex(x, y)
+        for n, reach in enumerate(reaches)
+    )
+    points = " ".join(f"{corner.real:.2f},{corner.imag:.2f}" for corner in corners)
+    return f"<polygon points='{points}' fill='{colour}'/>"
 
 
 def _framed(

@@ -132,6 +132,7 @@ def _story(
         tested_against_chance=pursuits is not None,
         pursuit_tests=pursuits or (),
         states=states,
+        simulated=trajectory.simulated,
     )
 
 

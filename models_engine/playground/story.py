@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from models_engine.display import Displayed
+from models_engine.playground.frames import story_frame
 from models_engine.playground.inference.beliefs import Beliefs
 from models_engine.playground.inference.game import GameRole
 from models_engine.playground.inference.pursuits import Bout, PursuitTest
@@ -13,6 +15,9 @@ from models_engine.playground.motion.activity import Inactivity
 from models_engine.playground.paper.transitions import Transition
 from models_engine.playground.wording.narrative import Episode
 from models_engine.playground.wording.phrases import rule_evidence, rule_text, state_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -33,13 +38,15 @@ class RoleSpell:
 
 
 @dataclass(frozen=True)
-class Story:
+class Story(Displayed):
     """Objects are indices into `objects`, and stand in text as {0}, {1}, ... until `to_dict`.
 
     The default method compares `signature` or, for a clip of two, `verbs`. The paper's method
     compares `bigrams`, and pools `transitions` for its location rules. Neither it nor version 0.1
     tested against chance, so their stories have no `pursuit_tests` or `chance_levels`.
     """
+
+    drawn_by = "stories"
 
     method: str
     objects: tuple[str, ...]
@@ -65,6 +72,7 @@ class Story:
     pursuit_tests: tuple[PursuitTest, ...] = ()
     chance_levels: tuple[ChanceLevel, ...] = ()
     states: tuple[Inactivity, ...] = ()
+    simulated: bool = False
 
     def to_dict(self, names: Mapping[str, str] | None = None) -> dict[str, Any]:
         """One entry of `narrate --json`. Sentences use `names`; every other field keeps the ids."""
@@ -113,6 +121,12 @@ class Story:
             "rules": rules,
             "warnings": [warning.format(*shown) for warning in self.warnings],
         }
+
+    def to_frame(
+        self, table: str = "relations", names: Mapping[str, str] | None = None
+    ) -> "pd.DataFrame":
+        """One of `frames.STORY_TABLES`. Sentences use `names`; every other column keeps the ids."""
+        return story_frame(self, table, names)
 
     def belief_curves(self, names: Mapping[str, str] | None = None) -> dict[str, Any]:
         """`{"times": [...], "curves": [{"label", "values"}]}`, as in the paper's Figure 1."""

@@ -1,11 +1,16 @@
 """The one type that every reader produces and every analysis consumes."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from models_engine.display import Displayed
 from models_engine.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,7 @@ class Coverage:
 
 
 @dataclass(frozen=True, eq=False)
-class Trajectory:
+class Trajectory(Displayed):
     """Where N objects were at T instants.
 
     `times` has shape (T,): seconds from the first sample, strictly increasing, possibly irregular.
@@ -29,7 +34,10 @@ class Trajectory:
     `notes` are sentences for the user on how the file was read.
     `start` is the first sample's time in the file, in seconds, which is what a scorer of the same
     video counts from. It is 0 where the file gives dates or times of day.
+    `simulated` says that a program made it. Its story, frames and figures then say so too.
     """
+
+    drawn_by = "stories"
 
     objects: tuple[str, ...]
     times: NDArray[np.float64]
@@ -37,6 +45,7 @@ class Trajectory:
     unit: str = ""
     notes: tuple[str, ...] = ()
     start: float = 0.0
+    simulated: bool = False
 
     def __post_init__(self) -> None:
         objects = tuple(self.objects)
@@ -71,6 +80,22 @@ class Trajectory:
         object.__setattr__(self, "times", times - times[0])
         object.__setattr__(self, "positions", positions)
         object.__setattr__(self, "notes", tuple(self.notes))
+
+    @classmethod
+    def from_frame(cls, frame: Any, **corrections: Any) -> "Trajectory":
+        """Read a pandas or Polars DataFrame in any layout that a tracker's file may have.
+
+        `corrections` are the fields of `readers.ReadOptions`, such as `fps=30`.
+        """
+        from models_engine.playground.frames import read_frame
+
+        return read_frame(frame, corrections)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each instant and object, which `from_frame` reads back."""
+        from models_engine.playground.frames import trajectory_frame
+
+        return trajectory_frame(self)
 
     @property
     def duration(self) -> float:

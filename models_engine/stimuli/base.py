@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
+from models_engine.display import Pictured
 from models_engine.errors import InputError
 
 AGENT_IDS = ("a", "b", "c", "d", "e", "f")
@@ -12,8 +13,10 @@ AGENT_IDS = ("a", "b", "c", "d", "e", "f")
 Json = dict[str, Any]
 
 
-class AnyStimulus(ABC):
+class AnyStimulus(Pictured, ABC):
     """One thing to show. Each kind is a frozen dataclass, listed in `kinds.KINDS`."""
+
+    drawn_by = "stimuli"
 
     kind: ClassVar[str]
     properties: ClassVar[Json]

@@ -5,19 +5,25 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from typing_extensions import TypeVar
 
+from models_engine.display import Pictured
 from models_engine.stimuli.base import AnyStimulus, Json
 from models_engine.stimuli.kinds import DEFAULT_KIND
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 S = TypeVar("S", bound=AnyStimulus, default=Any, covariant=True)
 
 
 @dataclass(frozen=True)
-class StimulusSet(Generic[S]):
+class StimulusSet(Pictured, Generic[S]):
     """Stimuli of any kinds in a fixed order, which is also that of the rows of any prediction."""
+
+    drawn_by = "stimuli"
 
     stimuli: tuple[S, ...]
     notes: tuple[str, ...] = field(default=(), compare=False)
@@ -48,6 +54,19 @@ class StimulusSet(Generic[S]):
             for stimulus in self.stimuli
         ]
         return top | {"stimuli": entries}
+
+    @classmethod
+    def from_frame(cls, frame: Any) -> "StimulusSet":
+        """From a pandas or Polars DataFrame with a row for each stimulus, as `to_frame` gives."""
+        from models_engine.stimuli.frames import read_set
+
+        return read_set(frame)
+
+    def to_frame(self, table: str = "stimuli") -> "pd.DataFrame":
+        """A row for each stimulus or, with "positions", for each agent at each moment."""
+        from models_engine.stimuli.frames import set_frame
+
+        return set_frame(self, table)
 
     @cached_property
     def digest(self) -> str:

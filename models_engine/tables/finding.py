@@ -12,14 +12,14 @@ from models_engine.tables.grid import RawGrid
 from models_engine.tables.table import Table, is_number
 
 
-def open_tables(path: Path, is_header: Callable[[list[str]], bool]) -> list[Table]:
+def open_tables(path: Path | RawGrid, is_header: Callable[[list[str]], bool]) -> list[Table]:
     """The table under the first row that `is_header` accepts: one for each such visible sheet.
 
     Failing that, the likeliest table is returned with `recognised` false, so that the caller can
-    say which columns it has and lacks.
+    say which columns it has and lacks. In place of a file's path, it takes a DataFrame's grid.
     """
     tables, guesses, hidden = [], [], []
-    for grid in read_grids(path):
+    for grid in [path] if isinstance(path, RawGrid) else read_grids(path):
         if grid.hidden:
             hidden.append(f"{grid.sheet} (hidden)")
             continue

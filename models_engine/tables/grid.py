@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -36,6 +36,14 @@ class RawGrid:
     text: bytes = b""
     rows_before: int = 0
     hidden: bool = False
+
+    def only(self, kept: pl.Series) -> "RawGrid":
+        """With the other rows of data emptied, so that those that are `kept` keep their numbers."""
+
+        def body(skip: int, types: Types) -> pl.LazyFrame:
+            return self.body(skip, types).select(pl.when(kept).then(pl.all()))
+
+        return replace(self, body=body)
 
 
 def frame_grid(cells: pl.DataFrame, sheet: str = "") -> RawGrid:

@@ -2,12 +2,10 @@
 
 import os
 import shutil
-import threading
 from pathlib import Path
 
 import pytest
 from django.core.handlers.wsgi import WSGIHandler
-from django.db import connection
 from playwright.sync_api import sync_playwright
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
@@ -90,23 +88,6 @@ def owner_page(new_page, owner_client, live_server):
     session = owner_client.cookies["sessionid"].value
     page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
     return page
-
-
-@pytest.fixture
-def worker(run_jobs, transactional_db):
-    """Runs queued jobs in the background for as long as the test lasts."""
-    stop = threading.Event()
-
-    def work():
-        while not stop.wait(0.05):
-            run_jobs()
-        connection.close()
-
-    thread = threading.Thread(target=work)
-    thread.start()
-    yield
-    stop.set()
-    thread.join()
 
 
 @pytest.fixture

@@ -3,12 +3,9 @@
 from typing import Any
 
 from experiment_app.downloads.tables import Column, OutputTable
+from models_engine.figures.stories import OUTDATED, SIMULATED, UNTESTED, moment
+from models_engine.playground.frames import bout_records
 
-SIMULATED = "Simulated data: a program played this game. It is no evidence about people."
-OUTDATED = (
-    "An earlier version told this story, and did not test it against chance. Analyse it again."
-)
-UNTESTED = "The paper's method does not test against chance: it finds relations in any motion."
 VERBS = {"chase": "chased", "follow": "followed"}
 INTERVALS = [
     Column("file", "text", "The recording."),
@@ -39,16 +36,7 @@ def intervals(entry: dict[str, Any]) -> OutputTable:
 
 def bouts(entry: dict[str, Any]) -> OutputTable:
     """The chases and followings that beat chance, and the rests and absences."""
-    pursuing = [
-        pursuit | bout | {"behaviour": bout["kind"]}
-        for pursuit in entry["pursuits"]
-        for bout in pursuit["intervals"]
-    ]
-    inactive = [
-        state | {"agent": state["object"], "target": None, "behaviour": state["state"]}
-        for state in entry["states"]
-    ]
-    return _table("bouts", BOUTS, entry, sorted(pursuing + inactive, key=lambda row: row["start"]))
+    return _table("bouts", BOUTS, entry, bout_records(entry))
 
 
 def _table(
@@ -115,10 +103,3 @@ def pursuit_verb(pursuit: dict[str, Any]) -> str:
 
 def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-
-
-def moment(seconds: float) -> str:
-    """As 1:05.2, or 1:01:05.2 from an hour up."""
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    hours, minutes = divmod(minutes, 60)
-    return (f"{hours}:{minutes:02}" if hours else str(minutes)) + f":{tenths / 10:04.1f}"

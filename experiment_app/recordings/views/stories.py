@@ -34,16 +34,16 @@ from experiment_app.recordings.exports.stories import (
     p_text,
     pursuit_verb,
 )
-from experiment_app.recordings.figures import belief_figure
 from experiment_app.recordings.forms import TIME_UNITS, LabelForm, NamingForm, ReadingForm
 from experiment_app.recordings.lookups import find_analysis
-from experiment_app.recordings.playback import COLOURS, MARKS
+from experiment_app.recordings.playback import MARKS
 from experiment_app.recordings.stories import coverage_of, story_entry, story_of
 from experiment_app.recordings.views.clips import ClipForm
 from experiment_app.recordings.views.lanes import lanes_of
 from experiment_app.recordings.views.questions import question_about
 from experiment_app.web.forms import reporting_to_page
 from models_engine.errors import InputError
+from models_engine.figures.stories import COLOURS, belief_figure
 from models_engine.playground.readers import FORMATS
 
 MOST_LISTED = 500  # each is a field of one form

@@ -15,14 +15,15 @@ from models_engine.playground.readers.merging.joining import UNNAMED
 from models_engine.playground.readers.options import ChoiceNeeded, Layout, ReadOptions
 from models_engine.tables import Table, is_number, listed, open_tables, quoted
 from models_engine.tables.files import ZIP_SIGNATURE, read_bytes
+from models_engine.tables.grid import RawGrid
 from models_engine.tables.truncation import without_cut_row
 
 _HDF5_SIGNATURE = b"\x89HDF"
 
 
-def detect_format(path: Path, options: ReadOptions, layout: Layout) -> list[TableSpec]:
-    """A spec for each table of positions in the file."""
-    if read_bytes(path, 4) in (_HDF5_SIGNATURE, ZIP_SIGNATURE):
+def detect_format(path: Path | RawGrid, options: ReadOptions, layout: Layout) -> list[TableSpec]:
+    """A spec for each table of positions in the file, or in a DataFrame's grid."""
+    if isinstance(path, Path) and read_bytes(path, 4) in (_HDF5_SIGNATURE, ZIP_SIGNATURE):
         spec = _describe_arrays(path, options)
         if spec:
             layout.columns = spec.table.names

@@ -1,6 +1,6 @@
 """From files to a trajectory: detect each table's format, extract its tracks, and merge them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
@@ -19,10 +19,11 @@ from models_engine.playground.readers.tracks.extraction import read_tracks
 from models_engine.playground.readers.tracks.loading import load_all_clips
 from models_engine.playground.trajectory import Trajectory
 from models_engine.tables import listed, quoted
+from models_engine.tables.grid import RawGrid
 
 
 def read_recording(
-    paths: list[Path], names: list[str], options: ReadOptions, layout: Layout
+    paths: Sequence[Path | RawGrid], names: list[str], options: ReadOptions, layout: Layout
 ) -> Trajectory:
     """Read the files as one recording, adding each decision to `layout` as it is made."""
     if not paths:

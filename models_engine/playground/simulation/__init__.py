@@ -82,7 +82,8 @@ def simulate_game(
     positions[rng.random(paths.shape) < dropout] = np.nan
     names = [ascii_uppercase[k] if players <= 26 else f"P{k + 1}" for k in range(players)]
     names += ["Ball"] * script.ball
-    trajectory = Trajectory(tuple(names), times, positions, "m", (f"Simulated: {game}.",))
+    notes = (f"Simulated: {game}.",)
+    trajectory = Trajectory(tuple(names), times, positions, "m", notes, simulated=True)
     return trajectory, _truth(game, names, field, trajectory.duration)
 
 

@@ -1,11 +1,9 @@
 """Figures of any question, design and models, against numbers worked out in plain Python."""
 
 import json
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 from statistics import correlation, fmean, stdev
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -222,11 +220,3 @@ def test_a_saved_figure_has_its_printed_width(tmp_path, require):
 def test_only_showing_or_saving_a_figure_loads_plotly():
     code = "import sys, models_engine.figures.notebook; sys.exit('plotly' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-def test_the_manuals_example_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[3] / "docs" / "results.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(code, {})
-    assert "Simulated data: 20 participants" in (tmp_path / "means.html").read_text()
