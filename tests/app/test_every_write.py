@@ -46,6 +46,7 @@ ONLY_READ = {
     "lab-explain",
     "lab-check",
     "recordings",
+    "video",
 }
 DRAWN = {"id": "new", "rows": ["...", "..."], "a": [[0, 0], [0, 1]], "b": [[1, 2], [1, 1]]}
 
