@@ -26,6 +26,9 @@ from models_engine.progress import Progress, silent
 from models_engine.questions import Cells
 from models_engine.stimuli import StimulusSet
 
+BACKGROUNDS_PER_BATCH = 8
+STIMULI_PER_BATCH = 200
+
 Predictions = dict[str, NDArray[np.float64]]
 """By model: from 0 to 1 for each of `Cells.keys`, and NaN where it makes none."""
 
@@ -76,7 +79,7 @@ def has_predictions(*all_cells: Cells) -> bool:
 
 @dataclass(frozen=True)
 class Part:
-    """Some stimuli that some models solve in a few seconds, which suits one background task."""
+    """Some stimuli that some models solve in a few seconds."""
 
     cells: Cells
     models: list[Observer]
@@ -93,6 +96,21 @@ class Part:
                 return {"failure": str(error)}
 
         return dict(cached(cache_key(fingerprint(model), cells_digest(self.cells)), compute))
+
+
+def batches(stimuli: StimulusSet) -> list[StimulusSet]:
+    """A background task's share each. No model is asked, so a web process can count them.
+
+    Stimuli in one maze share the work of solving it, and so stay together.
+    """
+    by_background = defaultdict(list)
+    for stimulus in stimuli:
+        by_background[json.dumps(stimulus.scene(())["background"])].append(stimulus)
+    groups, found = list(by_background.values()), []
+    for first in range(0, len(groups), BACKGROUNDS_PER_BATCH):
+        own = [each for group in groups[first : first + BACKGROUNDS_PER_BATCH] for each in group]
+        found += [own[n : n + STIMULI_PER_BATCH] for n in range(0, len(own), STIMULI_PER_BATCH)]
+    return [StimulusSet(tuple(batch)) for batch in found]
 
 
 def parts(cells: Cells) -> list[Part]:
@@ -115,7 +133,8 @@ def _stored(cells: Cells, progress: Progress) -> dict[str, Any]:
 
 def _assemble(cells: Cells, progress: Progress) -> dict[str, Any]:
     whole = {model.name: np.full(len(cells), np.nan) for model in observers_for(cells)}
-    failed, work = {}, parts(cells)
+    work = [part for each in batches(cells.stimuli) for part in parts(Cells(each, cells.question))]
+    failed = {}
     for done, part in enumerate(work):
         progress(done, len(work))
         indices = [cells.stimuli.index[stimulus.id] for stimulus in part.cells.stimuli]

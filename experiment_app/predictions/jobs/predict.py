@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job
-from experiment_app.predictions.cache import cache_key, default_predictions, parts
+from experiment_app.predictions.cache import batches, cache_key, default_predictions, parts
 from experiment_app.predictions.galleries import gallery_cells
 from models_engine.progress import Progress
 from models_engine.questions import Cells, Question
@@ -23,14 +23,16 @@ def start(all_cells: Sequence[Cells], user: User | None, team_id: int) -> Job:
         kind="predict", team=team_id, status=Job.Status.RUNNING, inputs__digest=digest
     )
     inputs = {"digest": digest, "stimuli": stimuli.to_dict(), "questions": questions}
-    pieces = range(sum(len(parts(cells)) for cells in all_cells))
+    pieces = range(len(batches(stimuli)))
     return running.first() or start_job("predict", user, inputs, pieces, team_id)
 
 
 def work(job: Job, number: int, progress: Progress) -> None:
-    # The installed models may have changed since the job began. `finish` solves whatever is left.
-    for part in [part for cells in _all_cells(job) for part in parts(cells)][number : number + 1]:
-        part.solve()
+    for cells in _all_cells(job):
+        # Another version may have cut the set into more pieces. `finish` solves whatever is left.
+        for batch in batches(cells.stimuli)[number : number + 1]:
+            for part in parts(Cells(batch, cells.question)):
+                part.solve()
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> None:
