@@ -94,6 +94,9 @@ def oversized(folder: Path) -> dict[str, tuple[list[str], Path]]:
         "a million columns": (["narrate"], write("wide.csv", ("1," * 10**6 + "\n") * 3)),
         "workbook that unpacks to 300 MB": (["narrate"], folder / "bomb.xlsx"),
         "4 GB of judgments": (["import_judgments", STUDY], folder / "huge.csv"),
+        "4 GB of predictions": (["import_predictions", STUDY, "--name=M"], folder / "huge.csv"),
+        "4 GB protocol": (["create_study"], folder / "huge.csv"),
+        "deeply nested protocol": (["create_study"], folder / "deep.json"),
     }
 
 

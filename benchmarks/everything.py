@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 from benchmarks.servers import Installation, run_benchmark
@@ -19,6 +20,12 @@ from benchmarks.visitors import Researcher
 SIMULATED = "?source=simulated"
 PEOPLE, GAMES = f"/studies/{BUILT_IN}", f"/recordings/collections/{COLLECTION}"
 FILES = ["judgments.csv", "participants.csv", "summary.csv", "workbook.xlsx", "archive.zip"]
+# Between them, these have pauses, conditions, questionnaires, tracks and box worlds.
+EXAMPLES = ("goal-ratings", "framing", "chase-detection", "helping-and-hindering")
+EXAMPLE_PAGES = [
+    *("stimuli/", "questions/", "design/", "preview/", "models/", "protocol.zip", "results/"),
+    *("results/questionnaires/", "results/texts/", "data/responses.csv", "data/archive.zip"),
+]
 ADDRESSES = [
     *("/", "/new-study/", "/account/api/", "/health", f"/s/{BUILT_IN}/", f"/s/{STUDY}/"),
     *(f"{PEOPLE}/{tab}{SIMULATED}" for tab in ("", "participants/", "results/", "data/")),
@@ -26,6 +33,7 @@ ADDRESSES = [
     *(f"{PEOPLE}/{tab}/" for tab in ("texts", "recruitment", "payments", "plan", "team")),
     *(f"/studies/{STUDY}/{tab}/" for tab in ("stimuli", "procedure", "preview", "participants/1")),
     f"/studies/{STUDY}/results/{SIMULATED}",
+    *(f"/studies/my-{name}/{page}{SIMULATED}" for name in EXAMPLES for page in EXAMPLE_PAGES),
     *("/lab/", "/lab/draw/", "/lab/search/", "/lab/built-in/social-goals/"),
     *(f"/lab/sets/{LAB_SET}/{part}" for part in ("", "stimuli/1/", "stimuli.json", "use/")),
     "/recordings/",
@@ -55,12 +63,19 @@ def time_commands(installation: Installation, participants: int) -> dict[str, fl
         "analyze": [BUILT_IN, source],
         "export --table judgments": [BUILT_IN, source],
         "export --archive": [folder / "archive.zip", BUILT_IN, source],
+        "export --table responses": [BUILT_IN, source],
+        "export --preregistration": [folder / "draft.md", BUILT_IN],
         "predict": [folder / "stimuli.json"],
         "narrate": [*games],
         "tabulate": [*games],
         "compare": [*games],
         "backup": [folder / "backup.zip"],
     }
+    for name in EXAMPLES:
+        protocol = Path(__file__).parents[1] / "examples" / name / "protocol.json"
+        commands[f"create_study --slug my-{name}"] = [protocol]
+        commands[f"simulate my-{name}"] = ["--participants", participants]
+        commands[f"analyze my-{name}"] = [source]
     times = {
         name: seconds(partial(installation.run, *name.split(), *arguments))
         for name, arguments in commands.items()

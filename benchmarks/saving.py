@@ -35,7 +35,7 @@ from benchmarks.servers import (
 from benchmarks.visitors import TRIALS, Connection, Reply, Visitor, audit, expect, is_sound, report
 
 OTREE = "otree==6.0.15"
-GOALS = {"live": 2, "pages": 6}
+GOALS = {"live": 5, "pages": 6}
 STORED = {
     "live": "SELECT count(*) FROM live56_answer",
     "pages": "SELECT count(*) FROM pages56_player WHERE rt_ms IS NOT NULL",

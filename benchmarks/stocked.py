@@ -17,7 +17,7 @@ STOCK = """
 from pathlib import Path
 from django.core.files.uploadedfile import SimpleUploadedFile
 from experiment_app.lab import sets
-from experiment_app.recordings import analyses, collections
+from experiment_app.recordings import collections, uploads
 from experiment_app.studies import lifecycle
 from models_engine.planning import load_stimuli
 
@@ -30,7 +30,7 @@ for number in range({studies}):
 sets.create_set("Many stimuli", user, stimuli.stimuli)
 games = collections.create_collection("Games", user)
 for file in sorted(folder.glob("game-*.csv")):
-    analyses.upload(games, [SimpleUploadedFile(file.name, file.read_bytes())], {{}}, user)
+    uploads.upload(games, [SimpleUploadedFile(file.name, file.read_bytes())], {{}}, user)
 """
 
 
