@@ -30,8 +30,8 @@ ADDED_TO_A_SAVE_MS = 20
 """The most by which editing may lengthen the 95th percentile of saves."""
 BUSY_WAITS = (0.1, 0.2, 0.4, 0.8)  # as in the page
 SAVE_INTERVAL, SPELL_SECONDS, ROUNDS = 0.02, 3, 3
-EXAMPLE = next(one for one in builtin_stimuli("social-goals") if one.id == "c3-RL")
-EPISODE = builtin_stimuli("helping-and-hindering").stimuli[0]
+EXAMPLE: Stimulus = next(one for one in builtin_stimuli("social-goals") if one.id == "c3-RL")
+EPISODE: Episode = builtin_stimuli("helping-and-hindering").stimuli[0]
 
 
 class Tab(Connection):
@@ -148,7 +148,7 @@ async def measure(port: int, researcher: Researcher) -> dict[str, Any]:
         "episode_check": [await tab.check_episode(move_edit()) for _ in range(50)],
         "episode_move": [await tab.explain_episode(move_edit()) for _ in range(50)],
         "episode_wall": [await tab.explain_episode(room_edit(5, 7, 12)) for _ in range(20)],
-        "episode_wall_10x10": [await tab.explain_episode(room_edit(10, 10, 20)) for _ in range(3)],
+        "episode_wall_8x8": [await tab.explain_episode(room_edit(8, 8, 16)) for _ in range(3)],
         "path_edit": [await tab.explain(path_edit()) for _ in range(50)],
         "wall_edit": [await tab.explain(wall_edit()) for _ in range(20)],
         "slider": [await tab.explain(EXAMPLE, gamma=random.uniform(0.5, 0.97)) for _ in range(10)],

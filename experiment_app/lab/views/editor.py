@@ -27,7 +27,7 @@ BLANKS = {
     ),
 }
 """What each editor starts from. Other kinds have no editor."""
-_RULES = {
+_RULES: dict[str, dict[str, object]] = {
     Stimulus.kind: {
         "maxSide": mazes.MAX_MAZE_SIDE,
         "maxSteps": mazes.MAX_STEPS,
