@@ -127,6 +127,7 @@ async def edit_rapidly(tabs: list[Tab], edit: Callable[[], Stimulus]) -> None:
     async def keep_editing(tab: Tab) -> None:
         while time.perf_counter() < end:
             await tab.explain(edit())
+        tab.close()  # or the server may, while it lies idle until the next spell
 
     await asyncio.gather(*map(keep_editing, tabs))
 
@@ -143,6 +144,16 @@ async def measure(port: int, researcher: Researcher) -> dict[str, Any]:
     saves: dict[str, list[float]] = defaultdict(list)
     first = asyncio.ensure_future(tab.explain(EXAMPLE))
     saves["solver_start"] = await saves_during(first, visitors)
+    for _ in range(ROUNDS):
+        spells: dict[str, Awaitable[None]] = {
+            "idle": asyncio.sleep(SPELL_SECONDS),
+            "path_edits": edit_rapidly([tab], path_edit),
+            "wall_edits": edit_rapidly([tab], wall_edit),
+            "ten_tabs": edit_rapidly(tabs, wall_edit),
+        }
+        for name, spell in spells.items():
+            saves[name] += await saves_during(spell, visitors)
+    # These come last, since the server closes the participants' connections if they lie idle.
     await tab.explain_episode(EPISODE)  # loads that solver
     edits = {
         "episode_check": [await tab.check_episode(move_edit()) for _ in range(50)],
@@ -154,15 +165,6 @@ async def measure(port: int, researcher: Researcher) -> dict[str, Any]:
         "slider": [await tab.explain(EXAMPLE, gamma=random.uniform(0.5, 0.97)) for _ in range(10)],
         "wall_edit_30x30": [await tab.explain(wall_edit(30)) for _ in range(5)],
     }
-    for _ in range(ROUNDS):
-        spells: dict[str, Awaitable[None]] = {
-            "idle": asyncio.sleep(SPELL_SECONDS),
-            "path_edits": edit_rapidly([tab], path_edit),
-            "wall_edits": edit_rapidly([tab], wall_edit),
-            "ten_tabs": edit_rapidly(tabs, wall_edit),
-        }
-        for name, spell in spells.items():
-            saves[name] += await saves_during(spell, visitors)
 
     edit_times = {f"{name}_ms": spread(times) for name, times in edits.items()}
     save_times = {f"save_{name}_ms": spread(times) for name, times in saves.items()}

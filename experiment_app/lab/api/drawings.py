@@ -72,13 +72,15 @@ class EpisodeSerializer(serializers.Serializer[None]):
     frames = serializers.ListField(child=FrameSerializer(), min_length=1, max_length=MAX_FRAMES)
 
 
-class ByKind(PolymorphicProxySerializer):
+class ByKind:
     """One serializer for a maze, which need name no kind, and another for an episode."""
 
     def __init__(
         self, name: str, maze: type[DrawingSerializer], episode: type[EpisodeSerializer]
     ) -> None:
-        super().__init__(name, [maze, episode], resource_type_field_name=None)
+        self.schema = PolymorphicProxySerializer(
+            name, [maze, episode], resource_type_field_name=None
+        )
         self.maze, self.episode = maze, episode
 
     def read(self, data: Any) -> tuple[Stimulus | Episode, Json]:

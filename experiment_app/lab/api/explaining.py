@@ -91,7 +91,7 @@ QUESTION = ByKind("DrawingQuestion", QuestionSerializer, EpisodeQuestionSerializ
 
 
 @extend_schema(
-    request=QUESTION,
+    request=QUESTION.schema,
     responses={
         200: DrawingExplanationSerializer,
         429: OpenApiResponse(description="The solver is busy. Ask again shortly."),

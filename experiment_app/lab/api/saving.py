@@ -104,7 +104,7 @@ def _rule_problems(drawn: Stimulus | Episode) -> list[str]:
     ]
 
 
-@extend_schema(request=FIRST, responses={201: SavedStimulusSerializer})
+@extend_schema(request=FIRST.schema, responses={201: SavedStimulusSerializer})
 @api_view(["POST"])
 @parser_classes([DrawingParser])
 def start_set(request: Request) -> Response:
@@ -114,7 +114,7 @@ def start_set(request: Request) -> Response:
     return Response(SavedStimulusSerializer(lab_set.entries.get()).data, status=201)
 
 
-@extend_schema(request=ADDED, responses={201: SavedStimulusSerializer})
+@extend_schema(request=ADDED.schema, responses={201: SavedStimulusSerializer})
 @api_view(["POST"])
 @parser_classes([DrawingParser])
 @needs(Role.EDITOR, model=LabSet)
@@ -126,7 +126,7 @@ def add(request: Request, lab_set: LabSet) -> Response:
 
 
 @extend_schema(
-    request=REVISED,
+    request=REVISED.schema,
     responses={
         200: SavedStimulusSerializer,
         409: OpenApiResponse(description="It was changed or removed since that revision."),

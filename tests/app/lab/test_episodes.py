@@ -118,3 +118,10 @@ def test_a_saved_episode_is_reopened_revised_and_exported(owner_client, post):
     for status in (200, 409):
         assert owner_client.put(saved["url"], revised, "application/json").status_code == status
     assert list(read_stimuli(owner_client.get("/lab/sets/new/stimuli.json").content)) == [EPISODE]
+
+
+def test_the_api_schema_offers_both_kinds_of_drawing(owner_client):
+    schemas = owner_client.get("/api/v1/schema?format=json").json()["components"]["schemas"]
+    for name in ("DrawingQuestion", "FirstStimulus", "AddedStimulus", "RevisedStimulus"):
+        maze, episode = (schemas[each["$ref"].split("/")[-1]] for each in schemas[name]["oneOf"])
+        assert ("a" in maze["properties"], "frames" in episode["properties"]) == (True, True)
