@@ -11,7 +11,8 @@ import numpy as np
 from models_engine.errors import MAX_PROBLEMS, InputError
 from models_engine.questions import CellKey, Cells, Choice
 from models_engine.questions.kinds import Numeric
-from models_engine.tables import ROW, Table, counted, is_number, key, listed, open_tables, quoted
+from models_engine.tables import ROW, Table, is_number, key, listed, open_tables, quoted
+from models_engine.wording import counted
 
 HEADINGS = {
     "stimulus": ("stimulus", "stimulusid", "stim", "clip"),

@@ -53,10 +53,6 @@ class OutputTable:
     def header(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def up_to(self, privacy: Privacy) -> "OutputTable":
-        """The same rows without the columns that are more private."""
-        return self.without([column for column in self.columns if column.privacy > privacy])
-
     def without(self, unwanted: Container[Column]) -> "OutputTable":
         kept = [at for at, column in enumerate(self.columns) if column not in unwanted]
         if len(kept) == len(self.columns):

@@ -7,12 +7,10 @@ from models_engine.comparison import Judgments
 from models_engine.questions import Cells
 
 
-def load_judgments(selection: Selection, cells: Cells) -> Judgments:
-    """The selected people's. Their ids are their primary keys."""
-    return load_sample_and_judgments(selection, cells)[1]
-
-
 def load_sample_and_judgments(selection: Selection, cells: Cells) -> tuple[Sample, Judgments]:
-    """Both come from one query, so they agree even while answers are arriving."""
+    """The selected people's, whose ids are their primary keys.
+
+    Both come from one query, so they agree even while answers are arriving.
+    """
     sample, table = trial_numbers(selection.participants, selection.protocol, SAMPLE_COLUMNS)
     return sample, Judgments.from_table(table, cells)

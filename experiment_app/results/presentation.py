@@ -14,7 +14,6 @@ from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection
 from models_engine.comparison import Cell, Fit, Report, Summary
-from models_engine.comparison.wording import listed
 from models_engine.errors import InputError
 from models_engine.figures import Figure, Stamp
 from models_engine.figures.catalogue import question_figures
@@ -25,6 +24,7 @@ from models_engine.figures.thumbnails import Thumbnail, thumbnail
 from models_engine.observers import Observer, observer, observers_for
 from models_engine.questions import Cells, Slider
 from models_engine.stimuli import AGENT_IDS, StimulusSet, TrackClip
+from models_engine.wording import listed
 
 PURSUIT = "pursuit"
 

@@ -17,11 +17,11 @@ from experiment_app.studies.provenance import has_simulated
 from experiment_app.studies.selection import Selection, select
 from models_engine import __version__
 from models_engine.comparison import Judgments, Report, Summary, report, summarise_all
-from models_engine.comparison.wording import listed
 from models_engine.errors import InputError
 from models_engine.observers import defaults, observers_for
 from models_engine.planning import PAPER_PARAMETERS
 from models_engine.questions import Cells, Question, Text
+from models_engine.wording import listed
 
 SEED = 0
 SWITCHES = {"": False, "0": False, "false": False, "1": True, "true": True}
@@ -174,14 +174,6 @@ class Results:
         if with_fit:
             result["fit"] = latest_fit(selection, found.design)
         return result
-
-
-def study_report(selection: Selection, question: str | None = None) -> Report:
-    return Results(selection).report(question)
-
-
-def study_summaries(selection: Selection) -> list[Summary]:
-    return Results(selection).summaries()
 
 
 def analysis(

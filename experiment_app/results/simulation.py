@@ -15,9 +15,9 @@ from experiment_app.protocol.schema import Protocol
 from experiment_app.results.simulated_answers import Answers, simulated_answers
 from experiment_app.storage.transactions import short_transaction
 from experiment_app.studies.lifecycle import freeze
-from models_engine.comparison.wording import listed
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
+from models_engine.wording import listed
 
 MAX_PARTICIPANTS = 100_000
 MAX_DROPOUT = 0.95
@@ -25,7 +25,8 @@ NO_MODEL = "none"
 """Stands for people whose answers do not depend on the stimuli."""
 PREFERRED_MODEL = "L2"
 TRIALS_PER_TRANSACTION = 1700  # few enough that a real participant's save hardly waits
-TRIALS_PER_SAVE = 25  # as many as take the time of finishing, or of a check or a questionnaire
+TRIALS_PER_SAVE = 25
+"""Storing a check, a questionnaire or the end of a run takes as long as this many trials."""
 
 
 @dataclass

@@ -14,9 +14,9 @@ from experiment_app.results.grids import model_digests
 from experiment_app.studies.selection import Selection
 from models_engine import __version__
 from models_engine.comparison import GOAL_QUESTION, METHOD
-from models_engine.comparison.wording import counted, listed
 from models_engine.errors import InputError
 from models_engine.questions import Cells
+from models_engine.wording import counted, listed
 
 SAMPLE_COLUMNS = ("pk", "label", "answered")
 Sample = list[tuple[int, str, int]]

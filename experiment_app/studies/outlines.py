@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
-
 from experiment_app.protocol.design import Block, CatchTrial, Condition
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.forms.fields import PausesField
 from experiment_app.studies.parts import id_of
 from models_engine.questions import Choice, Question, Text
+from models_engine.wording import counted
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def questionnaires(protocol: Protocol) -> list[Row]:
 def conditions(protocol: Protocol) -> list[Row]:
     def facts(condition: Condition) -> str:
         own = [
-            condition.texts and f"{_counted(len(condition.texts), 'text')} of its own",
+            condition.texts and f"{counted(len(condition.texts), 'text')} of its own",
             condition.wording and f"rewords {', '.join(condition.wording)}",
             *_selection(protocol, condition),
         ]
@@ -102,10 +101,6 @@ def _selection(protocol: Protocol, part: Condition | Block) -> tuple[str, str]:
     shown, total = len(part.stimuli.indices(protocol.stimulus_set)), len(protocol.stimulus_set)
     stimuli = f"{shown} of {total} stimuli" if shown < total else ""
     return stimuli, f"asks only {', '.join(part.questions)}" if part.questions else ""
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{pluralize(count)}"
 
 
 def _joined(facts: Iterable[object]) -> str:

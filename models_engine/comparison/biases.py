@@ -72,7 +72,8 @@ def _regress(
     spread = answers * share * (1 - share)
     if not spread.any():
         return None
-    # x is `share` at the first level, and 1 less at the second.
+    # The predictor is centred within each cell: `share` at the first level, and `share - 1` at the
+    # second. These are each person's sums of its square and of its product with the centred score.
     xx = counts @ share**2 + second_counts @ (1 - 2 * share)
     xy = totals @ share - counts @ (share * mean) + second_counts @ mean
     xy -= np.bincount(judgments.person, score * is_second, len(xy))

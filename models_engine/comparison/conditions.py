@@ -10,8 +10,9 @@ from models_engine.comparison.cells import FLAT, MIN_PARTICIPANTS, CellMeans
 from models_engine.comparison.judgments import Judgments
 from models_engine.comparison.matrices import Floats, Mask, total
 from models_engine.comparison.resampling import LEVEL, Interval, holm, t_critical, t_p_value
-from models_engine.comparison.wording import listed, p_text, rounded
+from models_engine.comparison.wording import p_text, rounded
 from models_engine.questions import Choice
+from models_engine.wording import listed
 
 MIN_OVERLAP = 0.05
 """Conditions are compared within cells if at least this much of their difference is left there."""

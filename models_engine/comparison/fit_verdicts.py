@@ -6,7 +6,7 @@ from models_engine.comparison import selection
 from models_engine.comparison.agreement import Comparison
 from models_engine.comparison.selection import Estimate, Folds
 from models_engine.comparison.verdicts import Verdict, shortfall, verdict
-from models_engine.comparison.wording import listed
+from models_engine.wording import listed
 
 
 def fitted_verdict(

@@ -13,12 +13,12 @@ import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
 from models_engine.comparison.coding import ORDERS, factor_levels
-from models_engine.comparison.wording import listed
 from models_engine.errors import InputError
 from models_engine.questions import Choice, Question, Text
 from models_engine.questions.answers import COLUMNS
 from models_engine.stimuli import AGENT_IDS, StimulusSet
 from models_engine.tables.frames import as_text, columns_of
+from models_engine.wording import listed
 
 ROW = "row number"
 ANSWER_COLUMNS = ("value", "response")

@@ -23,11 +23,12 @@ from models_engine.comparison.levels import FactorLevel, by_factor
 from models_engine.comparison.matrices import Floats
 from models_engine.comparison.screening import SignalTest
 from models_engine.comparison.verdicts import verdict
-from models_engine.comparison.wording import counted, json_dict, listed
+from models_engine.comparison.wording import json_dict
 from models_engine.display import Displayed
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice
 from models_engine.stimuli import StimulusSet
+from models_engine.wording import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd

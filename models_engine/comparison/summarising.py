@@ -25,9 +25,9 @@ from models_engine.comparison.summaries import (
     TextAnswer,
     TimeCourse,
 )
-from models_engine.comparison.wording import counted, listed
 from models_engine.questions import Cells, Choice, Question, Text
 from models_engine.stimuli import StimulusSet
+from models_engine.wording import counted, listed
 
 if TYPE_CHECKING:
     import polars as pl

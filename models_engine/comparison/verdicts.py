@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from models_engine.comparison.agreement import SEPARATING_GAP, Comparison
-from models_engine.comparison.wording import listed
+from models_engine.wording import listed
 
 METHOD = 2
 """Raise this when verdicts or power are decided differently: stored ones are then withdrawn."""

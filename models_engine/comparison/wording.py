@@ -2,20 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
-
-
-def listed(names: Iterable[str], word: str = "and") -> str:
-    """Join as in "L1, L2 and H1"."""
-    *rest, last = names
-    return f"{', '.join(rest)} {word} {last}" if rest else last
-
-
-def counted(count: int, noun: str) -> str:
-    """As in "1 cell" and "1,200 cells"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def rounded(*values: float) -> list[str]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 from models_engine.comparison import Cell, Report
-from models_engine.comparison.wording import listed
 from models_engine.figures.bars import (
     add_bars,
     judged_points,
@@ -33,6 +32,7 @@ from models_engine.figures.labels import Labels
 from models_engine.figures.layout import Row, StimulusLayout, lay_out
 from models_engine.figures.tables import percent
 from models_engine.questions import Choice
+from models_engine.wording import listed
 
 ROWS_PER_VIEW = 6
 MAX_MODEL_COLUMNS = 4

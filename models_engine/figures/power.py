@@ -4,7 +4,6 @@ from itertools import combinations, permutations
 
 from models_engine.comparison import Power
 from models_engine.comparison.recovery import PowerAtSize
-from models_engine.comparison.wording import listed
 from models_engine.figures.canvas import (
     ACCENT,
     Canvas,
@@ -17,6 +16,7 @@ from models_engine.figures.canvas import (
 )
 from models_engine.figures.figure import COLUMN_PIXELS, Figure, Spec, Stamp
 from models_engine.figures.tables import TextTable, percent
+from models_engine.wording import listed
 
 Curves = dict[str, list[float]]
 """By name, a share of the simulated studies at each size."""

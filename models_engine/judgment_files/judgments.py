@@ -30,7 +30,8 @@ from models_engine.judgment_files.vocabulary import (
 )
 from models_engine.questions import Choice
 from models_engine.questions.kinds import Numeric
-from models_engine.tables import ROW, counted, quoted
+from models_engine.tables import ROW, quoted
+from models_engine.wording import counted
 
 ANSWER = (PARTICIPANT, STIMULUS, QUESTION, AGENT, AT, RESPONSE)
 LOWEST_LAST_POSITION = 56  # another program may count other screens too

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from models_engine.errors import InputError
-from models_engine.tables import ROW, counted, quoted
+from models_engine.tables import ROW, quoted
+from models_engine.wording import counted
 
 SHEET, COLUMN = "sheet", "column"
 EXAMPLES = 3  # of each kind of problem

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from models_engine.judgment_files.places import row_list
-from models_engine.tables import ROW, Table, counted, key, listed
+from models_engine.tables import ROW, Table, key, listed
+from models_engine.wording import counted
 
 MAX_NAMED_COLUMNS = 40
 # How R, pandas, JavaScript and Python write "no value".

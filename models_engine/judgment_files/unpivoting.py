@@ -18,7 +18,8 @@ from models_engine.judgment_files.vocabulary import (
     STIMULUS,
     Vocabulary,
 )
-from models_engine.tables import ROW, counted
+from models_engine.tables import ROW
+from models_engine.wording import counted
 
 SESSION = "session"
 _ONE_SESSION = pl.lit(0, pl.UInt32)
@@ -61,7 +62,7 @@ def leave_out_other_screens(
 
     A trial has three signs: one of the study's stimuli, its agent or question, and an answer. A row
     with two of them is kept, so that a mistyped trial is refused and not lost. A button's number
-    counts only beside the second, because the button that ends the instructions has one too.
+    counts only beside an agent or question, because the instructions' button has a number too.
     """
 
     def in_any_answer(test: Callable[[str], bool]) -> pl.Expr:
@@ -74,7 +75,8 @@ def leave_out_other_screens(
     kinds = sheet.named(*SCREEN_KINDS)
     if keys := [sheet.filled(roles[name]) for name in (AGENT, QUESTION) if name in roles]:
         trial = (pl.any_horizontal(keys) & (stimulus | answer)) | (stimulus & in_words)
-    else:  # a rating on the kind of screen that the trials have is the second sign
+    else:
+        # With no column for the agent or question, a number is enough on a trial's kind of screen.
         alike = [(stimulus & answer).any().over(column) for column in kinds]
         trial = stimulus | in_words | pl.all_horizontal(vocabulary.takes_numbers, answer, *alike)
     if sheet.cells.select((trial & answer).any()).item():

@@ -14,7 +14,6 @@ DESCRIPTIONS = {
     "H2": ("looks only one step ahead", "measures distance around walls"),
 }
 """What each model shares with its family, and what sets it apart from the other member."""
-SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ"}
 GOALS = ("approach", "avoid")
 MAX_WEIGHT = 1000.0
 MAX_GAMMA = 0.999

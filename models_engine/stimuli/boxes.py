@@ -75,10 +75,6 @@ class Episode(AnyStimulus):
     def length(self) -> float:
         return self.steps
 
-    @property
-    def succeeded(self) -> bool:
-        return self.frames[-1].a == self.world.target
-
     def next_frames(self) -> list[Frame]:
         """Every frame that may come next. There is none after the deadline."""
         return legal_frames(self.world, len(self.frames), self.frames[-1])

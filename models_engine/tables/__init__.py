@@ -3,13 +3,12 @@
 from models_engine.file_limits import MAX_BYTES
 from models_engine.tables.finding import open_tables
 from models_engine.tables.table import ROW, Table, is_number
-from models_engine.tables.wording import counted, key, listed, quoted
+from models_engine.tables.wording import key, listed, quoted
 
 __all__ = [
     "MAX_BYTES",
     "ROW",
     "Table",
-    "counted",
     "is_number",
     "key",
     "listed",

@@ -22,7 +22,3 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     """The first few names, quoted."""
     shown = ", ".join(quoted(name) for name in names[:most])
     return f"{shown} and {len(names) - most} more" if len(names) > most else shown
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"

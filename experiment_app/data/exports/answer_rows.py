@@ -14,7 +14,7 @@ from typing import Any
 from django.db import connection
 
 from experiment_app.data.exports import people
-from experiment_app.data.exports.columns import on_own_scale, plain
+from experiment_app.data.exports.columns import on_own_scale
 from experiment_app.data.exports.roster import Roster
 from experiment_app.downloads.tables import Column, Row
 from experiment_app.models import PageAnswers, Participant
@@ -27,6 +27,7 @@ from models_engine.comparison.coding import order_names
 from models_engine.questions import Ask, CellKey, Choice, Question, Value
 from models_engine.questions.kinds import Numeric
 from models_engine.stimuli import AGENT_IDS
+from models_engine.wording import plain
 
 # Few rows at a time, because a web process can save no answers while it formats them.
 ANSWERS_PER_BATCH = 500

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from experiment_app.downloads.tables import Column, Kind, renamed_apart
 from experiment_app.protocol.schema import Protocol
-from models_engine.comparison.wording import listed
 from models_engine.questions import Choice, Question, Text
 from models_engine.questions.kinds import Numeric
+from models_engine.wording import listed
 
 CONDITION = Column("condition", "text", "The participant's between-subject condition.")
 STIMULUS = Column("stimulus", "text", "The stimulus id.")
@@ -23,11 +23,6 @@ AT = Column("at", "number", "The step or second at which the clip paused to ask.
 def either(words: Iterable[str]) -> str:
     names = list(words)
     return listed(names, "or") if names else ""
-
-
-def plain(number: float | None) -> float | None:
-    """A whole number without its decimal point."""
-    return int(number) if number is not None and number % 1 == 0 else number
 
 
 def kind_of_answers(questions: Iterable[Question]) -> Kind:

@@ -15,12 +15,12 @@ from experiment_app.data.exports.columns import (
     factor_columns,
     needless_columns,
     on_own_scale,
-    plain,
 )
 from experiment_app.downloads.tables import Column, OutputTable, Row, renamed_apart
 from experiment_app.studies.provenance import has_simulated
 from models_engine.comparison import Fit
 from models_engine.questions import Choice
+from models_engine.wording import plain
 
 LABELS = [people.COLUMNS["source"], people.COLUMNS["simulated"]]
 OPTION = Column("option", "text", "For a choice without scores: the option whose share this is.")

@@ -4,10 +4,10 @@ import csv
 import io
 from itertools import islice
 
-from experiment_app.data.exports.columns import plain
 from experiment_app.protocol.plans import plan
 from experiment_app.protocol.schema import Protocol
 from models_engine.questions import Choice, Question, Text
+from models_engine.wording import plain
 
 TRIAL_ROWS = 3
 

@@ -41,7 +41,8 @@ from models_engine.errors import InputError
 from models_engine.judgment_files import Design, JudgmentFile, read_judgments
 from models_engine.judgment_files.places import Places, refuse
 from models_engine.progress import Progress, silent
-from models_engine.tables import counted, listed
+from models_engine.tables import listed
+from models_engine.wording import counted
 
 PEOPLE_PER_BATCH = 1000
 

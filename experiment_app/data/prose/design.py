@@ -10,9 +10,9 @@ from experiment_app.protocol.design import Block, Condition, Questionnaire
 from experiment_app.protocol.plans import plan
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.built_in import ORIGINAL
-from models_engine.comparison.wording import counted, listed
 from models_engine.questions import Choice, Number, Question, Scale, Slider
 from models_engine.stimuli import AnyStimulus, Stimulus, builtin_stimuli
+from models_engine.wording import counted, listed
 
 PAPER = "Baker, Goodman and Tenenbaum (2008)"
 MOST_LISTED = 8

@@ -10,7 +10,7 @@ from experiment_app.data.prose.statistics import statistics
 from experiment_app.models import Participant, RecruiterId, Source
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.provenance import has_simulated
-from models_engine.comparison.wording import counted, listed
+from models_engine.wording import counted, listed
 
 
 def methods(analysis: Analysis) -> str:

@@ -16,7 +16,7 @@ from experiment_app.studies.recruiters import RECRUITERS
 from experiment_app.studies.selection import select
 from models_engine import __version__
 from models_engine.comparison import METHOD
-from models_engine.comparison.wording import counted, listed
+from models_engine.wording import counted, listed
 
 TO_WRITE = "**To write:**"
 

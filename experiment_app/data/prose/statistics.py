@@ -7,9 +7,9 @@ from experiment_app.data.exports.columns import scoring
 from experiment_app.data.prose.design import PAPER, Tense
 from experiment_app.data.prose.differences import follows_the_paper
 from models_engine import __version__
-from models_engine.comparison.wording import listed
 from models_engine.planning import MODELS
 from models_engine.questions import Choice, Question
+from models_engine.wording import listed
 
 
 def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:

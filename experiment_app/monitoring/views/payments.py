@@ -16,7 +16,8 @@ from experiment_app.monitoring.prolific_files import read_submissions
 from experiment_app.studies.counts import to_be_paid
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from experiment_app.web.uploads import on_disk
-from models_engine.tables import counted, listed
+from models_engine.tables import listed
+from models_engine.wording import counted
 
 PAGE_SIZE = 200
 MOST_NAMED = 40

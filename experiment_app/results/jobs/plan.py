@@ -47,7 +47,8 @@ def power_analyses(study: Study, question: str = "") -> QuerySet[Job]:
     cells = question_cells(study, study.protocol, question)
     models = model_digests(cells, outside_predictions(study, cells))
     current = Q(inputs__design_digest=_design_digest(study.protocol, models))
-    if tuple(models) == MODELS:  # All that release 0.1.0 had, whose jobs have no such digest.
+    # Jobs stored by version 0.1.0 have no such digest. They always compared the four maze models.
+    if tuple(models) == MODELS:
         current |= ~Q(inputs__has_key="design_digest")
     jobs = Job.objects.filter(about(cells), current, kind="plan", team=study.team_id)
     return jobs.filter(inputs__stimuli_digest=study.stimuli_digest).order_by("-created_at")

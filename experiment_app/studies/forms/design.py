@@ -9,13 +9,14 @@ from django.http import QueryDict
 from experiment_app.protocol.design import Counterbalance
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import AFTER_ASSIGNMENT, PAGES, text_problem
-from experiment_app.studies.forms.fields import Checkboxes, IdField, TextField, lines, plain
+from experiment_app.studies.forms.fields import Checkboxes, IdField, TextField, lines
 from experiment_app.studies.forms.parts import PartForm
 from experiment_app.studies.forms.protocol import fields_of
 from experiment_app.studies.forms.texts import title_of
 from models_engine.errors import InputError
 from models_engine.questions import Choice, Text
 from models_engine.stimuli.base import Json
+from models_engine.wording import plain
 
 MOST_LEVELS = 40
 """A factor with more, such as one with a level for each stimulus, is not offered for selecting."""

@@ -14,6 +14,7 @@ from django.utils.text import slugify
 from experiment_app.studies.parts import free_id
 from models_engine.questions.base import MAX_TEXT_LENGTH
 from models_engine.stimuli.base import Json
+from models_engine.wording import plain
 
 ID_RULE = "Use letters without accents, digits, - and _, and start with a letter or digit."
 
@@ -53,11 +54,6 @@ def id_from(text: str, taken: Iterable[str], otherwise: str) -> str:
     """A free id that is made of a text's first words."""
     words = re.findall("[a-z0-9]+", slugify(re.sub(r"[{}/.]", " ", text)))
     return free_id("_".join(words[:4])[:40] or otherwise, list(taken))
-
-
-def plain(number: float | None) -> float | None:
-    """As a field should show it: 100, not 100.0."""
-    return int(number) if number is not None and number % 1 == 0 else number
 
 
 def lines(text: str) -> list[str]:

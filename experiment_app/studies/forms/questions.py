@@ -14,7 +14,6 @@ from experiment_app.studies.forms.fields import (
     TextField,
     id_from,
     lines,
-    plain,
 )
 from experiment_app.studies.forms.parts import MORE, PartForm
 from experiment_app.studies.parts import lists_of, locate
@@ -23,6 +22,7 @@ from models_engine.observers import installed
 from models_engine.questions import Choice, Number, Scale, Slider, Text
 from models_engine.questions.base import BaseQuestion
 from models_engine.stimuli.base import Json
+from models_engine.wording import plain
 
 KINDS: dict[str, tuple[str, type[BaseQuestion]]] = {
     "choice": ("Choice", Choice),

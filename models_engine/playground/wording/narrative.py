@@ -13,8 +13,9 @@ from models_engine.playground.motion.arrays import NOBODY, length
 from models_engine.playground.motion.preparation import Motion
 from models_engine.playground.wording.clauses import CHASE, Passage
 from models_engine.playground.wording.episodes import MOST_EPISODES, cut_into_episodes, group_turns
-from models_engine.playground.wording.phrases import joined, name, names, sentence, span, times
+from models_engine.playground.wording.phrases import name, names, sentence, span, times
 from models_engine.playground.wording.turns import Commentary, turns_of
+from models_engine.wording import listed
 
 _GAME_SUMMARIES = {
     GameRole.PURSUER: "{who} gave chase while {rest} kept away",
@@ -162,7 +163,7 @@ class Narrator:
             return [f"{names(gone)} {_was(gone)} out of view"]
         lasting = {k: span(s * (end - start)) for k, s in shares.items() if s > NOTABLY}
         clauses = [f"{name(k)} was out of view for {seconds}" for k, seconds in lasting.items()]
-        return [joined(clauses)] if clauses else []
+        return [listed(clauses)] if clauses else []
 
     def _driving(self, drivers: Sequence[int], start: float, end: float) -> str:
         held, clauses = time_held(self._actions, start, end), []

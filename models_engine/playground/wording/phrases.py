@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from models_engine.playground.inference.game import GameRole
 from models_engine.playground.inference.relations import APPROACH, State
 from models_engine.playground.inference.rules import CARRIED_OBJECT, CONTACT_SWAP, RuleTest
+from models_engine.wording import listed
 
 ROLE_NAMES = {
     GameRole.PURSUER: "the chaser",
@@ -18,15 +19,10 @@ def name(index: int) -> str:
     return f"{{{index}}}"
 
 
-def joined(items: Sequence[str]) -> str:
-    """Such as "a, b and c"."""
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
-
-
 def names(indices: Sequence[int]) -> str:
     """Up to three by name; of more, two and a count."""
-    listed = [name(index) for index in sorted(indices)]
-    return joined(listed if len(listed) <= 3 else [*listed[:2], f"{len(listed) - 2} others"])
+    named = [name(index) for index in sorted(indices)]
+    return listed(named if len(named) <= 3 else [*named[:2], f"{len(named) - 2} others"])
 
 
 def span(seconds: float) -> str:

@@ -9,7 +9,7 @@ from experiment_app.participation.erasure import erase
 from experiment_app.participation.exclusion import decide
 from experiment_app.predictions.cache import cache_key
 from experiment_app.results.jobs import plan
-from experiment_app.results.loading import load_judgments
+from experiment_app.results.loading import load_sample_and_judgments
 from experiment_app.results.reports import Filters, analysis
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.lifecycle import edit_protocol
@@ -73,7 +73,7 @@ def test_the_job_and_the_command_give_the_engines_fit(study, start_fit, run_jobs
     Job.objects.all().delete()
     from_command = analyze(study, "--source=simulated", "--fit")["fit"]
 
-    judgments = load_judgments(SIMULATED.select(study), study.protocol.cells["goal"])
+    _, judgments = load_sample_and_judgments(SIMULATED.select(study), study.protocol.cells["goal"])
     expected = fit_stimuli(study.protocol.stimulus_set, judgments).to_dict()
     for fit in (from_job, from_command):
         assert [fit[key] for key in (*MODELS, "best_model")] == [

@@ -15,7 +15,7 @@ from django.test.utils import CaptureQueriesContext
 
 from experiment_app.models import Job
 from experiment_app.predictions.study_models import solve_protocol
-from experiment_app.results.loading import load_judgments
+from experiment_app.results.loading import load_sample_and_judgments
 from experiment_app.results.reports import Filters
 from experiment_app.results.simulation import simulate
 from experiment_app.studies.lifecycle import edit_protocol
@@ -120,7 +120,9 @@ def test_counterbalanced_factors_follow_the_judged_agent(study):
     shown = {"flipped": True, "a_is_red": False, "listed_order": True}
     store(study, "known", [{"stimulus": 4, "a": 2, "b": 0, **shown}])
     store(study, "unknown", [{"stimulus": 1, "b": 1}])
-    judgments = load_judgments(Filters("imported").select(study), study.protocol.cells["goal"])
+    _, judgments = load_sample_and_judgments(
+        Filters("imported").select(study), study.protocol.cells["goal"]
+    )
     assert judgments.cell.tolist() == [8, 9, 3]
     assert judgments.response.tolist() == [2, 0, 1]
     assert {name: codes.tolist() for name, codes in judgments.factors.items()} == {
