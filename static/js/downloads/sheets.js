@@ -19,13 +19,15 @@ const USUAL_COLUMNS = [3, 4, 5, 6, 7, 8];
 const MUTED = "#586174";
 
 /**
+ * A picture fits in a square of `side`, so `rowHeight` is the most that a row can take.
  * @param {Card[]} cards
  * @param {Arrangement} arrangement
  */
 function measure(cards, { columns, factors }) {
   const side = Math.floor((WIDTH + GAP) / columns - GAP);
   const lines = 1 + (factors ? Math.max(...cards.map((card) => card.factors.length)) : 0);
-  return { side, rowHeight: side + lines * LINE + GAP };
+  const labelHeight = lines * LINE + GAP;
+  return { side, labelHeight, rowHeight: side + labelHeight };
 }
 
 /**
@@ -63,20 +65,25 @@ export function splitIntoSheets(cards, arrangement) {
  * @returns {Promise<HTMLCanvasElement>}
  */
 export async function drawSheet(cards, arrangement, shown, note, { signal, report }) {
-  const [{ columns }, { side, rowHeight }] = [arrangement, measure(cards, arrangement)];
-  const bottom = Math.ceil(cards.length / columns) * rowHeight;
-  const paper = whitePaper(WIDTH, note ? bottom + LINE : bottom - GAP);
-  paper.textBaseline = "middle";
+  const [{ columns }, { side, labelHeight }] = [arrangement, measure(cards, arrangement)];
+  const pictures = [];
   for (const [n, card] of cards.entries()) {
     report(`Drawing ${n + 1} of ${cards.length}…`, n / cards.length);
     if (n % columns === 0) await pause(0); // lets the progress show, and Cancel be heard
-    const picture = await poster(card, side, shown);
+    pictures.push(await poster(card, side, shown));
     signal.throwIfAborted();
-    const [left, top] = [(n % columns) * (side + GAP), Math.floor(n / columns) * rowHeight];
-    // A picture that is not square stands on its label.
-    paper.drawImage(picture, left, top + side - picture.height);
-    [card.id, ...(arrangement.factors ? card.factors : [])].forEach((text, line) => {
-      write(paper, text, left, top + side + line * LINE, side, !line);
+  }
+  const tallest = Math.max(...pictures.map((picture) => picture.height));
+  const rowHeight = tallest + labelHeight;
+  const bottom = Math.ceil(cards.length / columns) * rowHeight;
+  const paper = whitePaper(WIDTH, note ? bottom + LINE : bottom - GAP);
+  paper.textBaseline = "middle";
+  for (const [n, { id, factors }] of cards.entries()) {
+    const left = (n % columns) * (side + GAP);
+    const foot = Math.floor(n / columns) * rowHeight + tallest;
+    paper.drawImage(pictures[n], left, foot - pictures[n].height);
+    [id, ...(arrangement.factors ? factors : [])].forEach((text, line) => {
+      write(paper, text, left, foot + line * LINE, side, !line);
     });
   }
   write(paper, note, 0, bottom, WIDTH, false);

@@ -1,19 +1,16 @@
 """The examples in docs/protocol.md load as they are written."""
 
 import json
-import re
-from pathlib import Path
 
 import jsonschema
 
 from experiment_app.studies.files.json_schema import protocol_schema
+from tests.docs.pages import blocks
 from tests.media_files import study_from, video
-
-PAGE = (Path(__file__).parents[3] / "docs/protocol.md").read_text()
 
 
 def test_the_documented_protocol_and_clip_load(db, tmp_path):
-    protocol, clip = map(json.loads, re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL))
+    protocol, clip = map(json.loads, blocks("docs/protocol.md", "json"))
     protocol["stimuli"]["stimuli"].append(clip)
     jsonschema.validate(protocol, protocol_schema())
     rows = [f"day {d},{t / 2},mouse{m},{t},{m}" for d in "12" for t in range(50) for m in "12"]
