@@ -60,8 +60,6 @@ PROTOCOL = {
         }
     ],
     "texts": {
-        "red": "red disc",
-        "green": "green diamond",
         "story": "# Instructions\n\nThe {a} has ten steps to reach the target. The {b} wants "
         "either to help it or to hinder it, and can push and pull boxes. Walls and boxes block "
         "both. After each clip, say what the {b} was trying to do.",

@@ -31,6 +31,7 @@ from experiment_app.protocol.texts import (
 )
 from models_engine.questions import Ask, Cells, Choice, Question, Text, asks
 from models_engine.questions.base import Section, Wording
+from models_engine.questions.naming import with_names
 from models_engine.stimuli import (
     AnyStimulus,
     MediaFile,
@@ -228,11 +229,10 @@ class Protocol(Section):
         values = {
             "trials": counts[group.condition] if group else max(counts.values()),
             "minutes": minutes[group.condition] if group else self.minutes,
-            **self.agent_names(group or self.groups[0], stimulus),
         }
         for name, value in values.items():
             text = text.replace(f"{{{name}}}", str(value))
-        return text
+        return with_names(text, self.agent_names(group or self.groups[0], stimulus))
 
     def agent_names(
         self, group: CounterbalanceGroup, stimulus: AnyStimulus | None = None
@@ -247,6 +247,11 @@ class Protocol(Section):
     ) -> tuple[ComprehensionQuestion, ...]:
         asked = self.procedure.comprehension_check
         return parse_questions(self.texts_for(group)["questions"]) if asked else ()
+
+    @property
+    def is_counterbalanced(self) -> bool:
+        """Whether anything but the condition varies between people."""
+        return len(self.groups) > len(self.condition_ids)
 
     @property
     def keeps_submission_hash(self) -> bool:

@@ -8,12 +8,13 @@ from typing import TypeVar
 
 from models_engine.comparison import Cell
 from models_engine.comparison.coding import scale_ends
-from models_engine.figures.canvas import LOOKS, plain, tick_label, titled
+from models_engine.figures.canvas import plain, tick_label, titled
 from models_engine.figures.figure import Spec, Stamp
 from models_engine.figures.tables import number
 from models_engine.figures.thumbnails import Thumbnail, thumbnail
 from models_engine.questions import Choice, Number, Question
 from models_engine.questions.kinds import Rating
+from models_engine.questions.naming import LOOK_NAMES, with_names
 from models_engine.stimuli import AGENT_IDS, AnyStimulus, StimulusSet
 
 C = TypeVar("C", bound=Cell)
@@ -93,7 +94,7 @@ class Labels:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        names = dict(zip(AGENT_IDS, LOOKS, strict=True)) | dict(self.agent_names)
+        names = dict(zip(AGENT_IDS, LOOK_NAMES, strict=True)) | dict(self.agent_names)
         for agent in AGENT_IDS:
             given = {each.agent_names.get(agent) for each in self.stimuli if agent in each.agents}
             if given - {None}:
@@ -118,9 +119,7 @@ class Labels:
 
     def wording(self, text: str) -> str:
         """A text of the protocol, with the agents' names in place of {a} and {b}."""
-        for agent, name in self._names.items():
-            text = text.replace(f"{{{agent}}}", name)
-        return text
+        return with_names(text, self._names)
 
     def stimulus(self, id: str) -> AnyStimulus:
         found: AnyStimulus = self.stimuli.stimuli[self.stimuli.index[id]]

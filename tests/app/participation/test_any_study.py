@@ -10,7 +10,9 @@ from experiment_app.models import PageAnswers, Participant
 from experiment_app.participation.slots import unpack
 from experiment_app.participation.tables import answers_table
 from experiment_app.protocol.plans import plan
+from experiment_app.protocol.texts import LABELS, LOOKS
 from experiment_app.studies.lifecycle import edit_protocol
+from models_engine.questions.naming import LOOK_NAMES
 from tests.people import MEASURES, Visitor, at_once, everything_stored, go_quiet, open_protocol
 
 WALKS = {
@@ -84,7 +86,7 @@ def test_each_person_reads_their_own_wording_and_colours(study):
         wordings.add(tuple(each["text"] for each in script["questions"][1:4:2]))
     assert wordings == {
         (f"How keen is {name}?", why)
-        for name in ("Red disc", "Green diamond")
+        for name in ("red disc", "green diamond")
         for why in ("Why?", f"Why did {name} go?")
     }
     assert not any(word in json.dumps(script) for word in ("plain", "told", "alone"))
@@ -179,3 +181,7 @@ def test_the_participants_page_shows_every_answer_as_text(study, owner_client):
     page = owner_client.get(f"/studies/{study.slug}/participants/{visitor.row.pk}/").text
     for shown in ("Left (at 1), Right (at 2), Left", "12.5", "&lt;b&gt;bold", "Woman", "Welsh"):
         assert shown in page
+
+
+def test_figures_and_participants_have_the_same_default_names_for_the_agents():
+    assert tuple(LABELS[look] for look in LOOKS) == LOOK_NAMES

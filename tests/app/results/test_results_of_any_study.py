@@ -81,7 +81,7 @@ def test_conditions_are_contrasted_and_can_be_seen_alone(owner, owner_client):
     study, rng = open_protocol(owner, **RATED), random.Random(0)
     rate(study, lambda condition, n: 10 * n + 30 * (condition == "told") + rng.randint(0, 4))
     soup = page(owner_client, study, "results/?source=imported")
-    assert soup.h2.text == "Is the Red disc alive?"
+    assert soup.h2.text == "Is the red disc alive?"
     assert "higher in told than in untold" in soup.select_one("#contrasts").text
     assert "{a}" not in soup.main.get_text()
     assert "split-half reliability" in soup.select_one("#reliability").text
@@ -89,7 +89,7 @@ def test_conditions_are_contrasted_and_can_be_seen_alone(owner, owner_client):
     assert (told, untold) == pytest.approx((57, 27), abs=1)
 
     alone = page(owner_client, study, "results/?source=imported&condition=untold")
-    assert alone.h2.text == "Does the Red disc move?"
+    assert alone.h2.text == "Does the red disc move?"
     assert not alone.select("#contrasts")
     means = figures(alone)["means"][0]
     assert means["layout"]["title"]["text"] == "8 imported participants in untold"
