@@ -15,7 +15,7 @@ class RecordingCollection(TeamOwned):
 
     class Method(models.TextChoices):
         DEFAULT = "default", "Default method"
-        PAPER = "paper", "The paper’s method"
+        PAPER = "paper", "Crick and Scassellati’s method"
 
     method = models.CharField(max_length=10, choices=Method.choices, default=Method.DEFAULT)
     chase = models.JSONField(null=True)  # the fields of the lab's ChaseDefinition

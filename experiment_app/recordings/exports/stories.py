@@ -19,7 +19,11 @@ INTERVALS = [
     Column("confidence", "number", "From 0 to 1."),
     Column("agent_name", "text", "The agent as it is named in the narrative."),
     Column("target_name", "text", "The target as it is named in the narrative."),
-    Column("tested_against_chance", "boolean", "False for the paper's method and older stories."),
+    Column(
+        "tested_against_chance",
+        "boolean",
+        "False for method paper, and for older stories.",
+    ),
 ]
 BOUTS = [
     *INTERVALS[:4],

@@ -87,6 +87,6 @@ def rule_evidence(test: RuleTest, unit: str, pooled: bool) -> str:
         f"At {test.support} moments they were about {observed} from their own places",
     )
     if test.p_value is None:
-        return f"{claim}; the paper's threshold is {expected}."
+        return f"{claim}; Crick and Scassellati's threshold is {expected}."
     method = "combined permutation tests" if pooled else "permutation test"
     return f"{claim}; chance gives {expected} ({method}, p = {test.p_value:.2g})."

@@ -92,7 +92,7 @@ def test_from_upload_to_download(owner_page, worker, check_both_widths, tmp_path
     page.locator("#similarity .heatmaplayer image").wait_for()
     expect(page.get_by_role("row", name="catch.csv").first).to_contain_text("Like no labelled one")
     page.get_by_role("button", name="Use “Tag”").first.click()
-    page.get_by_role("group", name="Table II", exact=True).wait_for()
+    page.get_by_role("group", name="Classification rates", exact=True).wait_for()
     check_both_widths()
 
     page.get_by_role("navigation", name="Collection").get_by_role("link", name="Recordings").click()
