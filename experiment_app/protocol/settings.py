@@ -35,7 +35,7 @@ class Procedure(Section):
         ge=0,
         le=10_000,
         title="Still time before the motion (ms)",
-        description="Time to look at the maze before the agents move.",
+        description="Time to take in the scene before anything moves.",
     )
     max_replays: int = Field(
         default=3, ge=0, le=100, title="Replay limit", description="Replays allowed in each trial."

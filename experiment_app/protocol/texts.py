@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from experiment_app.protocol.packaged import read_toml
 from models_engine.errors import InputError
+from models_engine.stimuli import AGENT_IDS
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
-from models_engine.stimuli import AGENT_IDS
 
 _defaults = read_toml("texts")
 PAGES: dict[str, str] = {name: text.strip() for name, text in _defaults["pages"].items()}
@@ -24,6 +24,13 @@ AFTER_ASSIGNMENT = (
     *("example", "animation", "watch", "attention", *LOOKS),
 )
 """The texts that a condition may vary, and that may call agents {a}, {b} and so on."""
+FOR_IMAGES = {
+    "consent": ("watch {trials} short clips", "see {trials} images"),
+    "story": ("Watch each clip", "Look at each image"),
+    "ready": ("clips", "images"),
+    "loading": ("clip", "image"),
+}
+"""The words of each default text that suit only moving stimuli, and those that suit images."""
 
 # The last two signs are Word's bullets in its symbol fonts; "o" and a tab is its second level.
 PASTED_BULLET = re.compile(r"(\s*)(?:[•◦▪▫●○■□‣⁃·➢➤\uf0b7\uf0a7]\s*|[o§]\t|–\s+)")
@@ -81,6 +88,15 @@ def _pasted_as_markdown(text: str) -> str:
             margin = None if line[:1].strip() else margin
         after_bullet = bool(bullet)
     return "\n".join(lines)
+
+
+def worded_for_images(texts: dict[str, str]) -> dict[str, str]:
+    """Texts that someone has edited stay as they are."""
+    return texts | {
+        name: texts[name].replace(*words)
+        for name, words in FOR_IMAGES.items()
+        if texts[name] == DEFAULT_TEXTS[name]
+    }
 
 
 def text_problem(name: str, text: str) -> str:

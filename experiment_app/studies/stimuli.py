@@ -10,6 +10,7 @@ from django.db import transaction
 
 from experiment_app.models import Media, Study
 from experiment_app.protocol.schema import Protocol
+from experiment_app.protocol.texts import worded_for_images
 from experiment_app.studies.files.recorded import require_few_positions
 from experiment_app.studies.lifecycle import edit_protocol, lock
 from experiment_app.studies.parts import drop_dangling_references, free_id
@@ -17,6 +18,7 @@ from experiment_app.studies.templates import PLACEHOLDER
 from models_engine.errors import InputError
 from models_engine.stimuli import MediaFile, StimulusSet, TrackClip
 from models_engine.stimuli.base import Json
+from models_engine.stimuli.media import Image
 from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 Stimuli = Sequence[Any]
@@ -76,7 +78,10 @@ def set_stimuli(
     study: Study, own: Stimuli, extra: Stimuli, actor: User, media: Iterable[Media] = ()
 ) -> None:
     """For a locked study. Whatever rests on a stimulus that goes, such as a catch trial, goes."""
-    edit_protocol(study, actor, media, **with_stimuli(study.protocol.model_dump(), own, extra))
+    content = with_stimuli(study.protocol.model_dump(), own, extra)
+    if PLACEHOLDER in study.protocol.stimulus_set and all(isinstance(s, Image) for s in own):
+        content["texts"] = worded_for_images(content["texts"])
+    edit_protocol(study, actor, media, **content)
 
 
 @transaction.atomic

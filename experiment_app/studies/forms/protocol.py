@@ -34,15 +34,20 @@ class ProcedureForm(EditForm):
         initial = protocol.procedure.model_dump() | protocol.exclusion.model_dump()
         super().__init__(data, initial={"title": study.title, **initial})
         self.fields |= fields_of(Procedure) | fields_of(ExclusionRules)
+        stimuli = (*protocol.stimulus_set, *protocol.extra_set)
+        if all(each.time_unit != "step" for each in stimuli):
+            del self.fields["step_ms"]
 
     def procedure_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in ["title", *Procedure.model_fields]]
+        names = ["title", *Procedure.model_fields]
+        return [self[name] for name in names if name in self.fields]
 
     def exclusion_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ExclusionRules.model_fields]
 
     def sections(self) -> dict[str, Any]:
+        values = {**self.initial, **self.cleaned_data}
         return {
-            "procedure": {name: self.cleaned_data[name] for name in Procedure.model_fields},
-            "exclusion": {name: self.cleaned_data[name] for name in ExclusionRules.model_fields},
+            "procedure": {name: values[name] for name in Procedure.model_fields},
+            "exclusion": {name: values[name] for name in ExclusionRules.model_fields},
         }

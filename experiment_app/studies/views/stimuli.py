@@ -55,6 +55,7 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
         "upload_limit": UPLOAD_LIMIT,
         "page": page,
         "is_blank": protocol.stimulus_set.stimuli == (PLACEHOLDER,),
+        "is_playable": any(each.length for _, each in page),
         "is_predicted": any(predictions),
         "has_two_looks": any(each.agents[1:] and not each.agent_names for _, each in page),
         "cards": [(each, predictions and predictions[n], n in used) for n, each in page],

@@ -11,7 +11,14 @@ from experiment_app.models import Role, Study
 from experiment_app.studies.forms.stimuli import UPLOAD_LIMIT
 from experiment_app.studies.forms.studies import NewStudyForm, StatusForm
 from experiment_app.studies.lifecycle import copy_study, delete_study, set_status
-from experiment_app.studies.templates import BLANK, PLACEHOLDER, TEMPLATES, describe, template
+from experiment_app.studies.templates import (
+    BLANK,
+    PLACEHOLDER,
+    TEMPLATES,
+    describe,
+    require_no_placeholders,
+    template,
+)
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to, reporting_to_page
 from models_engine.errors import InputError
@@ -48,6 +55,8 @@ def change_status(request: SignedInRequest, study: Study) -> HttpResponse:
             raise InputError(
                 f"The study’s status changed after you opened that page. It stays {study.status}."
             )
+        if status == Study.Status.OPEN:
+            require_no_placeholders(study.protocol)
         set_status(study, status, request.user)
     return redirect(study)
 

@@ -10,7 +10,7 @@ from django.urls import reverse
 from experiment_app.models import Media, Study
 from experiment_app.recordings.collections import create_collection
 from experiment_app.recordings.uploads import upload as upload_recording
-from experiment_app.studies.lifecycle import create_study
+from experiment_app.studies.lifecycle import create_study, edit_protocol
 from experiment_app.studies.templates import template
 from tests.app.addresses import chase
 from tests.media_files import image, video
@@ -134,7 +134,7 @@ def test_clips_of_a_recording_go_into_a_study(owner, owner_client, run_jobs):
     assert alone.tracks[0][0][0] - first.tracks[0][0][0] == pytest.approx(9 + 20, abs=0.1)
 
 
-def test_the_lab_names_unread_keys_and_refuses_what_is_no_maze(owner_client):
+def test_the_lab_names_unread_keys_and_keeps_any_kind(owner_client):
     def new_set(content):
         file = SimpleUploadedFile("set.json", json.dumps(content).encode())
         return owner_client.post(
@@ -142,4 +142,33 @@ def test_the_lab_names_unread_keys_and_refuses_what_is_no_maze(owner_client):
         )
 
     assert "is not read" in new_set(SMALL_SET | {"author": "me"}).text
-    assert "holds only mazes" in new_set(template("chase-detection").stimuli).text
+    assert "chase0-1" in new_set(template("chase-detection").stimuli).text
+
+
+def test_a_blank_study_opens_only_once_its_placeholders_are_gone(blank, owner, owner_client):
+    def try_opening():
+        form = form_on(owner_client, PAGE, "/studies/mine/status/")
+        return form.send(status="open", follow=True).text, Study.objects.get().status
+
+    page, status = try_opening()
+    assert status == "draft"
+    assert "add your own stimuli under Stimuli and write your question" in page
+    upload(owner_client, ("a.png", image()))
+    page, status = try_opening()
+    assert status == "draft"
+    assert "Before you open the study, write your question under Questions." in page
+    edit_protocol(blank, owner, questions=[{"id": "rating", "kind": "slider", "text": "Alive?"}])
+    assert try_opening()[1] == "open"
+
+
+def test_a_study_of_images_speaks_of_no_clips_or_steps(blank, owner, owner_client):
+    edit_protocol(blank, owner, texts={"ready": "My clips."}, procedure={"step_ms": 99})
+    assert "Click one to play" not in upload(owner_client, ("a.png", image())).text
+    texts = Study.objects.get().protocol.texts
+    assert [name for name, text in texts.items() if "clip" in text] == ["ready"]
+
+    procedure = "/studies/mine/procedure/"
+    assert "one step" not in owner_client.get(procedure).text
+    form_on(owner_client, procedure).send(max_replays="1")
+    saved = Study.objects.get().protocol.procedure
+    assert (saved.max_replays, saved.step_ms) == (1, 99)
