@@ -92,10 +92,8 @@ def monitor(study: Study, source: str) -> Overview:
 def _head_counts(protocol: Protocol, target: int | None) -> list[HeadCount]:
     """The count for each group. If there are too many to list, a condition's groups share one."""
     groups = protocol.groups
-    labels = [
-        group.label if len(groups) <= MOST_GROUP_ROWS else group.condition or "Everyone"
-        for group in groups
-    ]
+    itemised = protocol.is_counterbalanced and len(groups) <= MOST_GROUP_ROWS
+    labels = [group.label if itemised else group.condition or "Everyone" for group in groups]
     counts = {label: HeadCount(label) for label in labels}
     for number, label in enumerate(labels if target else []):
         share = len(range(number, target or 0, len(groups)))

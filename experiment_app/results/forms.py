@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from experiment_app.models import Study
-from experiment_app.results.simulation import NO_MODEL, model_names
+from experiment_app.results.simulation import NO_MODEL, answering_models
 from experiment_app.web.forms import Form
 from models_engine.comparison import MIN_PARTICIPANTS, ResponseModel
 from models_engine.comparison.recovery import MAX_SIZE, SIZES
@@ -73,9 +73,10 @@ class SimulateForm(Form):
 
     def __init__(self, study: Study, data: QueryDict | None = None) -> None:
         super().__init__(data)
+        self.models = answering_models(study)
         self.fields["model"].widget.choices = [
-            (name, "Random guessers" if name == NO_MODEL else f"The model {name}")
-            for name in model_names(study)
+            *((name, f"The model {name}") for name in self.models),
+            (NO_MODEL, "Random guessers"),
         ]
 
 

@@ -43,16 +43,17 @@ class Tally:
         self.finished = finished
 
 
-def model_names(study: Study) -> list[str]:
-    """Those that can give the answers, the default first and NO_MODEL last. Solves nothing."""
-    described = (describe_models(study, cells) for cells in study.protocol.cells.values())
-    names = dict.fromkeys([*(name for models in described for name in models), NO_MODEL])
-    return sorted(names, key=lambda name: name != PREFERRED_MODEL)
+def answering_models(study: Study) -> dict[str, str]:
+    """A description of each model that can give answers, the default first. Solves nothing."""
+    described: dict[str, str] = {}
+    for cells in study.protocol.cells.values():
+        described |= describe_models(study, cells)
+    return dict(sorted(described.items(), key=lambda model: model[0] != PREFERRED_MODEL))
 
 
 def choose_model(study: Study, name: str | None) -> str:
     """The model of that name, in any letter case, or else the default."""
-    names = model_names(study)
+    names = [*answering_models(study), NO_MODEL]
     wanted = (name or names[0]).casefold()
     if found := next((each for each in names if each.casefold() == wanted), None):
         return found

@@ -38,6 +38,8 @@ def simulated_notice(people: QuerySet[Participant]) -> str:
     parts = [f"{count:,} {origin}" for origin, count in origins]
     if len(parts) > 1:
         return f"Several models gave these answers, and they are pooled: {', '.join(parts)}."
-    if parts and parts[0].endswith("random guessing"):
+    if not parts:
+        return "No person gave these answers."
+    if parts[0].endswith("random guessing"):
         return f"These answers were drawn at random ({origins[0][1]:,} simulated people)."
-    return f"A model gave these answers{f' ({parts[0]})' if parts else ''}."
+    return f"No person gave these answers ({parts[0]})."

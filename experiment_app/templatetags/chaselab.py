@@ -51,6 +51,15 @@ def simulated_in(source: str, study: Study) -> bool:
     return has_simulated(study, source)
 
 
+@register.filter
+def group_label(person: Participant) -> str:
+    """Their condition and counterbalancing, as far as either varies and is known."""
+    protocol = person.version.protocol
+    if person.cell is None or not protocol.is_counterbalanced:
+        return person.condition
+    return protocol.groups[person.cell].label
+
+
 @register.simple_tag(takes_context=True)
 def who_simulated(context: template.Context) -> str:
     """Describes `shown`, the participants on the page; by default, the source's finishers."""

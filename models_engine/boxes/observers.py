@@ -23,6 +23,8 @@ MEANINGS = {
 STATES_PER_GROUP = 1_000_000
 """Arrangements times squares: about 60 episodes of 5 × 6."""
 
+FITTED = "Its defaults are rounded from a fit to the ratings of Wu et al. (2023)."
+
 
 class BoxObserver(Observer):
     """Starts with even odds that b is helping, and updates them after each frame."""
@@ -55,7 +57,8 @@ class InversePlanner(BoxObserver):
         """`ranges` gives each parameter's lowest value, default and highest value."""
         self.depth, self.name = depth, f"depth-{depth}"
         self.description = (
-            f"Takes b for one who plans ahead to help or to hinder, and expects a to {expectation}."
+            "Takes the box mover (b) for one who plans ahead to help or to hinder, and expects "
+            f"the seeker (a) to {expectation}. {FITTED}"
         )
         self.parameters = {
             name: Parameter(default, low, high, *MEANINGS[name], "log-uniform")
@@ -101,7 +104,8 @@ class BoxCue(BoxObserver):
     name = "box-cue"
     family = "heuristic"
     description = (
-        "Adds up how much each move of a box shortened a's way to the target, from where a stood."
+        "Assumes no planning: adds up how much each move of a box shortened the seeker’s way to "
+        f"the target. {FITTED}"
     )
     parameters = {
         "weight": Parameter(
@@ -121,7 +125,6 @@ def _states(episode: Episode) -> int:
     return len(graph.layout) * world.rows * world.columns if graph else MAX_STATES + 1
 
 
-# The defaults are rounded from fits to the ratings of Wu et al. (2023).
 OBSERVERS = (
     InversePlanner(
         1,
@@ -132,7 +135,7 @@ OBSERVERS = (
     ),
     InversePlanner(
         2,
-        "foresee what b will do",
+        "foresee its moves",
         beta=(0.1, 0.26, 2.0),
         seeker_beta=(0.1, 6.0, 16.0),
         idle=(0.02, 0.24, 0.8),

@@ -69,7 +69,8 @@ def _ties(comparison: Comparison, best: str, tied: list[str]) -> Iterator[str]:
         reason = "the difference is within sampling error"
         yield f"These data cannot tell {_pair(comparison, best, separable)}: {reason}."
     if alike := [other for other in tied if other not in separable]:
-        reason = f"their predictions differ by {max(0.01, *(gaps[m] for m in alike)):.2f} at most"
+        widest = max(0.01, *(gaps[other] for other in alike))
+        reason = f"their predictions differ by at most {widest:.0%} of the scale"
         yield f"These data cannot tell {_pair(comparison, best, alike)}: {reason}."
 
 

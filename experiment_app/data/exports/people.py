@@ -68,7 +68,7 @@ READERS: dict[Column, Reader] = {
     ),
     CONDITION: lambda p: p.condition,
     Column("source", "text", "live, pilot, simulated or imported."): lambda p: p.source,
-    Column("simulated", "boolean", "True if a model gave these answers, and no person."): (
+    Column("simulated", "boolean", "True if these answers were simulated: no person gave them."): (
         is_simulated
     ),
     Column("version", "integer", "The version of the protocol that the participant ran."): (

@@ -128,7 +128,7 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     check_files()
     if ANALYSIS["simulated"]:
-        print("SIMULATED DATA: a model gave these answers.", file=sys.stderr)
+        print("SIMULATED DATA: no person gave these answers.", file=sys.stderr)
     check_models(check_summary())
     if problems:
         sys.exit("\n".join(problems))

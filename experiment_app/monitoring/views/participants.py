@@ -90,7 +90,6 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "other_runs": other_runs([person]).get(person.pk, []) if own_id else [],
         "signs_of_automation": signs,
         "other_rules": [reason for reason in person.broken_rules if reason not in signs],
-        "group": None if person.cell is None else protocol.groups[person.cell],
         "trials": trial_answers(person),
         "questionnaires": page_answers(person),
         "checks": person.checks.order_by("-kind", "number"),

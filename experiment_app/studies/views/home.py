@@ -8,6 +8,7 @@ from experiment_app.accounts.teams import visible_to
 from experiment_app.models import Study
 from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
 from experiment_app.studies.counts import usable
+from experiment_app.studies.templates import describe
 from models_engine.figures.thumbnails import thumbnail
 from models_engine.stimuli import Stimulus
 from models_engine.stimuli.grids import Maze
@@ -23,13 +24,23 @@ DETOUR = Stimulus(
 
 def home(request: SignedInRequest) -> HttpResponse:
     cards = [
-        (study, usable(study).count(), thumbnail(study.protocol.stimulus_set.stimuli[0]))
+        (
+            study,
+            usable(study).count(),
+            thumbnail(study.protocol.stimulus_set.stimuli[0]),
+            _about(study),
+        )
         for study in visible_to(request.user, Study).order_by("created_at")
     ]
     context = {
         "cards": cards,
-        "is_newcomer": all(study.link in BUILT_IN and not people for study, people, _ in cards),
-        "to_try": next((study for study, _, _ in cards if study.link == ORIGINAL), None),
+        "is_newcomer": all(study.link in BUILT_IN and not people for study, people, *_ in cards),
+        "to_try": next((study for study, *_ in cards if study.link == ORIGINAL), None),
         "example": DETOUR,
     }
     return render(request, "studies/home.html", context)
+
+
+def _about(study: Study) -> str:
+    """The protocols of the built-in maze studies hold no description, but their templates do."""
+    return study.protocol.description or (describe(study.link)[1] if study.link in BUILT_IN else "")

@@ -235,3 +235,23 @@ def test_an_owner_who_erases_is_told_of_other_runs_with_that_id(study, owner, ow
     assert "other run" not in owner_client.get(page_of(first)).text
     Visitor(study, recruiter_id="5f8e05", recruiter_session="two").enrolled()
     assert "That id has 1 other run" in owner_client.get(page_of(first)).text
+
+
+@pytest.mark.parametrize(
+    ("colours", "groups"),
+    [(False, ["told", "untold"]), (True, ["told: as written", "untold: as written"])],
+)
+def test_groups_are_named_by_what_varies(study, owner, owner_client, colours, groups):
+    balance = {"colours": colours, "option_order": False}
+    conditions = [{"id": "told"}, {"id": "untold"}]
+    edit_protocol(study, owner, conditions=conditions, counterbalance=balance)
+    person = Visitor(study).enrolled().row
+    assert [each.label for each in monitor(study, "live").groups][:2] == groups
+    assert groups[0] in texts(owner_client.get(SEARCH), "td")
+    assert groups[0] in texts(owner_client.get(page_of(person)), "dd")
+
+
+def test_the_models_that_can_be_simulated_are_explained(study, owner_client):
+    page = owner_client.get(OVERVIEW)
+    assert texts(page, ".simulated-models dt") == ["L2", "L1", "H1", "H2"]
+    assert "plans ahead" in texts(page, ".simulated-models dd")[0]

@@ -199,7 +199,7 @@ def test_the_banner_describes_only_the_answers_shown(study, owner, owner_client)
         page(owner_client, study, "source=simulated"),
         command("analyze", study.slug, "--source=simulated")[0],
     ):
-        assert "A model gave these answers (2 simulated from L2)." in shown
+        assert "No person gave these answers (2 simulated from L2)." in shown
     assert "(3 simulated from H1)" in page(owner_client, study, "source=simulated&version=1")
 
 
