@@ -1,4 +1,4 @@
-"""Reading a model's predictions from a CSV or XLSX file. See docs/own-models.md."""
+"""Reading a model's predictions from a CSV, XLSX or DataFrame. See docs/own-models.md."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +12,7 @@ from models_engine.errors import MAX_PROBLEMS, InputError
 from models_engine.questions import CellKey, Cells, Choice
 from models_engine.questions.kinds import Numeric
 from models_engine.tables import ROW, Table, is_number, key, listed, open_tables, quoted
+from models_engine.tables.grid import RawGrid
 from models_engine.wording import counted
 
 HEADINGS = {
@@ -49,7 +50,7 @@ class PredictionFile:
 
 
 def read_predictions(
-    path: Path, questions: Sequence[Cells], source: str = "", partial: bool = False
+    path: Path | RawGrid, questions: Sequence[Cells], source: str = "", partial: bool = False
 ) -> PredictionFile:
     """A prediction is on its question's own scale or, for a choice, a probability.
 
@@ -61,7 +62,7 @@ def read_predictions(
         raise InputError(*error.problems, source=source or str(path)) from None
 
 
-def _read(path: Path, questions: Mapping[str, Cells], partial: bool) -> PredictionFile:
+def _read(path: Path | RawGrid, questions: Mapping[str, Cells], partial: bool) -> PredictionFile:
     tables = open_tables(path, lambda row: {"stimulus", "prediction"} <= _columns(row).keys())
     finder, problems = _CellFinder(questions), []
     given: dict[str, dict[CellKey, float]] = defaultdict(dict)

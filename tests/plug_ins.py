@@ -1,21 +1,13 @@
 """Models that tests add, and the code that docs/own-models.md shows."""
 
 import importlib
-import re
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 from models_engine.observers import registry
+from tests.docs.pages import blocks
 
-DOCS = Path(__file__).parents[1] / "docs"
-
-
-def blocks(page, language="python"):
-    return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S)
-
-
-CUE = blocks("own-models.md")[0]
+CUE = blocks("docs/own-models.md")[0]
 
 
 def add_package(folder, module, source, target="ClosingCue"):

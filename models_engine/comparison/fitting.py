@@ -10,7 +10,6 @@ import numpy as np
 
 from models_engine.comparison import selection
 from models_engine.comparison.agreement import Comparison
-from models_engine.comparison.display import Displayed
 from models_engine.comparison.estimates import ModelFit, model_fit
 from models_engine.comparison.fit_verdicts import fitted_verdict
 from models_engine.comparison.frames import to_frame
@@ -22,6 +21,7 @@ from models_engine.comparison.responses import GOAL_QUESTION, Floats
 from models_engine.comparison.selection import Estimate, Folds
 from models_engine.comparison.verdicts import Verdict
 from models_engine.comparison.wording import json_dict
+from models_engine.display import Displayed
 from models_engine.observers import ObserverError
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells

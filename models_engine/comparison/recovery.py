@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from models_engine.comparison.agreement import Comparison, common_cells
 from models_engine.comparison.cells import MIN_PARTICIPANTS
 from models_engine.comparison.coding import width
-from models_engine.comparison.display import Displayed
 from models_engine.comparison.frames import to_frame
 from models_engine.comparison.grid import Fixed, Grid, solve_grid
 from models_engine.comparison.judgments import Integers, Judgments, as_cells
@@ -22,6 +21,7 @@ from models_engine.comparison.responses import TYPICAL, ResponseModel
 from models_engine.comparison.selection import Folds, choose, estimate, start_search
 from models_engine.comparison.simulation import simulate_values
 from models_engine.comparison.wording import json_dict
+from models_engine.display import Displayed
 from models_engine.errors import InputError
 from models_engine.observers import cells_digest
 from models_engine.progress import Progress, silent

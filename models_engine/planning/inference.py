@@ -4,11 +4,14 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models_engine.display import Pictured
 from models_engine.errors import InputError
+from models_engine.frames import typed_frame
 from models_engine.observers.predicting import logistic
 from models_engine.planning.agents import Agent, Floats, solve_agent, strictness_for
 from models_engine.planning.arena import Board, Squares, board_at
@@ -16,12 +19,15 @@ from models_engine.planning.parameters import Parameters, parameters_for
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import AnyStimulus, Stimulus
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _SQUARES_AT_ONCE = 1600
 """Mazes are solved side by side only while their free squares total this, to bound memory."""
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(Pictured):
     """What one model makes of one clip, at each time from 0 (the start) to the last step.
 
     Axes: agent follows AGENTS, goal follows GOALS and move follows MOVES.
@@ -36,10 +42,29 @@ class Explanation:
     For L2, the last two average over its beliefs, weighted by their posterior under that goal.
     """
 
+    drawn_by = "explanations"
+
     p_approach: Floats
     p_believes_approach: Floats | None
     move_probabilities: Floats
     values: Floats
+    model: str
+    stimulus: Stimulus = field(repr=False)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The two posteriors, in a row for each agent and step."""
+        believes = self.p_believes_approach
+        rows = [
+            (
+                self.stimulus.agents[agent],
+                step,
+                p,
+                None if believes is None else believes[agent, step],
+            )
+            for (agent, step), p in np.ndenumerate(self.p_approach)
+        ]
+        columns = {"agent": str, "step": int, "p_approach": float, "p_believes_approach": float}
+        return typed_frame(rows, columns, stimulus=self.stimulus.id, model=self.model)
 
 
 def log_odds_by_step(
@@ -98,6 +123,8 @@ def explain(stimulus: Stimulus, model: str, parameters: Parameters | None = None
         ),
         move_probabilities=moves,
         values=np.where(board.numbers >= 0, values[..., board.numbers], np.nan),
+        model=model,
+        stimulus=stimulus,
     )
 
 

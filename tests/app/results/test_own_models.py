@@ -12,8 +12,9 @@ from experiment_app.results.jobs import plan
 from experiment_app.results.reports import Filters
 from experiment_app.results.stored_fits import latest_fit
 from models_engine.errors import InputError
+from tests.docs.pages import blocks
 from tests.people import open_protocol, open_study
-from tests.plug_ins import CUE, add_package, blocks, restarted_with
+from tests.plug_ins import CUE, add_package, restarted_with
 from tests.results import analyze, command, crossed_set
 
 SIMULATED = Filters("simulated")
@@ -48,7 +49,7 @@ def test_the_documented_package_installs_and_wins_on_its_own_data(owner, tmp_pat
     source, site = tmp_path / "closing-cue", tmp_path / "site"
     source.mkdir()
     (source / "closing_cue.py").write_text(CUE)
-    (source / "pyproject.toml").write_text(blocks("own-models.md", "toml")[0])
+    (source / "pyproject.toml").write_text(blocks("docs/own-models.md", "toml")[0])
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
     pip = [sys.executable, "-m", "pip", "install", *offline, f"--target={site}", source]
     subprocess.run(pip, check=True)

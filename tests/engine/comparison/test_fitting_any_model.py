@@ -24,7 +24,6 @@ from models_engine.errors import InputError
 from models_engine.observers import CLIP, Observer, ObserverError, Parameter, predict_cells
 from models_engine.questions import Cells, Choice, Number, Scale, Slider
 from tests.engine.comparison.kinds import clips, options
-from tests.plug_ins import blocks
 
 STIMULI = clips(40)
 FEATURES = np.random.default_rng(0).normal(size=(40, 6))
@@ -229,19 +228,3 @@ def test_power_follows_the_design_for_any_question(question):
 def test_bad_requests_are_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
-
-
-def test_the_documented_model_wins_from_a_notebook_and_so_do_its_predictions():
-    cell = {"__name__": "__main__"}
-    exec("\n".join(blocks("own-models.md")), cell)
-    low, high = cell["fitted"].models["closing"].intervals["weight"]
-    assert (cell["fitted"].best_model, low <= 0.7 <= high) == ("closing", True)
-    assert cell["with_table"].best_model == "my table"
-    assert cell["fitted"].figures()
-
-
-def test_the_examples_on_fitting_run_and_find_what_they_planted():
-    cell = {}
-    exec("\n".join(blocks("fitting.md")), cell)
-    assert cell["fitted"].best_model == "L2"
-    assert list(cell["grid"].surfaces) == cell["fitted"].to_dict()["models"]
