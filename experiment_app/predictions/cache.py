@@ -105,7 +105,7 @@ def batches(stimuli: StimulusSet) -> list[StimulusSet]:
     """
     by_background = defaultdict(list)
     for stimulus in stimuli:
-        by_background[json.dumps(stimulus.scene(())["background"])].append(stimulus)
+        by_background[json.dumps(stimulus.appearance["background"])].append(stimulus)
     groups, found = list(by_background.values()), []
     for first in range(0, len(groups), BACKGROUNDS_PER_BATCH):
         own = [each for group in groups[first : first + BACKGROUNDS_PER_BATCH] for each in group]
