@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Field, Model, TextField
-from django.db.models.functions import Cast
+from django.db.models import Field, Max, Model, TextField
+from django.db.models.functions import Cast, Length
 
 TableModel = type[Model]
 Migration = tuple[str, str]
@@ -15,6 +15,8 @@ Migration = tuple[str, str]
 # These are signed with the installation's key, which stays behind.
 LEFT_OUT = {"sessions", "django_q"}
 WRITTEN_AS_TEXT = {"DateField", "DateTimeField", "DecimalField", "TimeField", "UUIDField"}
+UNBOUNDED = {"BinaryField", "JSONField", "TextField"}
+BATCH_ROWS, BATCH_BYTES = 2000, 4 * 2**20
 
 
 def tables_after(migrations: Iterable[Migration]) -> dict[str, TableModel]:
@@ -48,10 +50,13 @@ def read_rows(table: TableModel) -> Iterator[list[Any]]:
         Cast(field.attname, TextField()) if kind == "JSONField" else field.attname
         for field, kind in zip(fields, kinds, strict=True)
     ]
-    # A row that can hold megabytes is fetched with few others.
-    batch = 4 if {"BinaryField", "JSONField", "TextField"} & set(kinds) else 2000
-    rows = table._base_manager.order_by("pk").values_list(*selected).iterator(batch)
-    return _converted(rows, [_encoder(kind) for kind in kinds])
+    rows = table._base_manager.order_by("pk")
+    # Long rows are fetched few at a time, so that memory stays flat.
+    unbounded = [each for each, kind in zip(selected, kinds, strict=True) if kind in UNBOUNDED]
+    longest = rows.aggregate(**{f"n{n}": Max(Length(each)) for n, each in enumerate(unbounded)})
+    batch = min(BATCH_ROWS, 1 + BATCH_BYTES // (1 + sum(filter(None, longest.values()))))
+    encoders = [_encoder(kind) for kind in kinds]
+    return _converted(rows.values_list(*selected).iterator(batch), encoders)
 
 
 def write_rows(table: TableModel, names: list[str], rows: Iterable[list[Any]]) -> None:

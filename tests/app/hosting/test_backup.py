@@ -3,6 +3,7 @@
 import hashlib
 import json
 import stat
+import tracemalloc
 from datetime import UTC, datetime
 from zipfile import ZipFile
 
@@ -10,6 +11,7 @@ import pytest
 from django.db.models import JSONField, Value
 
 from experiment_app.hosting.backups.manifest import open_backup, verify
+from experiment_app.hosting.backups.tables import read_rows
 from experiment_app.hosting.backups.writing import back_up
 from experiment_app.models import FileChunk, Job, Recording, RecordingCollection, Team
 from experiment_app.results.jobs import simulate
@@ -26,7 +28,7 @@ for table in ("judgments", "participants"):
 
 @pytest.fixture
 def backup(transactional_db, study, owner, tmp_path):
-    """Of an installation with answers, an upload, a running job and awkward values."""
+    """Of an installation with answers, uploads, a model, a running job and awkward values."""
     Visitor(study).finished()
     Visitor(study).finished(red="cant_tell")
     Visitor(study).enrolled().answer(1)
@@ -40,6 +42,10 @@ def backup(transactional_db, study, owner, tmp_path):
     recording = Recording.objects.create(collection=collection, name="")
     for number, data in enumerate([b"", bytes(range(256)) * 1000]):
         FileChunk.objects.create(recording=recording, number=number, data=data)
+    study.outside_models.create(name="M", file_name="m.csv", rows=[["goal", 0.1]], scenes={})
+    study.participants.first().pages.create(page="end", answers={"why": "a\tb\n“é”", "age": 30})
+    video = study.media.create(sha256="0" * 64, content_type="video/mp4", size=256, seconds=0.1)
+    video.chunks.create(number=0, data=bytes(range(256)))
     back_up(tmp_path / "backup")
     return tmp_path / "backup"
 
@@ -81,6 +87,8 @@ def test_exports_and_rows_survive_a_move_to_sqlite_and_back(backup, tmp_path, ca
     exec(EVERY_EXPORT)
     exported, original = capfd.readouterr().out, comparable(backup)
     assert exported.count("cant_tell") >= 4
+    for table in ("media", "media_studies", "mediachunk", "outsidemodel", "pageanswers"):
+        assert len(original[f"experiment_app_{table}"]) == 1
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     for kind in dict.fromkeys(["sqlite", IN_USE]):
         with new_installation(kind) as installation:
@@ -135,6 +143,18 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_answer(transactional_db, stud
     assert len(visitors) == 2
     assert len(rows(tmp_path / "backup", "experiment_app_participant")) == 1
     assert len(rows(tmp_path / "backup", "experiment_app_trial")) == 1
+
+
+def test_long_rows_are_backed_up_in_flat_memory(transactional_db, study):
+    video = study.media.create(sha256="0" * 64, content_type="video/mp4", size=0, seconds=1)
+    for number in range(40):
+        video.chunks.create(number=number, data=bytes(2**20))
+    tracemalloc.start()
+    count = sum(1 for _ in read_rows(video.chunks.model))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 40
+    assert peak < 20 * 2**20
 
 
 def test_a_failed_backup_leaves_the_last_one(backup):
