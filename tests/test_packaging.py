@@ -5,19 +5,37 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.servers import Installation, Program, free_port
+from benchmarks.visitors import Researcher
+from experiment_app.protocol.loading import changed
 from experiment_app.studies.built_in import BUILT_IN
 from experiment_app.studies.templates import TEMPLATES, template
 from tests.people import SMALL_SET
 
 CHECKOUT = Path(__file__).parents[1]
-LOAD_TEMPLATES = """from experiment_app.studies.templates import TEMPLATES, template
-for name in TEMPLATES: print(template(name).digest)"""
 
 
-def test_an_installed_wheel_predicts_and_serves_the_study(tmp_path):
+def check_it_serves_every_study(server):
+    researcher = Researcher(server)
+    for link in BUILT_IN:
+        assert b"main.js" in researcher.get(f"/s/{link}/")
+        assert b'"trials"' in researcher.get(f"/studies/{link}/preview/")
+    researcher.get("/new-study/")
+    for name in TEMPLATES:
+        researcher.post("/new-study/", title=f"My {name}", start=name)
+        stored = json.loads(researcher.get(f"/studies/my-{name}/protocol.json"))
+        assert stored == changed(template(name), title="", description="").to_dict()
+        assert b'"trials"' in researcher.get(f"/studies/my-{name}/preview/")
+
+    page = researcher.get("/s/social-goals/").decode()
+    static = re.search(r'src="(\S+)js/participation/main\.js"', page)[1]
+    for file in (CHECKOUT / "static").rglob("*.*"):
+        name = file.relative_to(CHECKOUT / "static").as_posix()
+        assert researcher.get(static + name) == file.read_bytes()
+
+
+def test_an_installed_wheel_predicts_and_serves_every_study(tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet", "install", "--no-deps", "--no-index"]
     subprocess.run([*pip, "--no-build-isolation", "--target", tmp_path, CHECKOUT], check=True)
     chaselab = str(tmp_path / "bin/chaselab")
@@ -31,21 +49,7 @@ def test_an_installed_wheel_predicts_and_serves_the_study(tmp_path):
         assert subprocess.check_output(predict, text=True, **away).count(",H2,") == 4
         assert not site.data.exists()
 
-        # The dashboard's templates, loaded as the New study page loads them.
-        subprocess.run([chaselab, "migrate", "-v0"], check=True, **away)
-        shell = [chaselab, "shell", "-v0", "-c", LOAD_TEMPLATES]
-        digests = subprocess.check_output(shell, text=True, **away).split()
-        assert digests == [template(name).digest for name in TEMPLATES]
-
         port = free_port()
-        serve = [chaselab, "serve", f"--port={port}", "--no-worker"]
+        serve = [chaselab, "serve", f"--port={port}", "--no-worker", "--processes=1"]
         site.programs.append(Program(serve, site.folder / "log", port, **away))
-        site.programs[0].wait_for("is running")
-
-        def get(path):
-            return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}").read()
-
-        for link in BUILT_IN:
-            assert b"main.js" in get(f"/s/{link}/")
-        script = re.search(r'src="(\S+main\.js)"', get("/s/social-goals/").decode())[1]
-        assert get(script) == (CHECKOUT / "static/js/participation/main.js").read_bytes()
+        check_it_serves_every_study(site.programs[0].wait_for("is running"))
