@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import IntegrityError
+from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view, inline_serializer
 from rest_framework import serializers
@@ -224,12 +225,12 @@ class TrialView(ParticipantView):
     reader = TrialSerializer()
 
     @extend_schema(request=TrialSerializer, responses=StoredSerializer)
-    def put(self, request: Request, position: int) -> Response:
+    def put(self, request: Request, position: int) -> JsonResponse:
         """Store a trial's answers. `stored` is false if it had answers already; those are kept."""
         values = self.read(request)
         answers, webdriver = values.pop("answers"), values.pop("webdriver")
         stored = save_answers(self.run, [Answer(position, answers, **values)], webdriver)
-        return Response({"stored": stored > 0})
+        return JsonResponse({"stored": stored > 0})  # cheaper to make and render than a Response
 
 
 class PageView(ParticipantView):
