@@ -114,7 +114,7 @@ class OrderedChoice(Likelihood):
         return evidence(predictions)[..., None]
 
     def expected(self, chances: Floats) -> Floats:
-        return chances @ self.scores
+        return np.asarray(chances @ self.scores)
 
 
 class UnorderedChoice(Likelihood):
@@ -177,7 +177,7 @@ class Rating(Likelihood):
         return RATING_REACH * (2 * predictions[..., None] - 1)
 
     def expected(self, chances: Floats) -> Floats:
-        return chances @ self.scores
+        return np.asarray(chances @ self.scores)
 
     def response(self, theta: Floats) -> RatingModel:
         noise, band = np.exp(theta[:2]).tolist()
