@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from experiment_app.models import Prediction
 from models_engine import __version__
+from models_engine.comparison.pieces import with_nulls
 from models_engine.observers import (
     Observer,
     ObserverError,
@@ -91,7 +92,7 @@ class Part:
     def _solve(self, model: Observer) -> dict[str, Any]:
         def compute() -> dict[str, Any]:
             try:
-                return {"values": _as_json(predict_cells(model, self.cells))}
+                return {"values": with_nulls(predict_cells(model, self.cells))}
             except ObserverError as error:
                 return {"failure": str(error)}
 
@@ -147,15 +148,11 @@ def _assemble(cells: Cells, progress: Progress) -> dict[str, Any]:
                 whole[model.name][places] = np.array(result["values"], dtype=float)
     # A list of pairs, because PostgreSQL reorders an object's keys.
     predictions = [
-        (name, _as_json(values))
+        (name, with_nulls(values))
         for name, values in whole.items()
         if name not in failed and not np.isnan(values).all()
     ]
     return {"predictions": predictions, "failures": list(failed.values())}
-
-
-def _as_json(values: NDArray[np.float64]) -> list[float | None]:
-    return [None if np.isnan(value) else value for value in values.tolist()]
 
 
 def _key(cells: Cells) -> str:

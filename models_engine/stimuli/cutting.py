@@ -124,5 +124,5 @@ def _positions_at(
 
 
 def _as_track(points: NDArray[np.float64], size: NDArray[np.float64]) -> Track:
-    inside = ((points >= 0) & (points <= size)).all(axis=1)
+    inside = np.all((points >= 0) & (points <= size), axis=1).tolist()
     return tuple((x, y) if ok else None for (x, y), ok in zip(points.tolist(), inside, strict=True))

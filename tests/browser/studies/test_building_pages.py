@@ -27,7 +27,7 @@ def test_a_two_condition_slider_study_with_demographics(owner_page, new_page):
     page.get_by_label("Videos, images or a stimulus set").set_input_files(uploads)
     press(page, "Add to the study")
     page.get_by_label("Select push").check()
-    page.get_by_label("Factor").fill("contact")
+    page.get_by_label("Factor", exact=True).fill("contact")
     page.get_by_label("Level").fill("yes")
     press(page, "Set the factor")
     expect(page.get_by_text("contact: yes")).to_be_visible()
