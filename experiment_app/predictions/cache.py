@@ -157,3 +157,8 @@ def _assemble(cells: Cells, progress: Progress) -> dict[str, Any]:
 
 def _key(cells: Cells) -> str:
     return cache_key([fingerprint(model) for model in installed().values()], cells_digest(cells))
+
+
+def models_key() -> str:
+    """Two processes agree on it only if they have loaded the same code for every model."""
+    return cache_key([fingerprint(model) for model in installed().values()])

@@ -8,8 +8,16 @@ from pydantic import TypeAdapter
 
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job
-from experiment_app.predictions.cache import batches, cache_key, default_predictions, parts
+from experiment_app.predictions.cache import (
+    batches,
+    cache_key,
+    default_predictions,
+    models_key,
+    parts,
+)
 from experiment_app.predictions.galleries import gallery_cells
+from models_engine import __version__
+from models_engine.errors import InputError
 from models_engine.progress import Progress
 from models_engine.questions import Cells, Question
 from models_engine.stimuli import parse_stimuli
@@ -23,6 +31,7 @@ def start(all_cells: Sequence[Cells], user: User | None, team_id: int) -> Job:
         kind="predict", team=team_id, status=Job.Status.RUNNING, inputs__digest=digest
     )
     inputs = {"digest": digest, "stimuli": stimuli.to_dict(), "questions": questions}
+    inputs["models"] = models_key()
     pieces = range(len(batches(stimuli)))
     return running.first() or start_job("predict", user, inputs, pieces, team_id)
 
@@ -36,6 +45,11 @@ def work(job: Job, number: int, progress: Progress) -> None:
 
 
 def finish(job: Job, outputs: list[Any], progress: Progress) -> None:
+    # The page would not find these predictions, and would start one job after another.
+    if job.engine_version == __version__ and job.inputs.get("models") not in (None, models_key()):
+        raise InputError(
+            "The models’ code changed after the server started. Restart it, then reload this page."
+        )
     for cells in _all_cells(job):
         default_predictions(cells)
 
