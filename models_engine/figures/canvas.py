@@ -16,8 +16,6 @@ AGENT_MARKERS: dict[str, Spec] = {
     "e": {"symbol": "star", "color": "#9a45c4", "size": 9},
     "f": {"symbol": "circle-open", "color": "#586174", "size": 8, "line": {"width": 2}},
 }
-LOOKS = ("Red disc", "Green diamond", "Blue square", "Orange triangle", "Purple star", "Grey ring")
-"""How the agents are drawn for researchers, in the order of AGENT_IDS."""
 ACCENT, BAR = "#3646b8", "#dcdee5"
 GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 STAMP_HEIGHT, LEGEND_LINE_HEIGHT, TITLE_LINE_HEIGHT = 32, 22, 17

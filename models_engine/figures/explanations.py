@@ -1,12 +1,13 @@
 """What a model believes after each step of one clip."""
 
-from models_engine.figures.canvas import AGENT_MARKERS, GUIDE, LOOKS, Canvas, tick_label, titled
+from models_engine.figures.canvas import AGENT_MARKERS, GUIDE, Canvas, tick_label, titled
 from models_engine.figures.figure import Figure, Spec, Stamp
 from models_engine.figures.tables import TextTable, number
 from models_engine.figures.thumbnails import thumbnail
 from models_engine.planning import AGENTS, Explanation
+from models_engine.questions.naming import LOOK_NAMES
 
-NAMES = [f"{look} ({agent})" for agent, look in zip(AGENTS, LOOKS, strict=False)]
+NAMES = [f"{look} ({agent})" for agent, look in zip(AGENTS, LOOK_NAMES, strict=False)]
 MOST_LISTED = 12
 
 

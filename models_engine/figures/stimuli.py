@@ -5,7 +5,6 @@ from math import ceil
 
 from models_engine.figures.canvas import (
     AGENT_MARKERS,
-    LOOKS,
     Canvas,
     plain,
     tick_label,
@@ -15,6 +14,7 @@ from models_engine.figures.canvas import (
 from models_engine.figures.figure import COLUMN_PIXELS, Figure, Spec, Stamp
 from models_engine.figures.tables import TextTable
 from models_engine.figures.thumbnails import thumbnail
+from models_engine.questions.naming import LOOK_NAMES
 from models_engine.stimuli import AGENT_IDS, AnyStimulus, Episode, Stimulus, StimulusSet, TrackClip
 
 COLUMNS = (6, 7, 5, 4)
@@ -111,7 +111,7 @@ def _panels(stimuli: Sequence[AnyStimulus], stamp: Stamp) -> Spec:
 
 def _names(stimuli: Sequence[AnyStimulus]) -> list[str]:
     count = max(0 if each.agent_names else len(each.agents) for each in stimuli)
-    return [f"{look} ({agent})" for agent, look in zip(AGENT_IDS[:count], LOOKS, strict=False)]
+    return [f"{look} ({agent})" for agent, look in zip(AGENT_IDS[:count], LOOK_NAMES, strict=False)]
 
 
 def _add_legend(canvas: Canvas, panel: Spec, stimuli: Sequence[AnyStimulus]) -> None:

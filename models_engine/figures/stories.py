@@ -18,7 +18,9 @@ SIMULATED = "Simulated data: a program played this game. It is no evidence about
 OUTDATED = (
     "An earlier version told this story, and did not test it against chance. Analyse it again."
 )
-UNTESTED = "The paper's method does not test against chance: it finds relations in any motion."
+UNTESTED = (
+    "Crick and Scassellati's method does not test against chance: it finds relations in any motion."
+)
 BELIEF_HEIGHT, BELIEF_GAP = 260, 24
 MOST_LISTED = len(COLOURS)
 PATH_POINTS = 1500
