@@ -179,6 +179,11 @@ class Protocol(Section):
             self.subset_count,
         )
 
+    @property
+    def swaps_colours(self) -> bool:
+        """Whether anyone sees them swapped. The setting does nothing to a video's agents."""
+        return any(not group.a_is_red for group in self.groups)
+
     @cached_property
     def pooling_key(self) -> str:
         """The same for versions whose answers can be analysed together and balanced as one.

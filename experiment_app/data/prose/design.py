@@ -131,7 +131,7 @@ class Description:
             yield f"Each clip {was} held still for {timing.lead_in_ms} ms{pace}."
             yield f"It {was} played in full, with {counted(timing.max_replays, 'replay')} allowed."
         balanced = {
-            "the agents' colours": any(not group.a_is_red for group in protocol.groups),
+            "the agents' colours": protocol.swaps_colours,
             "the order of the options": any(not group.listed_order for group in protocol.groups),
             "the first block": any(group.first_block for group in protocol.groups),
         }

@@ -54,6 +54,12 @@ def power_analyses(study: Study, question: str = "") -> QuerySet[Job]:
     return jobs.filter(inputs__stimuli_digest=study.stimuli_digest).order_by("-created_at")
 
 
+def any_analysis(study: Study, question: str) -> bool:
+    """Whether one was ever finished for this question, under any design and models."""
+    asked = about(question_cells(study, study.protocol, question))
+    return Job.objects.filter(asked, kind="plan", team=study.team_id, status="done").exists()
+
+
 def start(
     study: Study,
     user: User,

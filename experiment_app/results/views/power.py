@@ -41,6 +41,7 @@ def power_analysis(request: SignedInRequest, study: Study) -> HttpResponse:
         "form": form,
         "job": None if newest == done else newest,
         "models": notes[question],
+        "superseded": not newest and plan.any_analysis(study, question),
         "question_pages": [(id, f"?question={id}", id == question) for id in predicted],
     }
     return render(request, "results/power.html", context | (_shown(done) if done else {}))

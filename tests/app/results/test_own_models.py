@@ -62,7 +62,7 @@ def test_the_documented_package_installs_and_wins_on_its_own_data(owner, tmp_pat
     assert result["fit"]["closing"]["intervals"].keys() == {"weight", "memory"}
 
 
-def test_an_edited_model_gets_nothing_stale(sliders, owner, tmp_path, run_jobs):
+def test_an_edited_model_gets_nothing_stale(sliders, owner, owner_client, tmp_path, run_jobs):
     cue = CUE.replace('("approach", "avoid")', '("near", "far")')
     add_package(tmp_path, "cue", cue)
     with restarted_with(tmp_path):
@@ -71,10 +71,12 @@ def test_an_edited_model_gets_nothing_stale(sliders, owner, tmp_path, run_jobs):
         plan.start(sliders, owner, **SETTINGS)
         run_jobs()
         assert plan.power_analyses(sliders).get().result["study"][0]["correct_model"] == 1
+        assert "no longer holds" not in owner_client.get(f"/studies/{sliders.slug}/plan/").text
     add_package(tmp_path, "cue", cue.replace("-np.diff", "np.diff"))
     with restarted_with(tmp_path):
         stale = latest_fit(SIMULATED.select(sliders))
         assert not plan.power_analyses(sliders).exists()
+        assert "no longer holds" in owner_client.get(f"/studies/{sliders.slug}/plan/").text
         after = fitted(sliders)
     assert (before["question"], before["fit"]["best_model"]) == ("near", "closing")
     assert stale["outdated"] == ["It was made before closing changed or went away."]
