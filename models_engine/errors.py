@@ -1,5 +1,8 @@
 """The one exception that means "the input is wrong", as opposed to "the program is"."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 MAX_PROBLEMS = 20
 """How many problems a refusal lists. A check may stop looking once it has found more."""
 
@@ -31,3 +34,13 @@ class InputError(ValueError):
         heading = f"At least {count:,}" if count > MAX_PROBLEMS else count
         listed = "".join(f"\n  - {problem}" for problem in self.shown)
         return f"{prefix}{heading} problems{listed}"
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Make any refusal within the block name this file as the one at fault."""
+    try:
+        yield
+    except InputError as error:
+        error.source = source
+        raise

@@ -1,1 +1,1 @@
-"""Videos and images: `checking` an upload, and `storing` it."""
+"""Videos and images: checking an upload, removing its metadata, and storing it."""

@@ -1,7 +1,9 @@
 """Videos and images: what is accepted, what is served, and when they go."""
 
+import hashlib
 import io
 import zipfile
+from functools import partial
 
 import av
 import numpy as np
@@ -12,7 +14,7 @@ from PIL import Image
 
 from experiment_app.models import Media, MediaChunk, Study
 from experiment_app.studies.lifecycle import copy_study, delete_study, edit_protocol, freeze
-from experiment_app.studies.media import checking
+from experiment_app.studies.media import checking, images, videos
 from models_engine.errors import InputError
 from tests.media_files import SECRET, image, study_from, video
 from tests.people import SMALL_SET, everything_stored
@@ -70,6 +72,40 @@ def test_an_image_is_turned_upright_and_loses_its_metadata(format, tmp_path):
     assert picture.getpixel((9, 9)) == pytest.approx((0, 90, 200), abs=4)
 
 
+FILES = {
+    "mp4": video,
+    "mov with sound": lambda: video(format="mov", sound="aac"),
+    "webm": lambda: video(format="webm", codec="libvpx"),
+    **{format: partial(image, format) for format in ("PNG", "JPEG", "WEBP", "GIF")},
+}
+
+
+@pytest.mark.parametrize("make", FILES.values(), ids=FILES)
+def test_a_file_loses_its_metadata_even_if_the_protocol_has_its_checksum(
+    make, db, client, tmp_path
+):
+    given = make()
+    entry = {"id": "one", "file": "one", "sha256": hashlib.sha256(given).hexdigest()}
+    kept = b"".join(served(client, study_from(tmp_path, [entry], {"one": given})))
+    assert SECRET.encode() in given
+    assert SECRET.encode() not in kept
+
+
+@pytest.mark.parametrize("make", FILES.values(), ids=FILES)
+def test_a_file_that_was_stored_before_keeps_its_checksum_and_its_length(make, tmp_path):
+    first = check(make(), tmp_path)
+    again = checking.check_media(io.BytesIO(first.path.read_bytes()), "", tmp_path, first.sha256)
+    assert again == first
+
+
+def test_a_clean_file_from_another_encoder_keeps_its_checksum(tmp_path):
+    file = io.BytesIO()
+    Image.effect_noise((64, 48), 50).save(file, "PNG", compress_level=0)
+    sha256 = hashlib.sha256(file.getvalue()).hexdigest()
+    assert check(file.getvalue(), tmp_path).sha256 != sha256
+    assert checking.check_media(file, "", tmp_path, sha256).sha256 == sha256
+
+
 def animated():
     file, (first, second) = io.BytesIO(), (Image.new("L", (9, 9), shade) for shade in (0, 255))
     first.save(file, "GIF", save_all=True, append_images=[second])
@@ -99,17 +135,17 @@ def test_what_a_browser_could_not_show_is_refused(make, cause, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "make"),
+    ("module", "limit", "make"),
     [
-        ("MAX_MEDIA_BYTES", video),
-        ("MAX_SECONDS", lambda: video(seconds=6)),
-        ("MAX_FRAMES", video),
-        ("MAX_VIDEO_PIXELS", video),
-        ("MAX_IMAGE_PIXELS", image),
+        (checking, "MAX_MEDIA_BYTES", video),
+        (videos, "MAX_SECONDS", lambda: video(seconds=6)),
+        (videos, "MAX_FRAMES", video),
+        (videos, "MAX_VIDEO_PIXELS", video),
+        (images, "MAX_IMAGE_PIXELS", image),
     ],
 )
-def test_the_limits_hold(limit, make, tmp_path, monkeypatch):
-    monkeypatch.setattr(checking, limit, 5)
+def test_the_limits_hold(module, limit, make, tmp_path, monkeypatch):
+    monkeypatch.setattr(module, limit, 5)
     with pytest.raises(InputError, match=r"limit|more than"):
         check(make(), tmp_path)
 
