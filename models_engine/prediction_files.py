@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from models_engine.errors import MAX_PROBLEMS, InputError
+from models_engine.errors import MAX_PROBLEMS, InputError, naming
 from models_engine.questions import CellKey, Cells, Choice
 from models_engine.questions.kinds import Numeric
 from models_engine.tables import ROW, Table, is_number, key, listed, open_tables, quoted
@@ -56,10 +56,8 @@ def read_predictions(
 
     Every cell of each question that the file names needs one, unless `partial`.
     """
-    try:
+    with naming(source or str(path)):
         return _read(path, {each.question.id: each for each in questions}, partial)
-    except InputError as error:
-        raise InputError(*error.problems, source=source or str(path)) from None
 
 
 def _read(path: Path | RawGrid, questions: Mapping[str, Cells], partial: bool) -> PredictionFile:

@@ -10,6 +10,7 @@ import numpy as np
 from models_engine.errors import InputError
 from models_engine.observers import Observer, installed, load_problems
 from models_engine.observers.base import Floats
+from models_engine.observers.fingerprints import is_built_in
 from models_engine.observers.predicting import complete, log_odds_of, logistic, refusals
 from models_engine.stimuli import AnyStimulus, Episode, Stimulus
 from models_engine.stimuli.base import Json
@@ -90,7 +91,7 @@ def _curves(model: Observer, charted: str, by_agent: Mapping[str, Floats]) -> li
 @contextmanager
 def _time_limit(model: Observer) -> Iterator[None]:
     """Chaselab's own models have limits of size instead, and may first have to be compiled."""
-    if sys.platform == "win32" or type(model).__module__.startswith("models_engine."):
+    if sys.platform == "win32" or is_built_in(type(model)):
         yield
         return
 

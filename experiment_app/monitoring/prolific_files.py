@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from experiment_app.models import RecruiterId
-from models_engine.errors import InputError
+from models_engine.errors import InputError, naming
 from models_engine.tables import ROW, Table, key, listed, open_tables, quoted
 
 Status = RecruiterId.Status
@@ -41,11 +41,9 @@ class ProlificSubmission:
 
 
 def read_submissions(path: Path, source: str) -> list[ProlificSubmission]:
-    try:
+    with naming(source):
         tables = open_tables(path, lambda row: _columns(row).keys() == HEADINGS.keys())
         return _without_repeats([pair for table in tables for pair in _read(table)])
-    except InputError as error:
-        raise InputError(*error.problems, source=source) from None
 
 
 def _columns(header: Sequence[str]) -> dict[str, int]:

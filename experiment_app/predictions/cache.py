@@ -18,6 +18,7 @@ from models_engine.observers import (
     ObserverError,
     cells_digest,
     fingerprint,
+    has_observers,
     installed,
     observers_for,
     predict_cells,
@@ -73,9 +74,17 @@ def failures(cells: Cells) -> list[str]:
 def has_predictions(*all_cells: Cells) -> bool:
     """Whether `default_predictions` has nothing to solve."""
     return all(
-        Prediction.objects.filter(key=_key(cells)).exists() or not observers_for(cells)
+        Prediction.objects.filter(key=_key(cells)).exists() or not has_observers(cells)
         for cells in all_cells
     )
+
+
+def predicting_models(cells: Cells) -> list[Observer]:
+    """As `observers_for`, but from the stored predictions if there are any, and so at once."""
+    stored = Prediction.objects.filter(key=_key(cells)).values_list("value__models", flat=True)
+    if names := stored.first():
+        return [model for name, model in installed().items() if name in names]
+    return observers_for(cells)
 
 
 @dataclass(frozen=True)
@@ -127,9 +136,11 @@ def parts(cells: Cells) -> list[Part]:
 
 
 def _stored(cells: Cells, progress: Progress) -> dict[str, Any]:
-    if not observers_for(cells):  # nothing to store, and the caller may be unable to write
+    if stored := Prediction.objects.filter(key=(key := _key(cells))).first():
+        return dict(stored.value)
+    if not has_observers(cells):  # nothing to store, and the caller may be unable to write
         return {"predictions": [], "failures": []}
-    return dict(cached(_key(cells), lambda: _assemble(cells, progress)))
+    return dict(cached(key, lambda: _assemble(cells, progress)))
 
 
 def _assemble(cells: Cells, progress: Progress) -> dict[str, Any]:
@@ -152,11 +163,11 @@ def _assemble(cells: Cells, progress: Progress) -> dict[str, Any]:
         for name, values in whole.items()
         if name not in failed and not np.isnan(values).all()
     ]
-    return {"predictions": predictions, "failures": list(failed.values())}
+    return {"models": list(whole), "predictions": predictions, "failures": list(failed.values())}
 
 
 def _key(cells: Cells) -> str:
-    return cache_key([fingerprint(model) for model in installed().values()], cells_digest(cells))
+    return cache_key(models_key(), cells_digest(cells))
 
 
 def models_key() -> str:

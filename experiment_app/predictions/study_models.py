@@ -1,10 +1,15 @@
 """The models that a study is compared with: the installed ones, and those from files."""
 
 from experiment_app.models import Study
-from experiment_app.predictions.cache import Predictions, default_predictions, failures
+from experiment_app.predictions.cache import (
+    Predictions,
+    default_predictions,
+    failures,
+    predicting_models,
+)
 from experiment_app.predictions.outside import outside_predictions
 from experiment_app.protocol.schema import Protocol
-from models_engine.observers import load_problems, observers_for
+from models_engine.observers import load_problems
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells, Question
 
@@ -23,7 +28,7 @@ def solve_protocol(protocol: Protocol, progress: Progress = silent) -> None:
 def describe_models(study: Study, cells: Cells) -> dict[str, str]:
     """A sentence about each model that predicts some of the cells."""
     files = dict(study.outside_models.values_list("name", "file_name"))
-    return {each.name: each.description for each in observers_for(cells)} | {
+    return {each.name: each.description for each in predicting_models(cells)} | {
         name: f"Predictions imported from the file {files[name]}."
         for name in outside_predictions(study, cells)
         if name in files

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from models_engine.errors import InputError
+from models_engine.errors import naming
 from models_engine.judgment_files.design import Design
 from models_engine.judgment_files.judgments import validated
 from models_engine.judgment_files.layouts import read_answers
@@ -35,10 +35,7 @@ def read_judgments(
     """`name` stands for the file. `codes` is as `responses.parse_codes` reads it."""
     name = name or str(path)
     vocabulary = Vocabulary(design, codes)
-    try:
+    with naming(name):
         answers = read_answers(Path(path), name, vocabulary)
         rows, notes = validated(answers, vocabulary)
-    except InputError as error:
-        error.source = name
-        raise
     return JudgmentFile(rows, answers.places, [*answers.notes, *notes])

@@ -5,6 +5,7 @@ from models_engine.observers.fingerprints import fingerprint
 from models_engine.observers.parameters import Parameter
 from models_engine.observers.predicting import (
     cells_digest,
+    has_observers,
     observers_for,
     predict_cells,
     readable_stimuli,
@@ -29,6 +30,7 @@ __all__ = [
     "defaults",
     "family",
     "fingerprint",
+    "has_observers",
     "installed",
     "load_problems",
     "name_problem",

@@ -1,20 +1,17 @@
 """A digest of everything that decides a model's predictions, so that no cache outlives an edit."""
 
 import hashlib
-import inspect
 import json
 import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 
 import numpy as np
 
 from models_engine.observers.base import Observer
-
-READ_SUFFIXES = {".py", ".so", ".pyd", ".json", ".toml", ".yaml", ".csv", ".txt", ".npy", ".npz"}
-"""The files of a model's package that count: its code, and the tables that it may read."""
+from models_engine.observers.sources import built_in_files, engine_files, plug_in_files
 
 _frozen: dict[int, tuple[Observer, str]] = {}
 """By `id`, since a model need not be hashable. Holding the model keeps its id from being reused."""
@@ -33,54 +30,45 @@ def fingerprint(model: Observer) -> str:
     if id(model) in _frozen:
         return _frozen[id(model)][1]
     public = {name: value for name, value in vars(model).items() if not name.startswith("_")}
-    classes = [each for each in type(model).__mro__ if issubclass(each, Observer)]
     parts = [
         repr((model.name, model.version, tuple(model.hypotheses), dict(model.parameters))),
         _data(public),
-        *(_files_digest(each) or _live_code(each, set()) for each in classes),
+        *_code_digests(type(model)),
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-@lru_cache(maxsize=256)
-def _files_digest(defined: type) -> str:
-    """Read once, as a process keeps the code that it loaded. Empty if there is no fixed source."""
-    module = sys.modules.get(defined.__module__)
-    if module is None or module.__name__ == "__main__" or "<locals>" in defined.__qualname__:
-        return ""
-    package = sys.modules.get(module.__name__.partition(".")[0])
-    if package and package.__name__ == "models_engine":
-        return _engine_digest()
-    if folders := getattr(package, "__path__", None):
-        return _digest([file for folder in folders for file in _files_under(Path(folder))])
-    return _digest(sorted(_neighbours(module, set()))) if _file_of(module) else ""
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.startswith("models_engine.")
+
+
+def _code_digests(kind: type) -> list[str]:
+    if is_built_in(kind):
+        return [_built_in_digest(kind.__module__)]
+    own = [each for each in kind.__mro__ if issubclass(each, Observer) and not is_built_in(each)]
+    # Someone else's model may call any part of the engine.
+    return [_engine_digest(), *(_plug_in_digest(each) or _live_code(each, set()) for each in own)]
+
+
+# Each of these reads its files once, as a process keeps the code that it loaded.
+@cache
+def _built_in_digest(module: str) -> str:
+    return _digest(built_in_files(module))
 
 
 @cache
 def _engine_digest() -> str:
-    return _digest(
-        [file for file in _files_under(Path(__file__).parents[1]) if file.suffix == ".py"]
-    )
+    return _digest(engine_files())
 
 
-def _files_under(folder: Path) -> list[Path]:
-    files = (file for file in folder.rglob("*") if file.suffix in READ_SUFFIXES)
-    return sorted(file for file in files if file.is_file())
-
-
-def _neighbours(module: ModuleType, found: set[Path]) -> set[Path]:
-    """The file of a module outside any package, and those beside it that it imports."""
-    if (file := _file_of(module)) and file not in found:
-        found.add(file)
-        for used in filter(None, map(inspect.getmodule, list(vars(module).values()))):
-            if (other := _file_of(used)) and other.parent == file.parent:
-                _neighbours(used, found)
-    return found
-
-
-def _file_of(module: ModuleType) -> Path | None:
-    file = Path(getattr(module, "__file__", None) or "")
-    return file if file.is_file() else None
+@lru_cache(maxsize=256)
+def _plug_in_digest(defined: type) -> str:
+    """Empty if there is no fixed source."""
+    module = sys.modules.get(defined.__module__)
+    if module is None or module.__name__ == "__main__" or "<locals>" in defined.__qualname__:
+        return ""
+    files = plug_in_files(module, sys.modules.get(module.__name__.partition(".")[0]))
+    return _digest(files) if files else ""
 
 
 def _digest(files: list[Path]) -> str:

@@ -22,15 +22,24 @@ SUM_TOLERANCE = 0.001
 
 
 def observers_for(cells: "Cells") -> list[Observer]:
-    """The installed models that predict some of the cells. This solves nothing."""
+    """The installed models that predict some of the cells.
 
-    def predicts(model: Observer) -> bool:
-        try:
-            return next(_readable(model, cells), None) is not None
-        except ObserverError:
-            return True  # Predicting then reports the fault.
+    This solves nothing, but a model may take a second to tell whether a stimulus is too large.
+    """
+    return [model for model in installed().values() if _predicts(model, cells)]
 
-    return list(filter(predicts, installed().values()))
+
+def has_observers(cells: "Cells") -> bool:
+    """Whether there are any. Those that go by a stimulus's kind alone are the quickest to ask."""
+    models = sorted(installed().values(), key=lambda m: type(m).refusals is not Observer.refusals)
+    return any(_predicts(model, cells) for model in models)
+
+
+def _predicts(model: Observer, cells: "Cells") -> bool:
+    try:
+        return next(_readable(model, cells), None) is not None
+    except ObserverError:
+        return True  # Predicting then reports the fault.
 
 
 def readable_stimuli(model: Observer, cells: "Cells") -> list[int]:

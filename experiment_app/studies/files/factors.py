@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from experiment_app.studies.stimuli import Factors, Stimuli
-from models_engine.errors import MAX_PROBLEMS, InputError
+from models_engine.errors import MAX_PROBLEMS, InputError, naming
 from models_engine.stimuli.reading import MAX_FACTORS
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -14,10 +14,8 @@ ID_COLUMNS = ("stimulus", "stimulusid", "stim", "id", "file", "filename")
 
 def read_factors(path: Path, name: str, stimuli: Stimuli) -> Factors:
     """A row for each stimulus, named by its id or its file, and a column for each factor."""
-    try:
+    with naming(name):
         return _read(path, stimuli)
-    except InputError as error:
-        raise InputError(*error.problems, source=name) from None
 
 
 def _read(path: Path, stimuli: Stimuli) -> Factors:

@@ -12,7 +12,7 @@ from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.files.folders import Folder, inner_path, open_json
 from experiment_app.studies.files.recorded import cut_entries, named
 from experiment_app.studies.media.checking import CheckedFile, check_media, require_room
-from models_engine.errors import MAX_PROBLEMS, InputError
+from models_engine.errors import MAX_PROBLEMS, InputError, naming
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import BUILTIN_SETS, Image, StimulusSet, Video, parse_stimuli
 from models_engine.stimuli.base import Json
@@ -60,10 +60,8 @@ class FileReader:
     def stimuli(self, file: IO[bytes], name: str) -> StimulusSet:
         """From an uploaded JSON file or .zip."""
         content, folder = open_json(file, name, self._scratch)
-        try:
+        with naming(name):
             return parse_stimuli(self._spelled_out(content, folder))
-        except InputError as error:
-            raise InputError(*error.problems, source=name) from None
 
     def media_entry(self, file: IO[bytes], name: str) -> Json:
         """For an uploaded video or image: its entry in a set, without an id."""
