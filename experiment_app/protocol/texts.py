@@ -25,12 +25,13 @@ AFTER_ASSIGNMENT = (
 )
 """The texts that a condition may vary, and that may call agents {a}, {b} and so on."""
 FOR_IMAGES = {
-    "consent": ("watch {trials} short clips", "see {trials} images"),
-    "story": ("Watch each clip", "Look at each image"),
-    "ready": ("clips", "images"),
-    "loading": ("clip", "image"),
+    "watch {trials} short clips": "see {trials} images",
+    "Watch each clip": "Look at each image",
+    "clips played": "images were shown",
+    "clips can play": "images can be shown",
+    "clip": "image",
 }
-"""The words of each default text that suit only moving stimuli, and those that suit images."""
+"""The words of the default texts that suit only moving stimuli, and those that suit images."""
 
 # The last two signs are Word's bullets in its symbol fonts; "o" and a tab is its second level.
 PASTED_BULLET = re.compile(r"(\s*)(?:[•◦▪▫●○■□‣⁃·➢➤\uf0b7\uf0a7]\s*|[o§]\t|–\s+)")
@@ -92,10 +93,11 @@ def _pasted_as_markdown(text: str) -> str:
 
 def worded_for_images(texts: dict[str, str]) -> dict[str, str]:
     """Texts that someone has edited stay as they are."""
+    moving = re.compile("|".join(map(re.escape, FOR_IMAGES)))
     return texts | {
-        name: texts[name].replace(*words)
-        for name, words in FOR_IMAGES.items()
-        if texts[name] == DEFAULT_TEXTS[name]
+        name: moving.sub(lambda found: FOR_IMAGES[found[0]], text)
+        for name, text in DEFAULT_TEXTS.items()
+        if texts[name] == text
     }
 
 

@@ -122,4 +122,5 @@ def test_no_inference_uses_the_parts_that_take_a_finished_story():
             ("models_engine.playground.similarity", "models_engine.playground.wording")
         )
     }
-    assert users <= {f"models_engine.playground{each}" for each in ("", ".analysis", ".story")}
+    tellers = ("", ".analysis", ".story", ".motion.tracker_errors")  # The last words its warnings.
+    assert users <= {f"models_engine.playground{each}" for each in tellers}
