@@ -29,15 +29,8 @@ def mice(game, seed):
     return as_csv(played)
 
 
-def tracker_file(name):
-    return lambda: (ROOT / "tests/trackers" / name).read_bytes()
-
-
 FILES = {
     "mice.csv": lambda: game_csv(time="frame", duration=120),
-    "odd.csv": lambda: game_csv(time="frame", duration=2),
-    "trex_id0.npz": tracker_file("trex_id0.npz"),
-    "trex_id1.npz": tracker_file("trex_id1.npz"),
     "scored.tsv": lambda: boris_csv({"1": [("A", "chase", 1, 9)]}).replace(b",", b"\t"),
     **{f"saline/{n}.csv": lambda n=n: mice("walkers", n) for n in range(2)},
     **{f"drug/{n}.csv": lambda n=n: mice("tag", n) for n in range(2)},
@@ -51,25 +44,21 @@ def _own_model_wins(names, printed):
     return winners == ("closing", "my table") and low <= 0.7 <= high and names["fitted"].figures()
 
 
+def _notebooks_find_what_they_planted(names, printed):
+    return (
+        names["result"].supported == ["L2"]
+        and names["fitted"].best_model == "L2"
+        and "Simulated data: 20 participants" in (names["folder"] / "means.html").read_text()
+        and names["mine"]["average"].shape == (14,)
+        and len(names["story"].to_frame("bouts"))
+    )
+
+
 SHOWS = {
     "docs/data.md": lambda names, printed: re.fullmatch(r" +mean +sem\n(.+\n){5}", printed),
-    "docs/fitting.md": lambda names, printed: (
-        names["fitted"].best_model == "L2"
-        and list(names["grid"].surfaces) == names["fitted"].to_dict()["models"]
-    ),
-    "docs/notebooks.md": lambda names, printed: (
-        len(names["story"].to_frame("bouts")) and names["predictions"]["average"].shape == (14,)
-    ),
+    "docs/notebooks.md": _notebooks_find_what_they_planted,
     "docs/own-models.md": _own_model_wins,
     "docs/recordings.md": lambda names, printed: names["reply"].json()["summary"] in printed,
-    "docs/results.md": lambda names, printed: (
-        "Simulated data: 20 participants" in (names["folder"] / "means.html").read_text()
-    ),
-    "docs/statistics.md": lambda names, printed: (
-        "These data cannot tell L1 from L2" in printed
-        and "The mean answer was lower in plain than in warned" in printed
-    ),
-    "docs/tracker-files.md": lambda names, printed: names["reading"].needs == "fps",
 }
 """Whether a page's examples found what they planted, from their names and what they printed."""
 
