@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from io import BufferedReader
 from pathlib import Path
-from typing import Any
 from zipfile import ZipFile
 
 from django.apps import apps
@@ -16,12 +15,14 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from experiment_app.hosting.backups.manifest import Manifest, member, open_backup, verify
 from experiment_app.hosting.backups.tables import (
+    Migration,
+    Row,
     TableModel,
     columns,
     is_kept,
     tables_after,
     unknown_among,
-    write_rows,
+    write_batch,
 )
 from experiment_app.jobs.queue import requeue_running_jobs
 from experiment_app.models import LogEntry, Prediction, Study, Team, UsedSlug, Version
@@ -30,6 +31,7 @@ from experiment_app.studies.built_in import BUILT_IN
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
 
+BATCH_BYTES = 2**18
 # What a new installation fills by itself. A row in any other table is somebody's data.
 SELF_FILLED = {
     *(model._meta.db_table for model in (LogEntry, Prediction, Study, Team, UsedSlug, Version)),
@@ -53,14 +55,13 @@ def restore(path: Path, progress: Progress = silent) -> Manifest:
             transaction.atomic(),
         ):
             _drop_unused_tables()
-            _migrate(set(manifest.migrations))
+            tables = _create_tables(manifest.migrations)
             try:
-                _load(archive, manifest, progress)
+                _load(archive, manifest, tables, progress)
             except (DataError, IntegrityError, ValueError) as error:
                 problem = f"This database refuses the backup: {str(error).splitlines()[0]}."
                 raise InputError(problem, source=str(path)) from None
-            _migrate(None)
-            emit_post_migrate_signal(0, False, connection.alias, apps=apps)
+            _upgrade()
             requeue_running_jobs()
     return manifest
 
@@ -94,38 +95,44 @@ def _holds_data(table: TableModel) -> bool:
     return is_kept(table) and name not in SELF_FILLED and rows.exists()
 
 
-def _migrate(wanted: set[tuple[str, str]] | None) -> None:
-    """Apply those migrations, or all."""
+def _create_tables(migrations: list[Migration]) -> dict[str, TableModel]:
+    """As those migrations leave them, in a fraction of the time that running them would take."""
+    tables, recorder = tables_after(migrations), MigrationRecorder(connection)
+    with connection.schema_editor() as editor:
+        for table in tables.values():
+            if not table._meta.auto_created:  # such a table comes with its many-to-many field
+                editor.create_model(table)
+    for app, name in migrations:
+        recorder.record_applied(app, name)
+    return tables
+
+
+def _upgrade() -> None:
     executor = MigrationExecutor(connection)
-    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    if wanted is not None:
-        plan = [step for step in plan if (step[0].app_label, step[0].name) in wanted]
-    executor.migrate(None, plan)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    emit_post_migrate_signal(0, False, connection.alias, apps=apps)
 
 
-def _load(archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
-    tables = tables_after(manifest.migrations)
+def _load(
+    archive: ZipFile, manifest: Manifest, tables: dict[str, TableModel], progress: Progress
+) -> None:
     kept = {name: table for name, table in tables.items() if is_kept(table)}
     listed = {name: set(contents.columns) for name, contents in manifest.tables.items()}
     if listed != {name: set(columns(table)) for name, table in kept.items()}:
         raise ValueError("its tables are not those of its migrations")
     done, total = 0, manifest.rows
-
-    def rows(name: str) -> Iterator[list[Any]]:
-        nonlocal done
-        with BufferedReader(archive.open(member(name))) as lines:  # type: ignore[type-var]
-            for line in lines:
-                done += 1
-                progress(done, total)
-                yield json.loads(line)
-
+    for name, table in kept.items():
+        for rows in _batches(archive, name):
+            write_batch(table, manifest.tables[name].columns, rows)
+            done += len(rows)
+            progress(done, total)
+    connection.check_constraints()
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":  # a migration that adds a key leaves it immediate
-            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
-        for name in kept:  # a migration may have added rows that the backup has too
-            cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")
-        for name, table in kept.items():
-            write_rows(table, manifest.tables[name].columns, rows(name))
-        connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), list(kept.values())):
             cursor.execute(statement)
+
+
+def _batches(archive: ZipFile, table: str) -> Iterator[list[Row]]:
+    with BufferedReader(archive.open(member(table))) as file:  # type: ignore[type-var]
+        while lines := file.readlines(BATCH_BYTES):
+            yield json.loads(b"[%b]" % b",".join(lines))

@@ -1,9 +1,7 @@
 """Writing a backup while the site carries on."""
 
 import hashlib
-import json
 from contextlib import closing
-from io import BufferedWriter
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -11,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
+from pydantic_core import to_json
 
 from experiment_app.hosting.backups.manifest import (
     MANIFEST,
@@ -22,7 +21,7 @@ from experiment_app.hosting.backups.manifest import (
 from experiment_app.hosting.backups.tables import (
     columns,
     is_kept,
-    read_rows,
+    read_batches,
     tables_after,
     unknown_among,
 )
@@ -71,11 +70,12 @@ def _write(file: IO[bytes], progress: Progress) -> Manifest:
         for name, table in tables.items():
             checksum, count, done = hashlib.sha256(), 0, manifest.rows
             entry = archive.open(member(name), "w", force_zip64=True)
-            with BufferedWriter(entry, 2**18) as lines, closing(read_rows(table)) as rows:  # type: ignore[type-var]
-                for count, row in enumerate(rows, 1):
-                    line = json.dumps(row).encode() + b"\n"
-                    checksum.update(line)
-                    lines.write(line)
+            with entry, closing(read_batches(table)) as batches:
+                for rows in batches:
+                    lines = b"\n".join(map(to_json, rows)) + b"\n"
+                    checksum.update(lines)
+                    entry.write(lines)
+                    count += len(rows)
                     progress(done + count, total)
             manifest.tables[name] = Contents(
                 columns=list(columns(table)), rows=count, sha256=checksum.hexdigest()

@@ -11,7 +11,7 @@ import pytest
 from django.db.models import JSONField, Value
 
 from experiment_app.hosting.backups.manifest import open_backup, verify
-from experiment_app.hosting.backups.tables import read_rows
+from experiment_app.hosting.backups.tables import read_batches
 from experiment_app.hosting.backups.writing import back_up
 from experiment_app.models import FileChunk, Job, Recording, RecordingCollection, Team
 from experiment_app.results.jobs import simulate
@@ -23,6 +23,14 @@ EVERY_EXPORT = """
 from django.core.management import call_command
 for table in ("judgments", "participants"):
     call_command("export", "small", table=table, excluded=True, unfinished=True)
+"""
+# Without the names of constraints, which depend on how they came about.
+SCHEMA = """
+from django.db import connection
+look, cursor = connection.introspection, connection.cursor()
+for table in look.table_names():
+    print(table, sorted(map(str, look.get_table_description(cursor, table))))
+    print(sorted(map(str, look.get_constraints(cursor, table).values())))
 """
 
 
@@ -110,11 +118,12 @@ def test_restore_is_all_or_nothing_and_overwrites_no_data(backup, tmp_path):
     slugs = "SELECT slug FROM experiment_app_study ORDER BY id"
     with new_installation() as installation:
         installation.run("migrate")
-        built_in = installation.query(slugs)
+        built_in, migrated = installation.query(slugs), installation.python(SCHEMA)
         assert "refuses the backup" in installation.attempt("restore", broken).stderr
         assert installation.query(slugs) == built_in
         installation.run("restore", backup)
         assert installation.query(slugs) == [("small",)]
+        assert installation.python(SCHEMA) == migrated
         again = installation.attempt("restore", backup)
         assert again.returncode == 1
         assert "overwrites nothing" in again.stderr
@@ -150,7 +159,7 @@ def test_long_rows_are_backed_up_in_flat_memory(transactional_db, study):
     for number in range(40):
         video.chunks.create(number=number, data=bytes(2**20))
     tracemalloc.start()
-    count = sum(1 for _ in read_rows(video.chunks.model))
+    count = sum(map(len, read_batches(video.chunks.model)))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert count == 40
