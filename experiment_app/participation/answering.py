@@ -6,43 +6,30 @@ request.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any
 
 from django.db import connection, transaction
 from django.utils import timezone
 
 from experiment_app.models import Check, PageAnswers, Participant, Study, Version
 from experiment_app.participation.automation import record_webdriver
+from experiment_app.participation.checking import (
+    COMPREHENSION_TRIES,
+    TrialRow,
+    mark_attention,
+    mark_comprehension,
+    page_answers,
+    trial_row,
+)
 from experiment_app.participation.exclusion import apply_rules
-from experiment_app.participation.slots import pack
 from experiment_app.protocol.plans import Plan, plan
 from experiment_app.protocol.schema import Protocol
 from experiment_app.storage.group_commit import commit
 from models_engine.errors import InputError
-from models_engine.questions import Value
-
-COMPREHENSION_TRIES = 2
-
-
-class Answer(NamedTuple):
-    """One trial. `values` follows its `asks`; the rest is what the browser measured."""
-
-    position: int
-    values: Sequence[object]
-    rt_ms: int | None = None
-    replays: int | None = None
-    shown_ms: int | None = None
-    frames: int | None = None
-    longest_gap_ms: int | None = None
-    hidden_ms: int | None = None
-    interruptions: int | None = None
-
-
-MEASURES = Answer._fields[2:]
 
 
 @dataclass(frozen=True)
@@ -66,15 +53,17 @@ FIND_RUN = """
     WHERE p.token = %s AND p.cell IS NOT NULL
 """
 INSERT_TRIAL = f"""
-    INSERT INTO experiment_app_trial (participant_id, saved_at, a_is_red, listed_order,
-        position, stimulus, flipped, numbers, texts, {", ".join(MEASURES)})
-    VALUES ({", ".join(["%s"] * (9 + len(MEASURES)))})
+    INSERT INTO experiment_app_trial (participant_id, {", ".join(TrialRow._fields)})
+    VALUES (%s{", %s" * len(TrialRow._fields)})
     ON CONFLICT DO NOTHING
 """
 COUNT_TRIALS = """
     UPDATE experiment_app_participant
     SET answered = answered + %s, late = (late OR holds_until <= %s), holds_until = %s
     WHERE id = %s RETURNING answered
+"""
+READ_TRIALS = f"""
+    SELECT {", ".join(TrialRow._fields)} FROM experiment_app_trial WHERE participant_id = %s
 """
 FINISH = """
     UPDATE experiment_app_participant
@@ -96,35 +85,27 @@ def _protocol(digest: str) -> Protocol:
     return Version.objects.filter(digest=digest)[0].protocol
 
 
-def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -> int:
-    """Store the answers whose trials have none yet, and return how many that was.
+def save_trial(
+    run: Run, position: int, answers: Sequence[object], webdriver: bool, **measures: Any
+) -> bool:
+    """Store a trial's answers and what the browser measured, unless the trial has answers.
 
     The last answer also finishes the run, in the same transaction, so no one can be finished
     with a trial or questionnaire missing, nor have all stored without being finished. `webdriver`
     is the browser's report that a program controls it.
     """
     _check_not_ended(run)
-    protocol, planned = run.protocol, run.plan
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    shared = (run.participant_id, now, planned.group.a_is_red, planned.group.listed_order)
-    rows = []
-    for position, values, *measures in answers:
-        if not 1 <= position <= len(planned.trials):
-            raise InputError(f"There is no trial {position}; they run 1 to {len(planned.trials)}.")
-        trial = planned.trials[position - 1]
-        checked = _checked(protocol, [ask.question for ask in trial.asks], values)
-        numbers, texts = pack(protocol, trial.stimulus, dict(zip(trial.asks, checked, strict=True)))
-        stored = (numbers, json.dumps(texts) if texts else None)
-        rows.append((*shared, position, trial.stimulus, trial.flipped, *stored, *measures))
+    row = trial_row(run.protocol, run.plan, position, answers, now)._replace(**measures)
 
-    def write() -> int:
+    def write() -> bool:
         with connection.cursor() as cursor:
-            cursor.executemany(INSERT_TRIAL, rows)
-            stored: int = cursor.rowcount
+            cursor.execute(INSERT_TRIAL, [run.participant_id, *row])
+            stored = bool(cursor.rowcount)
         if stored and webdriver:
-            record_webdriver(run.participant_id, protocol)
+            record_webdriver(run.participant_id, run.protocol)
         if stored:
-            _record_progress(run, stored)
+            _record_progress(run, trials=1)
         return stored
 
     return commit(write)
@@ -133,12 +114,7 @@ def save_answers(run: Run, answers: Sequence[Answer], webdriver: bool = False) -
 def save_page(run: Run, id: str, values: Sequence[object]) -> bool:
     """Store a questionnaire's answers, given in the order of its questions, unless it has some."""
     _check_not_ended(run)
-    page = next((each for each in run.plan.questionnaires if each.id == id), None)
-    if page is None:
-        raise InputError(f"This run has no questionnaire {id[:40]!r}.")
-    ids = [question.id for question in page.questions]
-    checked = zip(ids, _checked(run.protocol, ids, values), strict=True)
-    answers = {id: value for id, value in checked if value is not None}
+    answers = page_answers(run.protocol, run.plan, id, values)
 
     def write() -> bool:
         _, stored = PageAnswers.objects.get_or_create(
@@ -154,12 +130,6 @@ def save_page(run: Run, id: str, values: Sequence[object]) -> bool:
 def _check_not_ended(run: Run) -> None:
     if run.status == Participant.Status.FAILED_CHECK:
         raise InputError("This run ended at the comprehension check.")
-
-
-def _checked(protocol: Protocol, ids: Sequence[str], values: Sequence[object]) -> list[Value]:
-    if len(values) != len(ids):
-        raise InputError(f"This takes {len(ids)} answers, not {len(values)}.")
-    return [protocol.all_questions[id].check(value) for id, value in zip(ids, values, strict=True)]
 
 
 def _record_progress(run: Run, trials: int) -> None:
@@ -178,13 +148,24 @@ def _record_progress(run: Run, trials: int) -> None:
 
 def _finish(run: Run) -> None:
     person = Participant.objects.get(pk=run.participant_id)
-    person.finished_at = timezone.now()
-    apply_rules(person, run.protocol)
+    with connection.cursor() as cursor:
+        cursor.execute(READ_TRIALS, [person.pk])
+        trials = list(map(TrialRow._make, cursor.fetchall()))
+    finish(person, run.protocol, trials, person.checks.all())
     when = connection.ops.adapt_datetimefield_value(person.finished_at)
     evidence = json.dumps(person.automation), json.dumps(person.broken_rules)
     verdict = person.excluded, person.decision
     with connection.cursor() as cursor:
-        cursor.execute(FINISH, [when, _completion_code(person), *evidence, *verdict, person.pk])
+        cursor.execute(FINISH, [when, person.completion_code, *evidence, *verdict, person.pk])
+
+
+def finish(
+    person: Participant, protocol: Protocol, trials: Sequence[TrialRow], checks: Iterable[Check]
+) -> None:
+    """End the run of someone who has answered everything. The caller saves them."""
+    person.status, person.finished_at = Participant.Status.FINISHED, timezone.now()
+    person.completion_code = _completion_code(person)
+    apply_rules(person, protocol, trials, checks)
 
 
 def _completion_code(person: Participant) -> str:
@@ -200,8 +181,8 @@ def _completion_code(person: Participant) -> str:
 @transaction.atomic
 def save_check(run: Run, kind: str, number: int, answers: Sequence[object]) -> bool:
     """Mark and store a check unless it has an answer already. Two failed tries end the run."""
-    mark = _mark_comprehension if kind == Check.Kind.COMPREHENSION else _mark_attention
-    kept, passed = mark(run, number, answers)
+    mark = mark_comprehension if kind == Check.Kind.COMPREHENSION else mark_attention
+    kept, passed = mark(run.protocol, run.plan, number, answers)
     participant = Participant.objects.select_for_update(no_key=True).get(pk=run.participant_id)
     _, stored = participant.checks.get_or_create(
         kind=kind, number=number, defaults={"answers": kept, "passed": passed}
@@ -211,24 +192,3 @@ def save_check(run: Run, kind: str, number: int, answers: Sequence[object]) -> b
         participant.status = Participant.Status.FAILED_CHECK
         participant.save(update_fields=["status"])
     return stored
-
-
-def _mark_comprehension(
-    run: Run, number: int, answers: Sequence[object]
-) -> tuple[Sequence[object], bool]:
-    key = [each.correct for each in run.protocol.comprehension_questions(run.plan.group)]
-    if not (key and 1 <= number <= COMPREHENSION_TRIES):
-        raise InputError(f"This study has no comprehension check {number}.")
-    if len(answers) != len(key):
-        raise InputError(f"This check takes {len(key)} answers.")
-    return answers, list(answers) == key
-
-
-def _mark_attention(
-    run: Run, number: int, answers: Sequence[object]
-) -> tuple[Sequence[object], bool]:
-    if not 1 <= number <= len(run.plan.checks):
-        raise InputError(f"This study has no attention check {number}.")
-    check = run.plan.checks[number - 1]
-    checked = _checked(run.protocol, [ask.question for ask in check.asks], answers)
-    return checked, check.is_passed(checked)

@@ -16,12 +16,11 @@ from rest_framework.views import APIView
 
 from experiment_app.models import Check, Participant, Study
 from experiment_app.participation.answering import (
-    Answer,
     Run,
     find_run,
-    save_answers,
     save_check,
     save_page,
+    save_trial,
 )
 from experiment_app.participation.enrolment import (
     Arrival,
@@ -227,10 +226,8 @@ class TrialView(ParticipantView):
     @extend_schema(request=TrialSerializer, responses=StoredSerializer)
     def put(self, request: Request, position: int) -> JsonResponse:
         """Store a trial's answers. `stored` is false if it had answers already; those are kept."""
-        values = self.read(request)
-        answers, webdriver = values.pop("answers"), values.pop("webdriver")
-        stored = save_answers(self.run, [Answer(position, answers, **values)], webdriver)
-        return JsonResponse({"stored": stored > 0})  # cheaper to make and render than a Response
+        stored = save_trial(self.run, position, **self.read(request))
+        return JsonResponse({"stored": stored})  # cheaper to make and render than a Response
 
 
 class PageView(ParticipantView):

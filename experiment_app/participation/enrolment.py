@@ -87,13 +87,14 @@ def _covers(taken: list[int], target: int) -> bool:
     return taken[emptiest] * len(taken) + emptiest >= target
 
 
-def _timeout(protocol: Protocol, answered: int) -> timedelta:
+def idle_limit(protocol: Protocol, answered: int) -> timedelta:
+    """How long someone keeps their place without answering."""
     minutes = protocol.procedure.idle_minutes
     return timedelta(minutes=minutes if answered else min(minutes, FIRST_ANSWER_MINUTES))
 
 
 def _last_seen(person: Participant) -> datetime:
-    return person.holds_until - _timeout(person.version.protocol, person.answered)
+    return person.holds_until - idle_limit(person.version.protocol, person.answered)
 
 
 def find_returning(study: Study, arrival: Arrival) -> Participant | None:
@@ -156,7 +157,7 @@ def take_place(version: Version, source: str, taken: list[int], seed: int) -> Pa
         cell=group,
         condition=version.protocol.groups[group].condition,
         seed=seed,
-        holds_until=timezone.now() + _timeout(version.protocol, answered=0),
+        holds_until=timezone.now() + idle_limit(version.protocol, answered=0),
     )
 
 

@@ -1,15 +1,16 @@
 """Leaving people out of the analysis. This never touches their answers or their payment."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import median
 
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import transaction
 
 from experiment_app.accounts.teams import log
 from experiment_app.models import Check, Participant
 from experiment_app.participation.automation import signs_of_automation
+from experiment_app.participation.checking import TrialRow
 from experiment_app.participation.repeat_runs import repeats_earlier_run
 from experiment_app.participation.slots import unpack
 from experiment_app.protocol.plans import plan
@@ -17,61 +18,57 @@ from experiment_app.protocol.schema import Protocol
 from models_engine.questions import Value
 
 CHOPPY_GAP_MS = 250
-# In SQL, like the rest of saving the last answer. See answering.py.
-READ_TRIALS = """
-    SELECT stimulus, numbers, rt_ms, longest_gap_ms FROM experiment_app_trial
-    WHERE participant_id = %s
-"""
 
 
-def apply_rules(person: Participant, protocol: Protocol) -> None:
+def apply_rules(
+    person: Participant, protocol: Protocol, trials: Sequence[TrialRow], checks: Iterable[Check]
+) -> None:
     """Judge someone who has just finished, by their own version's rules. The caller saves them."""
     evidence = signs_of_automation(person, protocol) if protocol.exclusion.automation else {}
     person.automation = list(evidence)
-    person.broken_rules = [*evidence.values(), *_broken_rules(person, protocol)]
+    person.broken_rules = [*evidence.values(), *_broken_rules(person, protocol, trials, checks)]
     # An exclusion by hand stands. A reinstatement made before now overruled no rule.
     if not (person.decision and person.excluded):
         person.excluded, person.decision = bool(person.broken_rules), ""
 
 
-def _broken_rules(person: Participant, protocol: Protocol) -> list[str]:
-    rules = protocol.exclusion
-    with connection.cursor() as cursor:
-        cursor.execute(READ_TRIALS, [person.pk])
-        stimuli, numbers, times, gaps = zip(*cursor.fetchall(), strict=True)
-    reasons = []
+def _broken_rules(
+    person: Participant, protocol: Protocol, trials: Sequence[TrialRow], checks: Iterable[Check]
+) -> list[str]:
+    rules, reasons = protocol.exclusion, []
 
     if repeats_earlier_run(person):
         reasons.append("took part before under the same recruiter id")
 
     assert person.cell is not None
     assert person.seed is not None
-    checks = len(plan(protocol, person.cell, person.seed).checks)
-    if checks and rules.max_failed_attention is not None:
-        passed = person.checks.filter(kind=Check.Kind.ATTENTION, passed=True).count()
-        if checks - passed > rules.max_failed_attention:
-            reasons.append(f"failed {checks - passed} of {checks} attention checks")
+    asked = len(plan(protocol, person.cell, person.seed).checks)
+    if asked and rules.max_failed_attention is not None:
+        passed = sum(check.kind == Check.Kind.ATTENTION and check.passed for check in checks)
+        if asked - passed > rules.max_failed_attention:
+            reasons.append(f"failed {asked - passed} of {asked} attention checks")
 
-    choppy = 100 * sum((gap or 0) > CHOPPY_GAP_MS for gap in gaps) / len(gaps)
+    gaps = [trial.longest_gap_ms or 0 for trial in trials]
+    choppy = 100 * sum(gap > CHOPPY_GAP_MS for gap in gaps) / len(gaps)
     if rules.max_choppy_percent is not None and choppy > rules.max_choppy_percent:
         reasons.append(f"{choppy:.0f}% of trials were choppy")
 
     if rules.max_same_answer_percent is not None:
-        same = _same_answer_percent(protocol, zip(stimuli, numbers, strict=True))
+        same = _same_answer_percent(protocol, trials)
         if same > rules.max_same_answer_percent:
             reasons.append(f"gave the same answer {same:.0f}% of the time")
 
-    timed = [time for time in times if time is not None]
+    timed = [trial.rt_ms for trial in trials if trial.rt_ms is not None]
     if rules.min_median_rt_ms and timed and median(timed) < rules.min_median_rt_ms:
         reasons.append(f"median response time was {median(timed):.0f} ms")
     return reasons
 
 
-def _same_answer_percent(protocol: Protocol, trials: Iterable[tuple[int, str]]) -> float:
+def _same_answer_percent(protocol: Protocol, trials: Iterable[TrialRow]) -> float:
     """The share of someone's answers that are their commonest to the question. Text is left out."""
     given: dict[str, Counter[Value]] = defaultdict(Counter)
-    for stimulus, numbers in trials:
-        for ask, value in unpack(protocol, stimulus, numbers, texts=None).items():
+    for trial in trials:
+        for ask, value in unpack(protocol, trial.stimulus, trial.numbers, texts=None).items():
             given[ask.question][value] += 1
     repeated = [counts for counts in given.values() if counts.total() > 1]
     total = sum(counts.total() for counts in repeated)

@@ -11,7 +11,7 @@ from typing import Any
 
 from django.conf import settings
 
-from experiment_app.participation.answering import COMPREHENSION_TRIES
+from experiment_app.participation.checking import COMPREHENSION_TRIES
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS
 from experiment_app.protocol.counterbalance import CounterbalanceGroup
 from experiment_app.protocol.design import Questionnaire

@@ -5,16 +5,15 @@ number, the chosen option's index, or nothing. `Trial.texts` has the free text, 
 each trial keeps a save to one insert, and lets the database join a study's numbers into one text.
 """
 
+import json
 from collections.abc import Mapping
 
 from experiment_app.protocol.schema import Protocol
 from models_engine.questions import Ask, Choice, Text, Value
 
 
-def pack(
-    protocol: Protocol, stimulus: int, answers: Mapping[Ask, Value]
-) -> tuple[str, dict[str, str] | None]:
-    """`numbers` and `texts`, from answers that their questions have checked."""
+def pack(protocol: Protocol, stimulus: int, answers: Mapping[Ask, Value]) -> tuple[str, str | None]:
+    """`numbers`, and `texts` as JSON, from answers that their questions have checked."""
     numbers, texts = [], {}
     for slot, ask in enumerate(protocol.slots[stimulus]):
         value, question = answers.get(ask), protocol.all_questions[ask.question]
@@ -27,7 +26,7 @@ def pack(
             numbers.append(str(question.codes[str(value)]))
         else:
             numbers.append(str(value))
-    return ",".join(numbers), texts or None
+    return ",".join(numbers), json.dumps(texts) if texts else None
 
 
 def unpack(

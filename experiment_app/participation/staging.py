@@ -5,26 +5,18 @@ One last transaction renames that source.
 """
 
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any
 
-from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from experiment_app.models import (
-    Job,
-    LogEntry,
-    PageAnswers,
-    Participant,
-    RecruiterId,
-    Source,
-    Study,
-)
+from experiment_app.models import Job, LogEntry, Participant, RecruiterId, Source, Study
 from experiment_app.storage.transactions import short_transaction
 
-TRIALS_PER_TRANSACTION = 800
+TRIALS_PER_TRANSACTION = 4000
+TRIALS_PER_PERSON = 50
+"""Storing a person takes as long as storing this many trials."""
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -34,37 +26,6 @@ def hidden_source() -> str:
 
 def staged(study: Study) -> QuerySet[Participant]:
     return study.participants.exclude(source__in=Source.values)
-
-
-def insert(
-    people: list[Participant],
-    columns: Sequence[str],
-    trials: Sequence[Sequence[Any]],
-    pages: Mapping[str, Mapping[str, object]],
-    recruiter_ids: Mapping[str, str],
-) -> None:
-    """`trials` holds, in the people's order, as many rows as each has `answered`.
-
-    `pages` (answers by questionnaire) and `recruiter_ids` are by label, for those who have any.
-    """
-    sql = (
-        f"INSERT INTO experiment_app_trial (participant_id, {', '.join(columns)}) "
-        f"VALUES (%s{', %s' * len(columns)})"
-    )
-    with short_transaction(), connection.cursor() as cursor:
-        Participant.objects.bulk_create(people)
-        RecruiterId.objects.bulk_create(
-            RecruiterId(participant=p, study=p.study, recruiter=Source.IMPORTED, value=value)
-            for p in people
-            if (value := recruiter_ids.get(p.label))
-        )
-        PageAnswers.objects.bulk_create(
-            PageAnswers(participant=person, page=page, answers=answers)
-            for person in people
-            for page, answers in pages.get(person.label, {}).items()
-        )
-        owners = (person.pk for person in people for _ in range(person.answered))
-        cursor.executemany(sql, [(pk, *trial) for pk, trial in zip(owners, trials, strict=True)])
 
 
 def reveal(study: Study, hidden: str, retired: str) -> None:
@@ -94,6 +55,5 @@ def discard_abandoned(study: Study) -> None:
 
 def in_batches(people: list[Participant]) -> Iterator[list[Participant]]:
     most = max((person.answered for person in people), default=0)
-    # Storing a person costs about as much as storing ten trials.
-    size = max(1, TRIALS_PER_TRANSACTION // (most + 10))
+    size = max(1, TRIALS_PER_TRANSACTION // (most + TRIALS_PER_PERSON))
     return (people[start : start + size] for start in range(0, len(people), size))

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -37,12 +38,13 @@ def simulated_answers(
     drawn = {
         id: iter(_trial_answers(protocol, id, each, predictions, rng)) for id, each in asked.items()
     }
+    guess = _guesser(protocol, rng)
     return [
         Answers(
             trials=[[next(drawn[ask.question]) for ask in trial.asks] for trial in plan.trials],
-            checks=[_passing(protocol, check, rng) for check in plan.checks],
+            checks=[_passing(protocol, check, guess) for check in plan.checks],
             pages={
-                page.id: [_guess(question, rng) for question in page.questions]
+                page.id: [guess(question.id) for question in page.questions]
                 for page in plan.questionnaires
             },
         )
@@ -67,11 +69,18 @@ def _trial_answers(
     return _as_given(cells, simulate_values(cells, predictions.get(id), person, ask, rng).tolist())
 
 
-def _guess(question: Question, rng: np.random.Generator) -> Value:
-    if isinstance(question, Text):
-        return simulated_text(question)
-    cells, only = questionnaire_cells(question), np.zeros(1, np.int64)
-    return _as_given(cells, simulate_values(cells, None, only, only, rng).tolist())[0]
+def _guesser(protocol: Protocol, rng: np.random.Generator) -> Callable[[str], Value]:
+    """Gives a random answer to the question with an id."""
+    cells_of = cache(lambda id: questionnaire_cells(protocol.all_questions[id]))
+    only = np.zeros(1, np.int64)
+
+    def guess(id: str) -> Value:
+        if isinstance(question := protocol.all_questions[id], Text):
+            return simulated_text(question)
+        cells = cells_of(id)
+        return _as_given(cells, simulate_values(cells, None, only, only, rng).tolist())[0]
+
+    return guess
 
 
 def _as_given(cells: Cells, values: list[float]) -> list[Value]:
@@ -80,10 +89,10 @@ def _as_given(cells: Cells, values: list[float]) -> list[Value]:
     return list(values)
 
 
-def _passing(protocol: Protocol, check: PlannedCheck, rng: np.random.Generator) -> list[Value]:
+def _passing(protocol: Protocol, check: PlannedCheck, guess: Callable[[str], Value]) -> list[Value]:
     questions = (protocol.all_questions[ask.question] for ask in check.asks)
     return [
-        _expected(each, check.expected) if each.id == check.question else _guess(each, rng)
+        _expected(each, check.expected) if each.id == check.question else guess(each.id)
         for each in questions
     ]
 

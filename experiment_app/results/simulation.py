@@ -1,20 +1,18 @@
-"""Simulated participants, who pass through the same allocation and saving as people do."""
+"""Adding simulated participants to a study."""
 
 from dataclasses import dataclass
 
-import numpy as np
+from django.db import transaction
 from django.db.models import Max
-from django.utils import timezone
 
-from experiment_app.models import Check, Participant, Source, Study
-from experiment_app.participation.answering import Answer, Run, save_answers, save_check, save_page
-from experiment_app.participation.enrolment import places_taken, take_place
+from experiment_app.models import Source, Study
+from experiment_app.participation.enrolment import places_taken
+from experiment_app.participation.records import insert_records
 from experiment_app.predictions.cache import Predictions
 from experiment_app.predictions.study_models import describe_models, predictions_for
-from experiment_app.protocol.schema import Protocol
-from experiment_app.results.simulated_answers import Answers, simulated_answers
+from experiment_app.results.simulated_runs import LABEL_PREFIX, Simulator
 from experiment_app.storage.transactions import short_transaction
-from experiment_app.studies.lifecycle import freeze
+from experiment_app.studies.lifecycle import freeze, lock
 from models_engine.errors import InputError
 from models_engine.progress import Progress, silent
 from models_engine.wording import listed
@@ -24,14 +22,11 @@ MAX_DROPOUT = 0.95
 NO_MODEL = "none"
 """Stands for people whose answers do not depend on the stimuli."""
 PREFERRED_MODEL = "L2"
-TRIALS_PER_TRANSACTION = 1700  # few enough that a real participant's save hardly waits
-TRIALS_PER_SAVE = 25
-"""Storing a check, a questionnaire or the end of a run takes as long as this many trials."""
 
 
 @dataclass
 class Tally:
-    """How many have finished. Both methods are called inside a batch's transaction."""
+    """How many have finished. Both methods are called inside a transaction."""
 
     finished: int = 0
 
@@ -99,73 +94,30 @@ def simulate(
         raise InputError("The seed must not be negative.")
     model, tally, started = choose_model(study, model), tally or Tally(), 0
     digest, predictions = study.stimuli_digest, predictions_of(study, model)  # before any lock
-    finished: int | None = 0
-    while finished is not None and finished < participants:
-        with short_transaction():
+    simulator = Simulator(predictions, origin(model), dropout, seed)
+    while True:
+        with transaction.atomic():
             if (finished := tally.read()) is None or finished >= participants:
-                break
-            arrivals = min(_batch_size(study.protocol), participants - finished)
-            finished += _run_batch(study, digest, arrivals, model, predictions, dropout, seed)
+                return started
+            version, last = freeze(study), _last_number(study)
+        if version.stimuli_digest != digest:
+            raise InputError("The study’s stimuli or design changed meanwhile. Simulate again.")
+        # People are drawn while the database is free, and drawn again if others were added first.
+        taken = places_taken(study, Source.SIMULATED, digest)
+        records = simulator.batch(version, taken, last, participants - finished)
+        with short_transaction():
+            if tally.read() != finished:
+                continue
+            lock(study)
+            if _last_number(study) != last:
+                continue
+            insert_records(records)
+            finished += sum(each.person.finished_at is not None for each in records)
             tally.write(finished)
-        started += arrivals
+        started += len(records)
         progress(finished, participants)
-    return started
 
 
-def _batch_size(protocol: Protocol) -> int:
-    """How many people one transaction adds."""
-    checks = protocol.procedure.attention_checks + len(protocol.catch_trials)
-    saves = 1 + checks + len(protocol.before) + len(protocol.after)
-    return max(1, TRIALS_PER_TRANSACTION // (protocol.trial_count + TRIALS_PER_SAVE * saves))
-
-
-def _run_batch(
-    study: Study,
-    digest: str,
-    arrivals: int,
-    model: str,
-    predictions: Predictions,
-    dropout: float,
-    seed: int,
-) -> int:
-    """Returns how many finished."""
-    version = freeze(study)
-    if version.stimuli_digest != digest:
-        raise InputError("The study’s stimuli or design changed meanwhile. Simulate again.")
-    simulated = study.participants.filter(source=Source.SIMULATED)
-    last = int((simulated.aggregate(last=Max("label"))["last"] or "0").removeprefix("sim"))
-    # With the count in the seed, a second run adds new people rather than copies of the first.
-    rng = np.random.default_rng([seed, last])
-    taken = places_taken(study, Source.SIMULATED, digest)
-    seeds = rng.integers(2**48, size=arrivals).tolist()
-    people = [take_place(version, Source.SIMULATED, taken, each) for each in seeds]
-    for number, person in enumerate(people, last + 1):
-        person.label, person.origin = f"sim{number:07}", origin(model)
-    Participant.objects.bulk_create(people)
-
-    runs = [
-        Run(person.pk, person.status, person.cell or 0, each, version.protocol)
-        for person, each in zip(people, seeds, strict=True)
-    ]
-    given = simulated_answers(version.protocol, [run.plan for run in runs], predictions, rng)
-    dropouts = []
-    for run, answers in zip(runs, given, strict=True):
-        trials, leaves = len(answers.trials), rng.random() < dropout
-        _save(run, answers, int(rng.integers(min(1, trials - 1), trials)) if leaves else trials)
-        if leaves:
-            dropouts.append(run.participant_id)
-    Participant.objects.filter(pk__in=dropouts).update(holds_until=timezone.now())
-    return arrivals - len(dropouts)
-
-
-def _save(run: Run, answers: Answers, trials: int) -> None:
-    """All that someone gives who stays for this many trials."""
-    planned = run.plan
-    for number, (check, values) in enumerate(zip(planned.checks, answers.checks, strict=True), 1):
-        if check.before <= trials:
-            save_check(run, Check.Kind.ATTENTION, number, values)
-    for page in planned.questionnaires:
-        if trials == len(planned.trials) or page in planned.before:
-            save_page(run, page.id, answers.pages[page.id])
-    if trials:
-        save_answers(run, [Answer(n, each) for n, each in enumerate(answers.trials[:trials], 1)])
+def _last_number(study: Study) -> int:
+    label = study.participants.filter(source=Source.SIMULATED).aggregate(last=Max("label"))["last"]
+    return int(label.removeprefix(LABEL_PREFIX)) if label else 0

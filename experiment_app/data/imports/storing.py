@@ -26,15 +26,16 @@ from experiment_app.data.imports.questionnaires import Pages, merge_pages
 from experiment_app.data.imports.reconciling import reconcile
 from experiment_app.data.imports.reports import link_earlier_reports
 from experiment_app.data.imports.trials import (
-    TRIAL,
     judgments_in_file,
     packed,
     stored_judgments,
     trials_of,
 )
-from experiment_app.models import Participant, Source, Study, Version
+from experiment_app.models import Participant, RecruiterId, Source, Study, Version
 from experiment_app.participation import staging
+from experiment_app.participation.records import Record, insert_records
 from experiment_app.protocol.schema import Protocol
+from experiment_app.storage.transactions import short_transaction
 from experiment_app.studies.lifecycle import freeze, lock
 from experiment_app.studies.provenance import imported_origin
 from models_engine.errors import InputError
@@ -259,10 +260,18 @@ def _store(
         for label, count in answered.items()
     ]
     rows, done = packed(trials, version.protocol), 0
+
+    def record(person: Participant) -> Record:
+        value = people.identities.recruiter_ids.get(person.label)
+        id = RecruiterId(study=study, recruiter=Source.IMPORTED, value=value) if value else None
+        own = list(islice(rows, person.answered))
+        return Record(person, own, changes.pages.get(person.label, {}), recruiter_id=id)
+
     try:
         for batch in staging.in_batches(copies):
-            own = list(islice(rows, sum(person.answered for person in batch)))
-            staging.insert(batch, TRIAL, own, changes.pages, people.identities.recruiter_ids)
+            records = [record(person) for person in batch]
+            with short_transaction():
+                insert_records(records)
             done += len(batch)
             progress(len(copies) + 3 * done, 4 * len(copies))
         with transaction.atomic():

@@ -15,6 +15,7 @@ from django.db import connection
 from django.utils.text import capfirst
 
 from experiment_app.data.imports.ids import as_given
+from experiment_app.participation.checking import TrialRow
 from experiment_app.participation.slots import pack, unpack
 from experiment_app.protocol.schema import Protocol
 from models_engine.judgment_files.places import Places
@@ -23,7 +24,6 @@ from models_engine.tables import quoted
 
 SHOWING = ("position", "flipped", "a_is_red", "listed_order", *EVIDENCE)
 JUDGMENT = ("label", "stimulus", "slot", "row", "response", *SHOWING)
-TRIAL = ("stimulus", "numbers", "texts", *SHOWING)
 AS_IN_FILES = {"flipped": "orientation", "a_is_red": "colour", "listed_order": "option_order"}
 CACHED_TRIALS = 4096
 _APART = "\0"
@@ -139,15 +139,14 @@ def _clash(trial: dict[str, Any], places: Places) -> str:
 
 
 def packed(trials: pl.DataFrame, protocol: Protocol) -> Iterator[tuple[Any, ...]]:
-    """The columns TRIAL, for each of `trials_of`'s."""
+    """The fields of a TrialRow, for each of `trials_of`'s."""
 
     @lru_cache(CACHED_TRIALS)
     def as_stored(stimulus: int, answers: str) -> tuple[str, str | None]:
         parts = answers.split(_APART)
         asks = (protocol.slots[stimulus][int(slot)] for slot in parts[::2])
-        numbers, texts = pack(protocol, stimulus, dict(zip(asks, parts[1::2], strict=True)))
-        return numbers, json.dumps(texts) if texts else None
+        return pack(protocol, stimulus, dict(zip(asks, parts[1::2], strict=True)))
 
-    values = trials.drop("label").with_columns(pl.col(*AS_IN_FILES).cast(pl.Boolean))
-    for stimulus, answers, *showing in values.iter_rows():
-        yield stimulus, *as_stored(stimulus, answers), *showing
+    typed = trials.with_columns(pl.col(*AS_IN_FILES).cast(pl.Boolean), saved_at=None)
+    for row in typed.select("stimulus", "answers", *TrialRow._fields[3:]).iter_rows():
+        yield row[0], *as_stored(*row[:2]), *row[2:]

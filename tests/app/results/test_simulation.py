@@ -3,12 +3,14 @@ from collections import Counter
 import pytest
 from django.core.management import CommandError, call_command
 
-from experiment_app.models import Check, Trial
+from experiment_app.models import Check, Study, Trial
+from experiment_app.participation.slots import unpack
 from experiment_app.participation.tables import answers_table
+from experiment_app.protocol.plans import plan
 from experiment_app.results.simulation import simulate
 from models_engine.planning import builtin_stimuli
 from tests.app.results.any_study import EVERYTHING
-from tests.people import open_protocol, open_study
+from tests.people import MEASURES, Visitor, at_once, go_quiet, open_protocol, open_study
 from tests.results import analyze, command
 
 
@@ -95,6 +97,59 @@ def test_any_study_is_simulated_to_the_end(owner):
     assert all(text.startswith("Simulated") for text in table["text"].drop_nulls())
     left = answers_table(study.participants.exclude(status="finished"), study.protocol)
     assert {"age", "comments"} & set(left["question"]) == {"age"}
+
+
+def as_stored(person):
+    """All but the times, the ids, and what only a browser measures."""
+    own = ("cell", "condition", "status", "answered", "late", "excluded", "broken_rules", "state")
+    shown = ("position", "stimulus", "flipped", "a_is_red", "listed_order", "numbers", "texts")
+    return (
+        [getattr(person, name) for name in own],
+        (person.finished_at is None, person.trials.filter(saved_at=None).count()),
+        list(person.trials.order_by("position").values_list(*shown)),
+        list(person.pages.order_by("page").values_list("page", "answers")),
+        list(person.checks.order_by("number").values_list("kind", "number", "answers", "passed")),
+    )
+
+
+def test_simulated_people_are_stored_and_judged_as_live_ones_who_answer_alike(owner):
+    rules = {"automation": False, "max_same_answer_percent": 40}
+    study = open_protocol(owner, **EVERYTHING | {"exclusion": rules})
+    simulate(study, 6, dropout=0.3, seed=2)
+    people = list(study.participants.all())
+    assert {(each.status, each.excluded) for each in people} == {
+        ("finished", True),
+        ("finished", False),
+        ("active", False),
+    }
+    for person in people:
+        twin = Visitor(study).enrolled()
+        place = {"cell": person.cell, "seed": person.seed, "condition": person.condition}
+        study.participants.filter(token=twin.token).update(**place)
+        planned = plan(study.protocol, person.cell, person.seed)
+        sent = {f"attention/{check.number}": check.answers for check in person.checks.all()}
+        for page in planned.questionnaires:
+            for given in person.pages.filter(page=page.id):
+                sent[f"pages/{page.id}"] = [given.answers.get(each.id) for each in page.questions]
+        for trial in person.trials.all():
+            given = unpack(study.protocol, trial.stimulus, trial.numbers, trial.texts)
+            asks = planned.trials[trial.position - 1].asks
+            sent[f"trials/{trial.position}"] = [given.get(ask) for ask in asks]
+        for path, answers in sent.items():
+            assert twin.send("put", f"run/{path}", {"answers": answers, **MEASURES}).json()[
+                "stored"
+            ]
+        if person.status == "active":
+            go_quiet(twin)
+        assert as_stored(twin.row) == as_stored(person)
+
+
+def test_simulations_at_once_add_different_people_and_keep_the_groups_even(transactional_db, study):
+    at_once([lambda: simulate(Study.objects.get(pk=study.pk), 400, "none", seed=1)] * 2)
+    people = study.participants.all()
+    assert sorted(person.label for person in people) == [f"sim{n:07}" for n in range(1, 801)]
+    assert Counter(person.cell for person in people) == dict.fromkeys(range(4), 200)
+    assert len({person.seed for person in people}) == 800
 
 
 def test_a_single_trial_can_be_dropped_out_of(owner):
