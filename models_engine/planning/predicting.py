@@ -35,6 +35,11 @@ def log_odds(
     progress: Progress = silent,
 ) -> Floats:
     """The same as log odds. Unlike a probability, they never saturate."""
+    if not isinstance(stimuli, StimulusSet):
+        raise InputError(
+            f"stimuli must be a StimulusSet, not a {type(stimuli).__name__}. Make one with "
+            "StimulusSet([…]), StimulusSet.from_frame, load_stimuli or builtin_stimuli."
+        )
     model = observer(model)
     if isinstance(parameters, Parameters):  # It holds a gamma even for a model that has none.
         parameters = {name: v for name, v in asdict(parameters).items() if name in model.parameters}

@@ -19,6 +19,9 @@ class Maze:
     name: str
     rows: tuple[str, ...]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rows", tuple(self.rows))
+
     @property
     def height(self) -> int:
         return len(self.rows)

@@ -50,6 +50,11 @@ class Stimulus(AnyStimulus):
     b: tuple[Position, ...] = ()
     factors: Mapping[str, str] = field(default_factory=dict, hash=False)
 
+    def __post_init__(self) -> None:
+        """A notebook may give the paths as lists or arrays."""
+        for agent in AGENTS:
+            object.__setattr__(self, agent, as_path(getattr(self, agent)))
+
     @property
     def paths(self) -> dict[str, tuple[Position, ...]]:
         return {"a": self.a, "b": self.b} if self.b else {"a": self.a}
@@ -188,4 +193,4 @@ def _parse_path(agent: str, path: object, problems: list[str]) -> tuple[Position
         if not is_position(position)
     ]
     problems += found
-    return None if found else as_path(path)
+    return None if found else tuple(path)

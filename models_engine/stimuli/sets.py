@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic
 from typing_extensions import TypeVar
 
 from models_engine.display import Pictured
+from models_engine.errors import InputError
 from models_engine.stimuli.base import AnyStimulus, Json
 from models_engine.stimuli.kinds import DEFAULT_KIND
 
@@ -29,6 +30,9 @@ class StimulusSet(Pictured, Generic[S]):
     notes: tuple[str, ...] = field(default=(), compare=False)
     """A sentence for each key of its file that was not read. Show them to whoever gave the file."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "stimuli", tuple(self.stimuli))
+
     def __iter__(self) -> Iterator[S]:
         return iter(self.stimuli)
 
@@ -38,7 +42,11 @@ class StimulusSet(Pictured, Generic[S]):
     @cached_property
     def index(self) -> dict[str, int]:
         """Each stimulus's place, by its id."""
-        return {stimulus.id: number for number, stimulus in enumerate(self.stimuli)}
+        index: dict[str, int] = {}
+        for number, stimulus in enumerate(self.stimuli):
+            if index.setdefault(stimulus.id, number) != number:
+                raise InputError(f"Two stimuli have the id {stimulus.id!r}; give each its own.")
+        return index
 
     def to_dict(self) -> Json:
         """The JSON form. `world` is the kind of those stimuli that name none."""

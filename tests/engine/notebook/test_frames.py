@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from models_engine.comparison import GOAL_QUESTION, predictions_from_frame, predictions_to_frame
 from models_engine.errors import InputError
+from models_engine.planning import Maze, Stimulus, explain, predict
 from models_engine.playground import Story, Trajectory, narrate, simulate_game
 from models_engine.playground.frames import STORY_TABLES
 from models_engine.playground.readers import ReadOptions, read_trajectory
@@ -163,6 +164,49 @@ def test_a_set_is_chosen_labelled_and_typed_in_a_frame():
         StimulusSet.from_frame(pd.DataFrame(typed | {"maze_rows": ["#.\n.."]}))
     with pytest.raises(InputError, match="Two different mazes"):
         StimulusSet.from_frame(frame.assign(maze="one"))
+
+
+@pytest.mark.parametrize("stimuli", [builtin_stimuli("social-goals"), EVERY_KIND])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda frame: frame.rename(columns=lambda name: name.capitalize()).iloc[:, ::-1],
+        lambda frame: frame.rename(columns={"stimulus": "ID"}).assign(kind=frame.kind.str.upper()),
+        lambda frame: frame.reindex(range(-1, len(frame) + 2)),
+        lambda frame: frame.assign(stimulus=" " + frame.stimulus, factor_unused=""),
+        lambda frame: pd.read_csv(io.StringIO(frame.to_csv(index=False)), dtype={"sha256": str}),
+    ],
+    ids=["letter case", "id and kind", "empty rows", "spaces", "through a CSV"],
+)
+def test_an_untidy_frame_gives_the_same_set(stimuli, change):
+    back = StimulusSet.from_frame(change(stimuli.to_frame()))
+    assert (back, back.notes) == (stimuli, ())
+
+
+def test_a_set_is_made_of_lists_and_arrays():
+    stimuli = parse_stimuli(SMALL_SET)
+    typed = StimulusSet(
+        [
+            Stimulus(s.id, Maze("door", list(s.maze.rows)), np.array(s.a), [*map(list, s.b)])
+            for s in stimuli
+        ]
+    )
+    assert (typed.digest, hash(typed)) == (stimuli.digest, hash(stimuli))
+    reading = explain(typed.stimuli[0], "H2", {"alpha": 2}).p_approach[:, -1]
+    assert reading == pytest.approx(predict(stimuli, "H2", {"alpha": 2})[0])
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda s: StimulusSet.from_frame(s.to_frame().iloc[:0]), "The frame: It has no rows"),
+        (lambda s: predict(s.to_frame(), "H1"), "must be a StimulusSet, not a DataFrame"),
+        (lambda s: StimulusSet(s.stimuli * 2).index, "Two stimuli have the id 'meet'"),
+    ],
+)
+def test_a_mistake_with_a_set_is_named(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake(parse_stimuli(SMALL_SET))
 
 
 OPTIONS = [{"id": id, "label": id} for id in ("help", "hinder", "neither")]
