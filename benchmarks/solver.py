@@ -23,6 +23,7 @@ from typing import Any
 import numpy as np
 from llvmlite import binding as llvm
 
+from models_engine.observers.parameters import Floats
 from models_engine.observers.predicting import logistic
 from models_engine.planning import (
     PAPER_PARAMETERS,
@@ -33,7 +34,7 @@ from models_engine.planning import (
     explain,
     predict,
 )
-from models_engine.planning.agents import Agent, Floats
+from models_engine.planning.agents import Agent
 from models_engine.planning.arena import COSTS, Board, board_at
 from models_engine.planning.inference import goal_log_odds, step_log_likelihoods
 

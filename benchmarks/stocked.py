@@ -17,15 +17,17 @@ STOCK = """
 from pathlib import Path
 from django.core.files.uploadedfile import SimpleUploadedFile
 from experiment_app.lab import sets
+from experiment_app.protocol.loading import changed
 from experiment_app.recordings import collections, uploads
-from experiment_app.studies import lifecycle
+from experiment_app.studies import lifecycle, templates
 from models_engine.planning import load_stimuli
 
 user, folder = User.objects.get(), Path({folder!r})
 stimuli = load_stimuli(folder / "stimuli.json")
+protocol = changed(templates.template("social-goals"), stimuli=stimuli)
 for number in range({studies}):
     link = "" if number else "many-stimuli"
-    study = lifecycle.create_study("Many stimuli", lifecycle.default_protocol(stimuli), user, link)
+    study = lifecycle.create_study("Many stimuli", protocol, user, link)
     lifecycle.set_status(study, Study.Status.OPEN, user)
 sets.create_set("Many stimuli", user, stimuli.stimuli)
 games = collections.create_collection("Games", user)

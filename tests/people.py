@@ -10,8 +10,9 @@ from django.test import Client
 from django.utils import timezone
 
 from experiment_app.models import Participant, Study
+from experiment_app.protocol.format_1 import SOCIAL_GOALS
 from experiment_app.protocol.loading import changed, parse_protocol
-from experiment_app.studies.lifecycle import create_study, default_protocol, set_status
+from experiment_app.studies.lifecycle import create_study, set_status
 from models_engine.planning import parse_stimuli
 
 MEASURES = {
@@ -31,6 +32,11 @@ SMALL_SET = {
         {"id": "chase", "maze": "door", "a": [[0, 0], [1, 1]], "b": [[2, 3], [3, 4]]},
     ],
 }
+
+
+def default_protocol(stimuli):
+    """The social-goals study, on these mazes."""
+    return parse_protocol(SOCIAL_GOALS | {"stimuli": stimuli.to_dict()})
 
 
 def open_study(owner, stimuli=None, title="Small", automation=False, **procedure):
@@ -156,3 +162,8 @@ def everything_stored():
             cursor.execute(f'SELECT * FROM "{table}"')
             tables[table] = sorted(map(repr, cursor.fetchall()))
     return tables
+
+
+def exclusion_reason(person):
+    """Empty for someone who is not excluded."""
+    return (person.decision or "; ".join(person.broken_rules)) if person.excluded else ""

@@ -22,7 +22,6 @@ NAMES = ("Red", "Green")
 """What the editors call agents a and b."""
 MAX_SQUARES = 900
 MAX_STEPS = 40
-MAX_ALPHA, MAX_BETA, MAX_GAMMA = 3, 5, 0.97
 
 Settings = Mapping[str, Mapping[str, float]]
 """Parameter values by model. Those that are left out keep their defaults."""

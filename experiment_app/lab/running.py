@@ -47,14 +47,13 @@ def use_in_study(lab_set: LabSet, study: Study, actor: User) -> list[str]:
 
 def _mismatches(before: Protocol, after: Protocol) -> list[str]:
     notes, stimuli = [], after.stimulus_set
-    parts = ((id, block) for id in after.condition_ids for block in after.blocks)
-    shown = {index for id, block in parts for index in after.stimuli_in(id, block)}
+    shown = after.stimuli_in_trials()
     if unused := [each.id for index, each in enumerate(stimuli) if index not in shown]:
         more = f" and {len(unused) - 1:,} more" if unused[1:] else ""
         notes.append(
             f"No question, condition or block applies to “{unused[0]}”{more}, so no trial shows it."
         )
-    if _sorts(stimuli) - _sorts(before.stimulus_set):
+    if _kinds_and_sizes(stimuli) - _kinds_and_sizes(before.stimulus_set):
         notes.append(
             "The study had other kinds of stimuli. Check that its instructions, questions, example "
             "and practice trials suit these."
@@ -64,5 +63,5 @@ def _mismatches(before: Protocol, after: Protocol) -> list[str]:
     return notes
 
 
-def _sorts(stimuli: StimulusSet) -> set[tuple[str, int]]:
+def _kinds_and_sizes(stimuli: StimulusSet) -> set[tuple[str, int]]:
     return {(each.kind, len(each.agents)) for each in stimuli}

@@ -4,17 +4,17 @@ import json
 from bisect import bisect_left
 
 from experiment_app.studies.files.recorded import MAX_POSITIONS
-from models_engine.stimuli import StimulusSet, TrackClip
+from models_engine.stimuli import StimulusSet
 from models_engine.stimuli.mazes import MAX_MAZES
 from models_engine.stimuli.reading import MAX_FILE_BYTES, MAX_STIMULI
+from models_engine.stimuli.tracks import position_count
 
 
 def excess(stimuli: StimulusSet) -> str:
     """What is too large, such as "600 mazes, above the limit of 500". Empty if nothing is."""
     if len(stimuli) > MAX_STIMULI:
         return f"{len(stimuli):,} stimuli, above the limit of {MAX_STIMULI:,}"
-    clips = (each for each in stimuli if isinstance(each, TrackClip))
-    if (positions := sum(len(track) for clip in clips for track in clip.tracks)) > MAX_POSITIONS:
+    if (positions := position_count(stimuli)) > MAX_POSITIONS:
         return f"{positions:,} positions in its tracks, above the limit of {MAX_POSITIONS:,}"
     content = stimuli.to_dict()
     if len(content.get("mazes", ())) > MAX_MAZES:

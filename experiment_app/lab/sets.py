@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -12,6 +11,7 @@ from experiment_app.accounts.teams import create_team, editable_by, free_slug, l
 from experiment_app.lab.set_limits import count_that_fit, excess
 from experiment_app.models import LabSet, LabStimulus, Membership
 from experiment_app.models.lab import content_of
+from experiment_app.studies.parts import free_id
 from models_engine.errors import InputError
 from models_engine.stimuli import AnyStimulus, MediaFile, StimulusSet
 from models_engine.stimuli.values import MAX_NAME_LENGTH
@@ -141,8 +141,7 @@ def _store(lab_set: LabSet, entries: list[LabStimulus]) -> None:
     for entry in entries:
         entry.lab_set = lab_set
         if entry.name in present:
-            numbered = (f"{entry.name[: MAX_NAME_LENGTH - 5]}-{n}" for n in count(2))
-            entry.name = next(name for name in numbered if name not in taken)
+            entry.name = free_id(entry.name, taken, MAX_NAME_LENGTH, "-")
             taken.add(entry.name)
     grown = StimulusSet((*stored, *(entry.stimulus for entry in entries)))
     if excess(grown):

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from experiment_app.lab.explaining import MAX_ALPHA, MAX_BETA, MAX_GAMMA, Settings
+from experiment_app.lab.explaining import Settings
 from experiment_app.lab.readings import models_for
 from models_engine.observers import Parameter
 from models_engine.planning.parameters import MODELS, PAPER_PARAMETERS, PLANNING_MODELS
 from models_engine.stimuli import Stimulus
 from models_engine.stimuli.base import Json
 
+MAX_ALPHA, MAX_BETA, MAX_GAMMA = 3, 5, 0.97
 _PLANNER, _HEURISTIC = PAPER_PARAMETERS["L2"], PAPER_PARAMETERS["H2"]
 MAZE_SLIDERS = {
     "alpha": Parameter(_PLANNER.alpha, 0, MAX_ALPHA, "how much distance matters", "α of L1 and L2"),

@@ -84,10 +84,6 @@ class Participant(models.Model):
         return "abandoned" if idle else self.status
 
     @property
-    def exclusion_reason(self) -> str:
-        return (self.decision or "; ".join(self.broken_rules)) if self.excluded else ""
-
-    @property
     def seconds(self) -> float | None:
         """From consent to the last answer."""
         return (self.finished_at - self.consented_at).total_seconds() if self.finished_at else None

@@ -15,9 +15,10 @@ from experiment_app.participation.checking import COMPREHENSION_TRIES
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS
 from experiment_app.protocol.counterbalance import CounterbalanceGroup
 from experiment_app.protocol.design import Questionnaire
+from experiment_app.protocol.markdown import to_html
 from experiment_app.protocol.plans import Plan, plan
 from experiment_app.protocol.schema import Protocol
-from experiment_app.protocol.texts import LABELS, to_html
+from experiment_app.protocol.texts import LABELS
 from models_engine.questions import Ask, Choice, Question
 from models_engine.stimuli import AnyStimulus
 

@@ -1,6 +1,5 @@
 """Checking that the parts of a protocol fit together, so that every person's run can be planned."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -172,9 +171,7 @@ def _special_trials(protocol: Protocol) -> Iterator[str]:
                 yield f"{place}: give the options that pass, and no min or max."
         elif catch.options or limits == (None, None):
             yield f"{place}: give the min or max that passes, and no options."
-        elif max(question.bounds[0], -math.inf if catch.min is None else catch.min) > min(
-            question.bounds[1], math.inf if catch.max is None else catch.max
-        ):
+        elif not catch.expected.overlaps(*question.bounds):
             yield f"{place}: no answer could pass."
 
 

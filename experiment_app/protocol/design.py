@@ -1,10 +1,11 @@
 """The parts of a protocol that say who is shown what: conditions, blocks and questionnaires."""
 
+import math
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from models_engine.questions import Question
+from models_engine.questions import Expected, Question
 from models_engine.questions.base import Id, Section, Wording
 from models_engine.stimuli import StimulusSet
 from models_engine.stimuli.reading import MAX_STIMULI
@@ -87,6 +88,11 @@ class CatchTrial(Section):
     min: float | None = Field(default=None, description="Otherwise: the lowest answer to pass.")
     max: float | None = Field(default=None, description="And the highest.")
 
+    @property
+    def expected(self) -> Expected:
+        low = -math.inf if self.min is None else self.min
+        return Expected(tuple(self.options), low, math.inf if self.max is None else self.max)
+
 
 class Questionnaire(Section):
     """A page before or after the trials. With no questions, it is a page of instructions."""
@@ -95,6 +101,9 @@ class Questionnaire(Section):
     text: Wording = Field(default="", description="What stands above the questions, in Markdown.")
     questions: list[Question] = Field(default=[], max_length=MAX_QUESTIONS_A_PAGE)
     conditions: list[Id] = Field(default=[], description="Those that are shown it. Empty: all.")
+
+    def is_shown_in(self, condition: str) -> bool:
+        return not self.conditions or condition in self.conditions
 
     @field_validator("questions", mode="before")
     @classmethod

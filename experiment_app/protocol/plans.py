@@ -7,7 +7,7 @@ from functools import lru_cache, partial, wraps
 from typing import Any, TypeVar, cast
 
 from experiment_app.protocol.counterbalance import CounterbalanceGroup, interleaved, shuffle_key
-from experiment_app.protocol.design import CatchTrial, Questionnaire
+from experiment_app.protocol.design import Questionnaire
 from experiment_app.protocol.schema import Protocol
 from models_engine.questions import Ask, Expected, Question, Value, asks
 from models_engine.stimuli import AnyStimulus
@@ -54,9 +54,12 @@ class PlannedCheck:
 
     def is_passed(self, answers: list[Value]) -> bool:
         """By every answer to its question at the last time that it is asked."""
-        own = [pair for pair in zip(self.asks, answers, strict=True) if pair[0][0] == self.question]
-        last = own[-1][0].at
-        return all(self.expected.accepts(answer) for ask, answer in own if ask.at == last)
+        last = [ask.at for ask in self.asks if ask.question == self.question][-1]
+        return all(
+            self.expected.accepts(answer)
+            for ask, answer in zip(self.asks, answers, strict=True)
+            if (ask.question, ask.at) == (self.question, last)
+        )
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def plan(protocol: Protocol, group_number: int, seed: int) -> Plan:
     names = protocol.practice_trials if protocol.procedure.practice else []
     practice = [protocol.stimulus(name) for name in names]
     before, after = (
-        tuple(page for page in pages if not page.conditions or group.condition in page.conditions)
+        tuple(page for page in pages if page.is_shown_in(group.condition))
         for pages in (protocol.before, protocol.after)
     )
     return Plan(
@@ -152,7 +155,7 @@ def _checks(
         before, stimulus = next(places), protocol.stimulus(catch.stimulus)
         around = {ask.question for ask in trials[before - 1].asks} | {catch.question}
         shown = asks([each for each in questions if each.id in around], stimulus, group.looks)
-        checks.append(PlannedCheck(before, stimulus, shown, catch.question, _expected(catch)))
+        checks.append(PlannedCheck(before, stimulus, shown, catch.question, catch.expected))
     return tuple(checks)
 
 
@@ -176,8 +179,3 @@ def _attention_check(
     stimulus = next(each for each in candidates if asks([at_end], each))
     shown = asks([at_end], stimulus, group.looks)
     return PlannedCheck(before, stimulus, shown, question.id, expected, label)
-
-
-def _expected(catch: CatchTrial) -> Expected:
-    low = -math.inf if catch.min is None else catch.min
-    return Expected(tuple(catch.options), low, math.inf if catch.max is None else catch.max)

@@ -9,6 +9,7 @@ import hashlib
 import json
 import math
 from functools import cached_property
+from itertools import product
 from typing import Any, Literal
 
 from pydantic import Field, PrivateAttr, field_validator
@@ -21,6 +22,7 @@ from experiment_app.protocol.design import (
     Counterbalance,
     Questionnaire,
 )
+from experiment_app.protocol.run_length import RunLength, run_length
 from experiment_app.protocol.settings import ExclusionRules, Procedure
 from experiment_app.protocol.texts import (
     DEFAULT_TEXTS,
@@ -40,8 +42,6 @@ from models_engine.stimuli import (
     parse_stimuli,
 )
 
-READING_MINUTES = 3
-ANSWERING_SECONDS = {"choice": 2, "slider": 4, "scale": 3, "number": 5, "text": 30}
 UNPOOLED_BY_WORDING = {"text", "labels", "unit", "lines", "private", "required", "hypothesis"}
 """The fields of a question whose change does not make its answers incomparable."""
 
@@ -156,6 +156,11 @@ class Protocol(Section):
         indices = block.stimuli.indices(self.stimulus_set)
         return [index for index in indices if index in allowed and asks(questions, stimuli[index])]
 
+    def stimuli_in_trials(self, *conditions: str) -> set[int]:
+        """The indices of those that some block shows in these conditions, or else in any."""
+        parts = product(conditions or self.condition_ids, self.blocks)
+        return {index for part in parts for index in self.stimuli_in(*part)}
+
     @cached_property
     def subset_count(self) -> int:
         sizes = [
@@ -230,13 +235,9 @@ class Protocol(Section):
         """Fill in the placeholders. Without a group, the numbers are the largest condition's."""
         if "{" not in text:
             return text
-        counts, minutes = self._announced_trials, self._durations[1]
-        values = {
-            "trials": counts[group.condition] if group else max(counts.values()),
-            "minutes": minutes[group.condition] if group else self.minutes,
-        }
-        for name, value in values.items():
-            text = text.replace(f"{{{name}}}", str(value))
+        lengths = [self._lengths[group.condition]] if group else [*self._lengths.values()]
+        text = text.replace("{trials}", str(max(each.announced_trials for each in lengths)))
+        text = text.replace("{minutes}", str(max(each.minutes for each in lengths)))
         return with_names(text, self.agent_names(group or self.groups[0], stimulus))
 
     def agent_names(
@@ -273,43 +274,18 @@ class Protocol(Section):
         return tuple(seconds and seconds + timing.lead_in_ms / 1000 for seconds in playing)
 
     @cached_property
-    def _durations(self) -> tuple[dict[str, int], dict[str, int]]:
-        """The number of trials and a rough duration in minutes, by condition."""
-        stimuli, showings = self.stimulus_set.stimuli, 1 + self.counterbalance.flip
-        pause = {id: ANSWERING_SECONDS[each.kind] for id, each in self.all_questions.items()}
-        in_pages = sum(pause.values()) - sum(pause[each.id] for each in self.questions)
-        counts, minutes = dict.fromkeys(self.condition_ids, 0), {}
-        for id in self.condition_ids:
-            seconds: float = in_pages
-            for block in self.blocks:
-                questions, indices = self.questions_in(id, block), self.stimuli_in(id, block)
-                seen = showings * min(block.each_sees or len(indices), len(indices))
-                playing = math.fsum(self.clip_seconds[n] for n in indices)
-                asked = sum(pause[ask[0]] for n in indices for ask in asks(questions, stimuli[n]))
-                seconds += (playing + asked) * seen / max(len(indices), 1)
-                counts[id] += seen
-            minutes[id] = READING_MINUTES + math.ceil(seconds / 60)
-        return counts, minutes
-
-    @cached_property
-    def _announced_trials(self) -> dict[str, int]:
-        """By condition. Catch trials are among them, or the count would give them away."""
-        counts = dict(self._durations[0])
-        for id in counts:
-            blocks = [block for block in self.blocks if self.stimuli_in(id, block)]
-            asked = {question.id for block in blocks for question in self.questions_in(id, block)}
-            counts[id] += sum(catch.question in asked for catch in self.catch_trials)
-        return counts
+    def _lengths(self) -> dict[str, RunLength]:
+        return {id: run_length(self, id) for id in self.condition_ids}
 
     @property
     def trial_count(self) -> int:
         """The most that anyone sees. `plans.plan` gives one person's."""
-        return max(self._durations[0].values())
+        return max(each.trials for each in self._lengths.values())
 
     @property
     def minutes(self) -> int:
         """A rough duration to tell participants."""
-        return max(self._durations[1].values())
+        return max(each.minutes for each in self._lengths.values())
 
     @cached_property
     def digest(self) -> str:

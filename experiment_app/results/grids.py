@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from experiment_app.models import Prediction
-from experiment_app.predictions.cache import Predictions, cache_key, cached
+from experiment_app.predictions.cache import Predictions, cache_key, cached, predicting_models
 from models_engine.comparison import Grid, Piece, grid_pieces
 from models_engine.comparison.pieces import PieceResult, with_nulls
 from models_engine.comparison.responses import Floats
 from models_engine.errors import InputError
-from models_engine.observers import Observer, cells_digest, fingerprint, observers_for
+from models_engine.observers import Observer, cells_digest, fingerprint
 from models_engine.observers.predicting import log_odds_cells
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells
@@ -25,7 +25,7 @@ MAX_TASKS = 200
 
 def model_digests(cells: Cells, outside: Predictions) -> dict[str, str]:
     """For each model of a question, a text that changes whenever its predictions may."""
-    digests = {m.name: fingerprint(m) + cells.question.hypothesis for m in observers_for(cells)}
+    digests = {m.name: fingerprint(m) + cells.question.hypothesis for m in predicting_models(cells)}
     for name, values in outside.items():
         digests[name] = hashlib.sha256(repr(values.tolist()).encode()).hexdigest()
     return digests

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from experiment_app.models import Study
-from experiment_app.predictions.cache import default_predictions
+from experiment_app.predictions.cache import default_predictions, predicting_models
 from experiment_app.predictions.study_models import describe_models
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import LOOKS
@@ -21,7 +21,7 @@ from models_engine.figures.fits import fit_figures
 from models_engine.figures.labels import Labels
 from models_engine.figures.summaries import distribution_figure
 from models_engine.figures.thumbnails import Thumbnail, thumbnail
-from models_engine.observers import Observer, observer, observers_for
+from models_engine.observers import Observer, observer
 from models_engine.questions import Cells, Slider
 from models_engine.stimuli import AGENT_IDS, StimulusSet, TrackClip
 from models_engine.wording import listed
@@ -63,7 +63,9 @@ class ModelNote:
 
 def model_notes(study: Study, cells: Cells) -> list[ModelNote]:
     from_files = set(study.outside_models.values_list("name", flat=True))
-    installed = {each.name: each for each in observers_for(cells) if each.name not in from_files}
+    installed = {
+        each.name: each for each in predicting_models(cells) if each.name not in from_files
+    }
     return [
         ModelNote(name, description, installed.get(name))
         for name, description in describe_models(study, cells).items()

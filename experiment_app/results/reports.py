@@ -11,6 +11,7 @@ from django.db.models import Count
 
 from experiment_app.models import Source, Study
 from experiment_app.participation.tables import answers_table
+from experiment_app.predictions.cache import predicting_models
 from experiment_app.predictions.study_models import model_problems, predictions_for
 from experiment_app.results.stored_fits import latest_fit, question_cells
 from experiment_app.studies.provenance import has_simulated
@@ -18,7 +19,7 @@ from experiment_app.studies.selection import Selection, select
 from models_engine import __version__
 from models_engine.comparison import Judgments, Report, Summary, report, summarise_all
 from models_engine.errors import InputError
-from models_engine.observers import defaults, observers_for
+from models_engine.observers import defaults
 from models_engine.planning import PAPER_PARAMETERS
 from models_engine.questions import Cells, Question, Text
 from models_engine.wording import listed
@@ -184,6 +185,6 @@ def analysis(
 
 def _parameters(found: Report) -> dict[str, dict[str, float | None]]:
     """Each model's defaults. A model from a file has none, and H1 and H2 have None for γ."""
-    models = {model.name: defaults(model) for model in observers_for(found.design)}
+    models = {model.name: defaults(model) for model in predicting_models(found.design)}
     named = {name: asdict(values) for name, values in PAPER_PARAMETERS.items()}
     return {name: named.get(name, {}) | models.get(name, {}) for name in found.models}

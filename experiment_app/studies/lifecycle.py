@@ -11,19 +11,12 @@ from django.db.models import Q
 from experiment_app.accounts.teams import create_team, free_slug, log
 from experiment_app.models import Media, Source, Study, UsedSlug, Version
 from experiment_app.models.studies import new_key
-from experiment_app.protocol.format_1 import SOCIAL_GOALS
-from experiment_app.protocol.loading import changed, parse_protocol
+from experiment_app.protocol.loading import changed
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.media.storing import delete_unused, keep_shown
 from models_engine.errors import InputError
-from models_engine.planning import StimulusSet
 
 INSTALLER = "Chaselab"  # the actor in the log for what an installation does by itself
-
-
-def default_protocol(stimuli: StimulusSet) -> Protocol:
-    """The social-goals study, on these mazes."""
-    return parse_protocol(SOCIAL_GOALS | {"stimuli": stimuli.to_dict()})
 
 
 @transaction.atomic

@@ -16,9 +16,9 @@ from experiment_app.studies.lifecycle import edit_protocol, lock
 from experiment_app.studies.parts import drop_dangling_references, free_id
 from experiment_app.studies.templates import PLACEHOLDER
 from models_engine.errors import InputError
-from models_engine.stimuli import MediaFile, StimulusSet, TrackClip
+from models_engine.stimuli import Image, MediaFile, StimulusSet, TrackClip
 from models_engine.stimuli.base import Json
-from models_engine.stimuli.media import Image
+from models_engine.stimuli.tracks import position_count
 from models_engine.stimuli.values import MAX_NAME_LENGTH
 
 Stimuli = Sequence[Any]
@@ -31,8 +31,7 @@ def with_stimuli(content: Json, own: Stimuli, extra: Stimuli) -> Json:
     """A protocol's content with these stimuli in its trials, and these kept apart."""
     if not own:
         raise InputError("A study needs a stimulus in its trials. Add another first.")
-    clips = [each for each in (*own, *extra) if isinstance(each, TrackClip)]
-    require_few_positions(sum(len(track) for clip in clips for track in clip.tracks))
+    require_few_positions(position_count([*own, *extra]))
     content["stimuli"] = StimulusSet(tuple(own)).to_dict()
     content["extra_stimuli"] = StimulusSet(tuple(extra)).to_dict() if extra else None
     drop_dangling_references(content)

@@ -11,7 +11,7 @@ import numpy as np
 
 from models_engine.boxes.arrangements import MAX_STATES, arrangement, explore, most_arrangements
 from models_engine.errors import InputError
-from models_engine.observers.base import Floats, Observer, Parameter, Posterior
+from models_engine.observers.base import Floats, Observer, Parameter, Posterior, packed
 from models_engine.stimuli import AnyStimulus, Episode
 
 GOALS = ("help", "hinder")
@@ -76,15 +76,8 @@ class InversePlanner(BoxObserver):
         ]
 
     def groups(self, stimuli: Sequence[AnyStimulus]) -> list[tuple[int, ...]]:
-        groups: list[tuple[int, ...]] = []
-        room = 0
-        for index, size in enumerate(map(_states, cast(Sequence[Episode], stimuli))):
-            if size > room:
-                groups.append(())
-                room = STATES_PER_GROUP
-            groups[-1] += (index,)
-            room -= size
-        return groups
+        sizes = map(_states, cast(Sequence[Episode], stimuli))
+        return packed((([index], size) for index, size in enumerate(sizes)), STATES_PER_GROUP)
 
     def evidence(self, episode: Episode, parameters: Mapping[str, float]) -> Floats:
         from models_engine.boxes.solver import Planner, choices, log_likelihoods

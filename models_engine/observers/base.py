@@ -1,7 +1,7 @@
 """The interface of a model: an observer who watches a stimulus and infers what is going on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -114,3 +114,16 @@ class Observer(ABC):
             if not each.allows(parameters[name])
         ]:
             raise InputError(*problems)
+
+
+def packed(parts: Iterable[tuple[Sequence[int], int]], capacity: int) -> list[tuple[int, ...]]:
+    """For `groups`: join consecutive parts, each some indices and their size, up to a capacity."""
+    groups: list[tuple[int, ...]] = []
+    room = 0
+    for indices, size in parts:
+        if size > room:
+            groups.append(())
+            room = capacity
+        groups[-1] += tuple(indices)
+        room -= size
+    return groups

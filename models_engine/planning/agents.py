@@ -8,12 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from models_engine.observers.parameters import Floats
 from models_engine.planning.arena import COSTS, Board, Squares, Table
 from models_engine.planning.parameters import Parameters
-
-Floats = NDArray[np.float64]
 
 _SHORT_PATH_STEPS = 12
 _LONG_PATH_STRICTNESS = 20.0

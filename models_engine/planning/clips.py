@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.errors import InputError
+from models_engine.observers.parameters import Floats
 from models_engine.observers.predicting import logistic
-from models_engine.planning.agents import Agent, Floats, solve_agent
+from models_engine.planning.agents import Agent, solve_agent
 from models_engine.planning.arena import Arena, Board, Squares, board_at
 from models_engine.planning.inference import goal_log_odds, step_log_likelihoods
 from models_engine.planning.parameters import MODELS, PAPER_PARAMETERS

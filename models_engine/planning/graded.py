@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from models_engine.errors import InputError
 from models_engine.observers import Observer, defaults, installed, observer
+from models_engine.observers.parameters import Floats
 from models_engine.observers.predicting import log_odds_of, logistic, refusals
-from models_engine.planning.agents import Floats, solve_agent
+from models_engine.planning.agents import solve_agent
 from models_engine.planning.arena import Arena, Squares
 from models_engine.planning.clips import (
     Clip,

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -12,16 +12,19 @@ import numpy as np
 from models_engine.display import Pictured
 from models_engine.errors import InputError
 from models_engine.frames import typed_frame
-from models_engine.observers.predicting import logistic
-from models_engine.planning.agents import Agent, Floats, solve_agent, strictness_for
+from models_engine.observers.parameters import Floats
+from models_engine.observers.predicting import complete, logistic
+from models_engine.observers.registry import observer
+from models_engine.planning.agents import Agent, solve_agent, strictness_for
 from models_engine.planning.arena import Board, Squares, board_at
-from models_engine.planning.parameters import Parameters, parameters_for
+from models_engine.planning.parameters import MODELS, Parameters, parameters_for
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import AnyStimulus, Stimulus
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_PATHS_AT_ONCE = 100
 _SQUARES_AT_ONCE = 1600
 """Mazes are solved side by side only while their free squares total this, to bound memory."""
 
@@ -83,8 +86,8 @@ def log_odds_by_step(
         for index in groups[group]:
             by_length[stimuli[index].steps].append(index)
         for indices in by_length.values():
-            for first in range(0, len(indices), 100):
-                batch = indices[first : first + 100]
+            for first in range(0, len(indices), _PATHS_AT_ONCE):
+                batch = indices[first : first + _PATHS_AT_ONCE]
                 paths = board.squares([(stimuli[i].a, stimuli[i].b) for i in batch])
                 for index, odds in zip(batch, goal_log_odds(_so_far(agent, paths)), strict=True):
                     result[index] = odds
@@ -102,8 +105,14 @@ def log_odds_by_step(
     return result
 
 
-def explain(stimulus: Stimulus, model: str, parameters: Parameters | None = None) -> Explanation:
+def explain(
+    stimulus: Stimulus, model: str, parameters: Parameters | Mapping[str, float] | None = None
+) -> Explanation:
     """One model's reasoning about one clip, step by step."""
+    if isinstance(parameters, Mapping):
+        parameters = (
+            Parameters(**complete(observer(model), parameters)) if model in MODELS else None
+        )
     settings = parameters_for(model, parameters)
     if problems := refusals(stimulus):
         raise InputError(*(f"Stimulus {stimulus.id!r}: {why}" for why in problems))

@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from models_engine.observers import Observer, Parameter, Posterior
+from models_engine.observers.base import packed
 from models_engine.observers.space import ParameterSpace
 from models_engine.planning.inference import log_odds_by_step, refusals
 from models_engine.planning.parameters import (
@@ -93,16 +94,8 @@ class MazeObserver(Observer):
         by_maze = defaultdict(list)
         for index, stimulus in enumerate(cast(Sequence[Stimulus], stimuli)):
             by_maze[stimulus.maze.rows].append(index)
-        groups: list[tuple[int, ...]] = []
-        room = 0
-        for rows, indices in by_maze.items():
-            size = (len(rows) * len(rows[0])) ** 2
-            if size > room:
-                groups.append(())
-                room = JOINT_POSITIONS_PER_GROUP
-            groups[-1] += tuple(indices)
-            room -= size
-        return groups
+        parts = ((own, (len(rows) * len(rows[0])) ** 2) for rows, own in by_maze.items())
+        return packed(parts, JOINT_POSITIONS_PER_GROUP)
 
 
 def _weight(default: float, meaning: str, symbol: str, values: tuple[float, ...]) -> Parameter:

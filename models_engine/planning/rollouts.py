@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models_engine.planning.agents import Agent, Floats
+from models_engine.observers.parameters import Floats
+from models_engine.planning.agents import Agent
 from models_engine.planning.arena import COSTS, Board, Squares
 from models_engine.stimuli.grids import MOVES
 

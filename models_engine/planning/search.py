@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.planning.agents import Floats, solve_agent
+from models_engine.observers.parameters import Floats
+from models_engine.planning.agents import solve_agent
 from models_engine.planning.arena import Arena, Squares
 from models_engine.planning.clips import (
     ROLLOUTS,

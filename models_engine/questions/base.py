@@ -54,6 +54,9 @@ class Expected:
             return value in self.options
         return isinstance(value, int | float) and self.low <= value <= self.high
 
+    def overlaps(self, low: float, high: float) -> bool:
+        return max(low, self.low) <= min(high, self.high)
+
 
 class BaseQuestion(Section):
     id: Id = Field(description="Its name in the data.")

@@ -1,6 +1,6 @@
 """An episode of the box world: a heads for a target, and b may move boxes to help or hinder."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, get_args
 
@@ -111,20 +111,15 @@ class Episode(AnyStimulus):
         return []
 
     def flipped(self) -> Self:
-        return self._mapped(lambda row, column: (self.world.rows - 1 - row, column), self.world)
+        def over(square: Position) -> Position:
+            return self.world.rows - 1 - square[0], square[1]
 
-    def transposed(self) -> Self:
-        """The same episode with rows and columns exchanged."""
-        turned = replace(self.world, rows=self.world.columns, columns=self.world.rows)
-        return self._mapped(lambda row, column: (column, row), turned)
-
-    def _mapped(self, to: Callable[[int, int], Position], world: World) -> Self:
-        walls = frozenset(_wall([to(*one), to(*other)]) for one, other in world.walls)
+        walls = frozenset(_wall([over(one), over(other)]) for one, other in self.world.walls)
         frames = tuple(
-            Frame(to(*a), to(*b), tuple(to(*box) for box in boxes), held and to(*held))
+            Frame(over(a), over(b), tuple(map(over, boxes)), held and over(held))
             for a, b, boxes, held in self.frames
         )
-        world = replace(world, walls=walls, target=to(*world.target))
+        world = replace(self.world, walls=walls, target=over(self.world.target))
         return replace(self, world=world, frames=frames)
 
     def scene(self, order: Sequence[str]) -> Json:
@@ -212,15 +207,17 @@ def _parse_frames(frames: object, problems: list[str]) -> tuple[Frame, ...] | No
     if not isinstance(frames, list | tuple) or len(frames) < 2:
         problems.append('"frames" must be a list that holds the start and at least one step.')
         return None
-    parsed = []
     for number, frame in enumerate(frames):
         if fault := _shape_fault(frame):
             problems.append(f"{fault} ({_place(number)}).")
             return None
-        a, b = as_path([frame["a"], frame["b"]])
-        held = as_path([frame["held"]])[0] if frame.get("held") else None
-        parsed.append(Frame(a, b, as_path(frame["boxes"]), held))
-    return tuple(parsed)
+    return tuple(map(as_frame, frames))
+
+
+def as_frame(entry: Json) -> Frame:
+    """From its JSON, which has the right shape."""
+    a, b, *held = as_path(entry[key] for key in ("a", "b", "held") if entry.get(key))
+    return Frame(a, b, as_path(entry["boxes"]), *held)
 
 
 def _shape_fault(frame: object) -> str:

@@ -1,6 +1,6 @@
 """A clip of free movement, such as one cut from a recording."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -98,6 +98,12 @@ class TrackClip(AnyStimulus):
             for _, track in sorted(entry["tracks"].items())
         )
         return cls(name, entry["fps"], tuple(entry["size"]), ordered, factors)
+
+
+def position_count(stimuli: Iterable[AnyStimulus]) -> int:
+    """In those that are clips, counting each agent in each frame."""
+    clips = (each for each in stimuli if isinstance(each, TrackClip))
+    return sum(len(track) for clip in clips for track in clip.tracks)
 
 
 def _is_pair(value: object) -> bool:

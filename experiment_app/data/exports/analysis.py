@@ -4,14 +4,14 @@ from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
-from experiment_app.predictions.cache import Predictions
+from experiment_app.predictions.cache import Predictions, predicting_models
 from experiment_app.predictions.outside import outside_predictions
 from experiment_app.predictions.study_models import predictions_for
 from experiment_app.results.reports import Results
 from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.selection import Selection
 from models_engine.comparison import Report, Summary
-from models_engine.observers import Observer, observers_for
+from models_engine.observers import Observer
 
 
 class Analysis:
@@ -37,7 +37,7 @@ class Analysis:
         """Those of `models` that are installed, and did not come from a file."""
         study = self.selection.study
         from_files = {model for each in self.cells for model in outside_predictions(study, each)}
-        installed = {model.name: model for each in self.cells for model in observers_for(each)}
+        installed = {model.name: model for each in self.cells for model in predicting_models(each)}
         return {name: installed[name] for name in self.models if name not in from_files}
 
     @cached_property

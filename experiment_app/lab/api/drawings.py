@@ -9,8 +9,7 @@ from experiment_app.web.parsing import BoundedJSONParser
 from models_engine.errors import InputError
 from models_engine.stimuli import Episode, Stimulus
 from models_engine.stimuli.base import Json
-from models_engine.stimuli.boxes import MAX_BOXES, MAX_STEPS_ALLOWED, parse_world
-from models_engine.stimuli.boxes_rules import Frame
+from models_engine.stimuli.boxes import MAX_BOXES, MAX_STEPS_ALLOWED, as_frame, parse_world
 from models_engine.stimuli.grids import Maze, as_path
 from models_engine.stimuli.mazes import MAX_MAZE_SIDE, MAX_STEPS
 
@@ -97,9 +96,4 @@ def as_episode(values: Json) -> Episode:
     problems: list[str] = []
     if (world := parse_world(values, problems)) is None:
         raise InputError(*problems)
-    frames = []
-    for frame in values["frames"]:
-        a, b = as_path([frame["a"], frame["b"]])
-        held = frame["held"] and as_path([frame["held"]])[0]
-        frames.append(Frame(a, b, as_path(frame["boxes"]), held))
-    return Episode("drawing", world, tuple(frames))
+    return Episode("drawing", world, tuple(map(as_frame, values["frames"])))

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from experiment_app.jobs.queue import start_job
 from experiment_app.models import Job, Study
-from experiment_app.predictions.cache import Predictions, cache_key, cached
+from experiment_app.predictions.cache import Predictions, cache_key, cached, predicting_models
 from experiment_app.predictions.outside import outside_predictions
 from experiment_app.protocol.plans import plan
 from experiment_app.protocol.schema import UNPOOLED_BY_WORDING, Protocol
@@ -23,7 +23,7 @@ from experiment_app.studies.built_in import ORIGINAL
 from models_engine.comparison import GOAL_QUESTION, METHOD, ResponseModel, as_cells, power
 from models_engine.comparison.pieces import with_nulls
 from models_engine.errors import InputError
-from models_engine.observers import cells_digest, observers_for
+from models_engine.observers import cells_digest
 from models_engine.planning import MODELS
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells, Question
@@ -138,7 +138,7 @@ def _designs(inputs: dict[str, Any]) -> dict[str, Design]:
     outside = {name: np.array(values, dtype=float) for name, values in inputs.get("outside", [])}
     designs = {"study": Design(cells, inputs.get("showings", BOTH_WAYS_UP), outside)}
     original = as_cells(builtin_stimuli(ORIGINAL))
-    has_its_models = set(MODELS) <= {model.name for model in observers_for(cells)}
+    has_its_models = set(MODELS) <= {model.name for model in predicting_models(cells)}
     if has_its_models and not Protocol.model_construct(stimuli=inputs["stimuli"]).is_reconstruction:
         designs["original"] = Design(original)
     return designs

@@ -13,6 +13,7 @@ from experiment_app.accounts.access import SignedInRequest, locked_for_editing, 
 from experiment_app.downloads.csv_files import csv_chunks
 from experiment_app.downloads.responses import attachment
 from experiment_app.models import Role, Study
+from experiment_app.predictions.cache import predicting_models
 from experiment_app.predictions.outside import import_predictions, outside_predictions, remove_model
 from experiment_app.results.blank_predictions import blank_predictions, predictable, what_to_give
 from experiment_app.results.forms import PredictionsForm
@@ -20,7 +21,7 @@ from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to
 from experiment_app.web.uploads import on_disk
 from models_engine.errors import InputError
-from models_engine.observers import installed, load_problems, observers_for
+from models_engine.observers import installed, load_problems
 
 
 @needs(Role.VIEWER)
@@ -83,7 +84,7 @@ def _import(
 def _listed(study: Study) -> dict[str, Any]:
     """Each model, with the questions that it predicts."""
     questions = predictable(study.protocol)
-    readers = {cells.question.id: [m.name for m in observers_for(cells)] for cells in questions}
+    readers = {cells.question.id: [m.name for m in predicting_models(cells)] for cells in questions}
     given = [(cells, outside_predictions(study, cells)) for cells in questions]
     files = []
     for model in study.outside_models.order_by("pk"):

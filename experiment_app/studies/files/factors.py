@@ -1,11 +1,11 @@
 """Reading a spreadsheet that gives stimuli their factors."""
 
-import unicodedata
 from collections import Counter
 from pathlib import Path
 
 from experiment_app.studies.stimuli import Factors, Stimuli
 from models_engine.errors import MAX_PROBLEMS, InputError, naming
+from models_engine.stimuli import MediaFile
 from models_engine.stimuli.reading import MAX_FACTORS
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -19,7 +19,8 @@ def read_factors(path: Path, name: str, stimuli: Stimuli) -> Factors:
 
 
 def _read(path: Path, stimuli: Stimuli) -> Factors:
-    from models_engine.tables import ROW, key, open_tables, quoted
+    from models_engine.judgment_files.names import Names, loosely  # These load Polars.
+    from models_engine.tables import ROW, key, listed, open_tables, quoted
 
     def is_header(row: list[str]) -> bool:
         return sum(map(bool, row)) > 1 and any(key(cell) in ID_COLUMNS for cell in row)
@@ -40,28 +41,29 @@ def _read(path: Path, stimuli: Stimuli) -> Factors:
     if len(columns) > MAX_FACTORS + 1:
         raise InputError(f"It has more than the limit of {MAX_FACTORS} factors.")
 
-    names = [(getattr(each, "file", each.id), each.id) for each in stimuli]
-    names += [(each.id, each.id) for each in stimuli]
-    exact, loose = dict(names), {_folded(name): id for name, id in names}
+    files = {each.id: each.file for each in stimuli if isinstance(each, MediaFile)}
+    names = Names("stimuli", (each.id for each in stimuli), files)
     # "Fast" and "fast" are one level, spelt as it was first.
     levels: dict[tuple[str, str], str] = {
-        (n, _folded(level)): level for each in stimuli for n, level in each.factors.items()
+        (n, loosely(level)): level for each in stimuli for n, level in each.factors.items()
     }
 
     def level_of(factor: str, cell: str) -> str:
-        return levels.setdefault((factor, _folded(cell)), cell)
+        return levels.setdefault((factor, loosely(cell)), cell)
 
     factors: dict[str, dict[str, str]] = {}
     problems: list[str] = []
     for row in table.read({str(n): n for n in columns}).iter_rows(named=True):
         given = row[str(id_column)] or ""
-        id = exact.get(given) or loose.get(_folded(given))
-        if id is None:
+        ids = names.matching(given)
+        if not ids:
             problems.append(f"Row {row[ROW]}: the trials have no stimulus {quoted(given)}.")
-        elif id in factors:
+        elif len(ids) > 1:
+            problems.append(f"Row {row[ROW]}: {quoted(given)} could be {listed(ids)}. Give its id.")
+        elif ids[0] in factors:
             problems.append(f"Row {row[ROW]}: {quoted(given)} has a row already.")
         else:
-            factors[id] = {
+            factors[ids[0]] = {
                 name: level_of(name, row[str(n)] or "")
                 for n, name in columns.items()
                 if n != id_column
@@ -71,7 +73,3 @@ def _read(path: Path, stimuli: Stimuli) -> Factors:
     if problems or not factors:
         raise InputError(*problems or ["The table has no rows."])
     return factors
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()

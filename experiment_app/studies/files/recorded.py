@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import fields
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, create_model
 
 from experiment_app.studies.files.folders import Folder, inner_path
 from models_engine.errors import InputError
@@ -20,7 +20,13 @@ MAX_POSITIONS = 1_000_000
 LABELS = ("id", "kind", "factors")
 
 
-class RecordedClip(Section):
+_READ_OPTIONS: dict[str, Any] = {
+    each.name: (each.type, each.default) for each in fields(ReadOptions)
+}
+_HowToRead = create_model("HowToRead", __base__=Section, **_READ_OPTIONS)
+
+
+class RecordedClip(_HowToRead):  # type: ignore[misc,valid-type]
     """A clip to cut from a tracker's file. The last keys say how to read that, as in `narrate`."""
 
     recording: str = Field(description="The file's path, from the protocol's folder.")
@@ -39,18 +45,9 @@ class RecordedClip(Section):
         default=None, description="By default, down for pixels and video trackers, otherwise up."
     )
     fps: float | None = Field(default=None, description="For a file that counts frames.")
-    format: str | None = None
-    time_column: str | None = None
-    id_column: str | None = None
-    x_column: str | None = None
-    y_column: str | None = None
-    time_unit: str | None = None
-    unit: str | None = None
-    up_axis: str | None = None
 
     def read_options(self) -> ReadOptions:
-        names = {field.name for field in fields(ReadOptions)} - {"clip"}
-        return ReadOptions(**self.model_dump(include=names))
+        return ReadOptions(**self.model_dump(include=set(_READ_OPTIONS) - {"clip"}))
 
 
 def cut_entries(entries: dict[int, Json], folder: Folder, problems: list[str]) -> dict[int, Json]:

@@ -12,8 +12,9 @@ from django.views.decorators.http import require_POST
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
 from experiment_app.accounts.teams import log, rename
 from experiment_app.models import Role, Study, Version
+from experiment_app.protocol.markdown import to_html
 from experiment_app.protocol.schema import Protocol
-from experiment_app.protocol.texts import parse_questions, to_html
+from experiment_app.protocol.texts import parse_questions
 from experiment_app.studies.counts import counts_by_version
 from experiment_app.studies.files.writing import write_zip
 from experiment_app.studies.forms.protocol import ProcedureForm

@@ -47,7 +47,7 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
     numbered = list(enumerate(protocol.stimulus_set))
     page, used = (
         Paginator(numbered, GALLERY_PAGE).get_page(request.GET.get("page")),
-        _used(protocol),
+        protocol.stimuli_in_trials(),
     )
     context = {
         "study": study,
@@ -103,12 +103,6 @@ def change_ticked(request: SignedInRequest, study: Study) -> HttpResponse:
         except InputError as error:
             raise located(error) from None
     return redirect(reverse("stimuli", args=[study.slug], query=request.GET))
-
-
-def _used(protocol: Protocol) -> set[int]:
-    """The stimuli that some condition and block show."""
-    parts = ((id, block) for id in protocol.condition_ids for block in protocol.blocks)
-    return {index for id, block in parts for index in protocol.stimuli_in(id, block)}
 
 
 def _roles(protocol: Protocol, id: str) -> list[str]:

@@ -6,9 +6,9 @@ from django.test import Client
 from experiment_app.accounts.administrators import setup_key
 from experiment_app.accounts.teams import role_of
 from experiment_app.models import Role
-from experiment_app.studies.lifecycle import create_study, default_protocol
+from experiment_app.studies.lifecycle import create_study
 from models_engine.planning import parse_stimuli
-from tests.people import SMALL_SET, at_once, everything_stored
+from tests.people import SMALL_SET, at_once, default_protocol, everything_stored
 
 ACCOUNT = {
     "username": "first",

@@ -1,7 +1,7 @@
 from experiment_app.data.prose.differences import differences_from_paper
 from experiment_app.protocol.loading import changed
-from experiment_app.studies.lifecycle import default_protocol
 from models_engine.planning import builtin_stimuli
+from tests.people import default_protocol
 
 PAPER_PROTOCOL = default_protocol(builtin_stimuli("social-goals"))
 

@@ -5,7 +5,7 @@ import pytest
 from experiment_app.models import Trial
 from experiment_app.studies.lifecycle import edit_protocol
 from experiment_app.studies.recruitment import set_recruitment
-from tests.people import MEASURES, Visitor, at_once, everything_stored, open_study
+from tests.people import MEASURES, Visitor, at_once, everything_stored, exclusion_reason, open_study
 
 RIGHT, WRONG = {"answers": [1, 2, 1]}, {"answers": [1, 2, 0]}
 
@@ -128,7 +128,7 @@ def test_a_failed_attention_check_excludes_with_a_reason(owner):
         visitor = Visitor(study).enrolled()
         visitor.send("put", "run/attention/1", {"answers": ["avoiding", answer]})
         people.append(visitor.finished().row)
-    assert [person.exclusion_reason for person in people] == ["", "failed 1 of 1 attention checks"]
+    assert [exclusion_reason(person) for person in people] == ["", "failed 1 of 1 attention checks"]
 
 
 @pytest.mark.parametrize(
@@ -147,6 +147,6 @@ def test_people_are_judged_by_the_rules_of_their_own_version(study, owner, rules
     edit_protocol(study, owner, exclusion=rules | {"automation": False})
     careless, careful = Visitor(study).enrolled(), Visitor(study).enrolled()
     edit_protocol(study, owner, exclusion={"max_choppy_percent": None, "automation": False})
-    assert careless.finished(**answer).row.exclusion_reason == reason
+    assert exclusion_reason(careless.finished(**answer).row) == reason
     assert not careful.finished().row.excluded
     assert not Visitor(study).finished(**answer).row.excluded

@@ -13,7 +13,7 @@ from experiment_app.results.simulation import simulate
 from experiment_app.studies.counts import to_be_paid
 from experiment_app.studies.lifecycle import edit_protocol
 from experiment_app.studies.selection import select
-from tests.people import Visitor, open_study
+from tests.people import Visitor, exclusion_reason, open_study
 
 NOTICE = "whether your browser reports that it is automated"
 CLIP_SECONDS = 3
@@ -37,7 +37,7 @@ def answer_at(visitor, arrivals, **answer):
 def test_a_script_that_outruns_the_clips_is_excluded_but_paid(guarded):
     person = answer_at(Visitor(guarded), [0, 1, 1, 2])
     assert (person.automation, person.excluded) == (["too_fast"], True)
-    assert person.exclusion_reason == (
+    assert exclusion_reason(person) == (
         "answered 4 trials within 2 s of consent, though the clips take 12 s to play"
     )
     assert not select(guarded).participants.exists()
@@ -47,7 +47,7 @@ def test_a_script_that_outruns_the_clips_is_excluded_but_paid(guarded):
 
 def test_holding_back_the_last_answer_does_not_hide_the_speed(guarded):
     person = answer_at(Visitor(guarded), [1, 1, 1, 600])
-    assert person.exclusion_reason.startswith("answered 3 trials within 1 s")
+    assert exclusion_reason(person).startswith("answered 3 trials within 1 s")
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -64,7 +64,7 @@ def test_no_one_who_watched_every_clip_is_flagged_however_the_answers_were_delay
 def test_a_browser_that_reports_a_webdriver_is_excluded_until_overruled(guarded, owner):
     person = answer_at(Visitor(guarded), [60, 70, 80, 90], webdriver=True)
     assert person.automation == ["webdriver"]
-    assert person.exclusion_reason == "the browser reported that a program controlled it"
+    assert exclusion_reason(person) == "the browser reported that a program controlled it"
     decide(person, False, "Uses a screen reader", owner)
     assert select(guarded).participants.get().automation == ["webdriver"]
 
@@ -93,13 +93,13 @@ def test_the_rules_apply_to_someone_who_was_excluded_and_reinstated(owner, press
         decide(visitor.row, excluded, "Wrong person", owner)
     assert vars(visitor.row) | {"_state": None} == before
     visitor.send("put", "run/attention/1", {"answers": ["cant_tell", "cant_tell"]})
-    assert visitor.finished().row.exclusion_reason == "failed 1 of 1 attention checks"
+    assert exclusion_reason(visitor.finished().row) == "failed 1 of 1 attention checks"
 
 
 def test_a_mid_study_reinstatement_stored_by_the_first_release_overrules_nothing(study):
     visitor = Visitor(study).enrolled()
     study.participants.update(decision="Wrong person")
-    assert visitor.finished(longest_gap_ms=900).row.exclusion_reason.endswith("were choppy")
+    assert exclusion_reason(visitor.finished(longest_gap_ms=900).row).endswith("were choppy")
 
 
 def test_an_exclusion_outlasts_finishing_and_undoing_it_leaves_the_rules(study, owner):
@@ -109,8 +109,8 @@ def test_an_exclusion_outlasts_finishing_and_undoing_it_leaves_the_rules(study, 
         decide(person, True, "A colleague", owner)
     careful.finished()
     choppy.finished(longest_gap_ms=900)
-    assert [careful.row.exclusion_reason, choppy.row.exclusion_reason] == ["A colleague"] * 2
+    assert [exclusion_reason(careful.row), exclusion_reason(choppy.row)] == ["A colleague"] * 2
     for person in stale:
         undo_decision(person, owner)
     assert not careful.row.excluded
-    assert choppy.row.exclusion_reason == "100% of trials were choppy"
+    assert exclusion_reason(choppy.row) == "100% of trials were choppy"

@@ -4,7 +4,7 @@ import pytest
 
 from experiment_app.participation.exclusion import decide
 from experiment_app.studies.recruitment import set_recruitment
-from tests.people import Visitor
+from tests.people import Visitor, exclusion_reason
 
 REPEAT = "took part before under the same recruiter id"
 
@@ -29,8 +29,8 @@ def fail_check(visitor):
 
 def test_an_ids_second_finish_is_excluded_and_the_id_is_paid_once(arrive, payments):
     second, first = arrive("a"), arrive("b")
-    assert first.finished().row.exclusion_reason == ""
-    assert second.finished().row.exclusion_reason == REPEAT
+    assert exclusion_reason(first.finished().row) == ""
+    assert exclusion_reason(second.finished().row) == REPEAT
     page = payments()
     assert page.context["ids"] == {"Prolific": ["p1"]}
     assert [row.is_duplicate for row in page.context["payments"]] == [False, True]
@@ -61,7 +61,7 @@ def test_a_run_after_a_failed_check_is_kept_out_of_the_bulk_approval(
 ):
     fail_check(arrive(failed))
     person = arrive(finished).finished().row
-    assert person.exclusion_reason == reason
+    assert exclusion_reason(person) == reason
     assert not arrive(finished, "p2").finished().row.excluded
     page = payments()
     assert (page.context["ids"], page.context["to_review"]) == ({"Prolific": ["p2"]}, [person])

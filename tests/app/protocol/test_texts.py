@@ -6,9 +6,11 @@ import pytest
 
 from experiment_app.participation.script import script
 from experiment_app.protocol.loading import changed
-from experiment_app.protocol.texts import DEFAULT_TEXTS, to_html
-from experiment_app.studies.lifecycle import default_protocol, edit_protocol
+from experiment_app.protocol.markdown import to_html
+from experiment_app.protocol.texts import DEFAULT_TEXTS
+from experiment_app.studies.lifecycle import edit_protocol
 from models_engine.planning import builtin_stimuli
+from tests.people import default_protocol
 
 PAPER_PROTOCOL = default_protocol(builtin_stimuli("social-goals"))
 LIST = "<p>You may:</p><ul><li>stop</li><li>ask us</li></ul><p>Thanks.</p>"
@@ -78,3 +80,15 @@ def test_space_around_a_stored_text_is_no_edit(study, owner, owner_client):
     edit_protocol(study, owner, texts={"ready": "Go.\n"})
     owner_client.post(f"/studies/{study.slug}/texts/", study.protocol.texts)
     assert study.versions.count() == 2
+
+
+def test_the_minutes_count_only_the_questionnaires_of_ones_own_condition():
+    essays = [{"id": f"essay{n}", "kind": "text", "text": "Why?"} for n in range(10)]
+    protocol = changed(
+        PAPER_PROTOCOL,
+        conditions=[{"id": "short"}, {"id": "long"}],
+        after=[{"id": "essays", "questions": essays, "conditions": ["long"]}],
+    )
+    told = {group.condition: int(protocol.fill("{minutes}", group)) for group in protocol.groups}
+    assert told == {"short": PAPER_PROTOCOL.minutes, "long": PAPER_PROTOCOL.minutes + 5}
+    assert protocol.minutes == told["long"]

@@ -8,10 +8,10 @@ from django.apps import apps
 from experiment_app.models import Job
 from experiment_app.monitoring.overview import monitor
 from experiment_app.protocol.loading import changed
-from experiment_app.studies.lifecycle import default_protocol, edit_protocol
+from experiment_app.studies.lifecycle import edit_protocol
 from experiment_app.studies.selection import select
 from models_engine.planning import builtin_stimuli
-from tests.people import SMALL_SET, Visitor
+from tests.people import SMALL_SET, Visitor, default_protocol
 
 
 def labelled(stimuli=SMALL_SET, **factors):

@@ -73,6 +73,14 @@ def test_a_set_may_name_the_media_that_the_study_has(blank, owner_client):
     assert [each.sha256 for each in blank.media.all()] == [stimuli()["renamed"].sha256]
 
 
+def test_a_row_of_factors_that_fits_two_stimuli_is_refused(blank, owner_client):
+    upload(owner_client, ("Run.png", image()), ("run.png", image(shade=9)))
+    reply = upload(owner_client, ("f.csv", b"stimulus,speed\nRUN,fast"))
+    assert reply.context["form"].errors["file"] == [
+        'f.csv: Row 2: "RUN" could be "Run", "run". Give its id.'
+    ]
+
+
 def test_factors_are_set_by_ticking_or_from_a_spreadsheet(blank, owner_client):
     upload(owner_client, *[(f"{name}.png", image()) for name in "abc"])
 

@@ -60,3 +60,17 @@ def episodes(draw, steps=4):
 
 def _is_edge(one, other):
     return other in (shifted(one, (0, 1)), shifted(one, (1, 0)))
+
+
+def transposed(episode):
+    """The same episode with rows and columns exchanged."""
+    world = episode.world
+    walls = frozenset(tuple(sorted(square[::-1] for square in wall)) for wall in world.walls)
+    frames = tuple(
+        Frame(a[::-1], b[::-1], tuple(box[::-1] for box in boxes), held and held[::-1])
+        for a, b, boxes, held in episode.frames
+    )
+    turned = World(
+        world.columns, world.rows, walls, world.target[::-1], world.steps_allowed, world.turns
+    )
+    return Episode(episode.id, turned, frames, episode.factors)

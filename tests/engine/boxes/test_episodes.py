@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from models_engine.errors import InputError
 from models_engine.stimuli import StimulusSet, parse_stimuli
 from models_engine.stimuli.boxes_rules import Frame
-from tests.engine.boxes.drawing import drawn, episodes
+from tests.engine.boxes.drawing import drawn, episodes, transposed
 
 ROOM = ["a...*", ".bX..", "....X"]
 seeded = settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -37,9 +37,9 @@ def with_last_frame(episode, **changes):
 @seeded
 @given(episodes())
 def test_any_legal_episode_survives_a_round_trip(episode):
-    for each in (episode, episode.flipped(), episode.transposed()):
+    for each in (episode, episode.flipped(), transposed(episode)):
         assert parsed(json.loads(json.dumps(entry(each)))) == each
-    assert episode.flipped().flipped() == episode.transposed().transposed() == episode
+    assert episode.flipped().flipped() == transposed(transposed(episode)) == episode
 
 
 @pytest.mark.parametrize("turns", ["together", "alternating"])

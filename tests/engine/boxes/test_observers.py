@@ -14,7 +14,7 @@ from models_engine.errors import InputError
 from models_engine.observers import defaults, observers_for, predict_cells
 from models_engine.questions import Cells, Slider
 from models_engine.stimuli import builtin_stimuli
-from tests.engine.boxes.drawing import drawn, episodes
+from tests.engine.boxes.drawing import drawn, episodes, transposed
 from tests.engine.boxes.reference import probability_of_helping
 
 DEPTH_1, DEPTH_2, CUE = OBSERVERS
@@ -60,9 +60,9 @@ def test_they_agree_with_a_distant_deadline_at_their_defaults(observer, turns):
 def test_transposing_mirroring_and_relabelling_change_nothing(episode):
     frames = tuple(frame._replace(boxes=frame.boxes[::-1]) for frame in episode.frames)
     relabelled = replace(episode, id="other", frames=frames, factors={"goal": "help"})
-    mirrored = episode.transposed().flipped().transposed()
+    mirrored = transposed(transposed(episode).flipped())
     for observer in OBSERVERS:
-        for same in (episode.flipped(), episode.transposed(), mirrored, relabelled):
+        for same in (episode.flipped(), transposed(episode), mirrored, relabelled):
             assert_allclose(helping(observer, same), helping(observer, episode), atol=1e-9)
 
 
