@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from models_engine.errors import MAX_PROBLEMS, InputError, naming
+from models_engine.judgment_files.names import Names
 from models_engine.questions import CellKey, Cells, Choice
 from models_engine.questions.kinds import Numeric
 from models_engine.tables import ROW, Table, is_number, key, listed, open_tables, quoted
@@ -159,9 +161,7 @@ def _value(row: Mapping[str, Any], name: str) -> str | None:
 def _one_of(what: str, text: str | None, known: Mapping[str, object]) -> str:
     if text in known:
         return str(text)
-    if text and text.removeprefix("'") in known:  # as a download keeps it from being a formula
-        return text[1:]
-    alike = [name for name in known if text is None or name.casefold() == text.casefold()]
+    alike = list(known) if text is None else _names(tuple(known)).matching(text)
     if len(alike) == 1:
         return alike[0]
     if list(known) == [""]:
@@ -170,6 +170,11 @@ def _one_of(what: str, text: str | None, known: Mapping[str, object]) -> str:
     if text is None:
         raise InputError(f"it needs the {what}: one of {choices}.")
     raise InputError(f"the study has no {what} {quoted(text)} here; it has {choices}.")
+
+
+@lru_cache(maxsize=16)
+def _names(ids: tuple[str, ...]) -> Names:
+    return Names("ids", ids)
 
 
 def _time(text: str | None, times: list[float | None]) -> float | None:

@@ -10,7 +10,7 @@ from models_engine.errors import InputError
 from models_engine.judgment_files import values
 from models_engine.judgment_files.design import Design
 from models_engine.judgment_files.layouts import IS_RECRUITER_ID, Answers
-from models_engine.judgment_files.places import EXAMPLES, Places, examples, row_list
+from models_engine.judgment_files.places import EXAMPLES, Places, empty_answer_notes, examples
 from models_engine.judgment_files.repeats import CELL, TIMES_ASKED, repeats
 from models_engine.judgment_files.sheets import is_missing
 from models_engine.judgment_files.values import END, BadCell
@@ -31,7 +31,6 @@ from models_engine.judgment_files.vocabulary import (
 from models_engine.questions import Choice
 from models_engine.questions.kinds import Numeric
 from models_engine.tables import ROW, quoted
-from models_engine.wording import counted
 
 ANSWER = (PARTICIPANT, STIMULUS, QUESTION, AGENT, AT, RESPONSE)
 LOWEST_LAST_POSITION = 56  # another program may count other screens too
@@ -75,8 +74,7 @@ def validated(answers: Answers, vocabulary: Vocabulary) -> tuple[pl.DataFrame, l
     if rows.is_empty():
         raise InputError("No row holds an answer.")
     kept = rows.select(*ANSWER, *SHOWN, *OF_THE_PERSON, *EVIDENCE, IS_RECRUITER_ID, ROW)
-    where = row_list(answers.places.frame[ROW].gather(skipped))
-    notes = [f"Left out {counted(len(skipped), 'empty answer')} ({where})."] if len(skipped) else []
+    notes = empty_answer_notes(answers.places.frame[ROW].gather(skipped))
     return kept.sort(ANSWER + SHOWN, nulls_last=True), notes
 
 

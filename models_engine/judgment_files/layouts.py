@@ -118,7 +118,7 @@ def _is_header(vocabulary: Vocabulary, row: list[str]) -> bool:
 
 def _read_table(table: Table, title: str, vocabulary: Vocabulary) -> tuple[pl.DataFrame, list[str]]:
     sheet, tool = Sheet.of(table), tool_of(table.names)
-    tidy(sheet, tool, vocabulary.design.block_names)
+    tidy(sheet, tool, vocabulary.design)
     roles = _roles(sheet, vocabulary)
     if PARTICIPANT not in roles and holds_one_session(sheet, tool):
         roles[PARTICIPANT] = sheet.add(PARTICIPANT, pl.lit(title))

@@ -58,3 +58,9 @@ def row_list(rows: pl.Series) -> str:
     shown = ", ".join(map(str, numbers.head(EXAMPLES)))
     more = f" and {len(numbers) - EXAMPLES:,} more" if len(numbers) > EXAMPLES else ""
     return f"row{'s' * (len(numbers) > 1)} {shown}{more}"
+
+
+def empty_answer_notes(rows: pl.Series) -> list[str]:
+    """`rows` has the row of each answer that was left out for being empty."""
+    count = counted(len(rows), "empty answer")
+    return [f"Left out {count} ({row_list(rows)})."] if len(rows) else []

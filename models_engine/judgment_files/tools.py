@@ -8,7 +8,9 @@ from enum import StrEnum
 import polars as pl
 
 from models_engine.errors import InputError
+from models_engine.judgment_files.design import Design
 from models_engine.judgment_files.sheets import Sheet
+from models_engine.questions.kinds import Rating
 from models_engine.tables import ROW, key, quoted
 
 MAX_SURVEY_QUESTIONS = 1000
@@ -17,7 +19,7 @@ SCREEN_KINDS = ("trial_type", "task", "phase", "block", "trial_part", "test_part
 PRACTICE = ("practice", "practise", "training", "attention")
 # Qualtrics' kinds of response that no participant gave, by their label or by their number.
 NOT_GENUINE = re.compile(r"preview|test|spam|synthetic|^(1|2|8|9|12|17|40|256)$", re.IGNORECASE)
-UNANSWERED = "-99"  # what Qualtrics offers to write for a question that was seen and skipped
+UNANSWERED = -99  # what Qualtrics offers to write for a question that was seen and skipped
 
 
 class Tool(StrEnum):
@@ -40,16 +42,14 @@ def tool_of(header: Iterable[str]) -> Tool | None:
     return None
 
 
-def tidy(sheet: Sheet, tool: Tool | None, own_blocks: Iterable[str]) -> None:
-    """Remove the rows that hold no one's real answers, and unpack those that hold several.
-
-    `own_blocks` are the study's, whose answers count whatever they are called.
-    """
+def tidy(sheet: Sheet, tool: Tool | None, design: Design) -> None:
+    """Remove the rows that hold no one's real answers, and unpack those that hold several."""
     _drop_repeated_headers(sheet)
     if tool == Tool.QUALTRICS:
         _take_question_texts(sheet)
         _drop_previews(sheet)
-    _drop_practice(sheet, set(map(key, own_blocks)))
+        _empty_the_skipped(sheet, design)
+    _drop_practice(sheet, set(map(key, design.block_names)))
     for column in sheet.named("response", "responses"):
         _unpack_surveys(sheet, column)
 
@@ -80,7 +80,13 @@ def _take_question_texts(sheet: Sheet) -> None:
         sheet.cells = sheet.cells.slice(1)
     if "ImportId" in first + second:
         sheet.cells = sheet.cells.slice(1)
-    sheet.cells = sheet.cells.with_columns(pl.exclude(ROW).replace(UNANSWERED, None))
+
+
+def _empty_the_skipped(sheet: Sheet, design: Design) -> None:
+    """Unless the mark is a rating that no one could skip, as on a slider from -100 to 100."""
+    ratings = (each for each in design.all_questions.values() if isinstance(each, Rating))
+    if not any(each.required and each.takes(UNANSWERED) for each in ratings):
+        sheet.cells = sheet.cells.with_columns(pl.exclude(ROW).replace(str(UNANSWERED), None))
 
 
 def _drop_previews(sheet: Sheet) -> None:
@@ -91,7 +97,10 @@ def _drop_previews(sheet: Sheet) -> None:
 
 
 def _drop_practice(sheet: Sheet, own_blocks: set[str]) -> None:
-    """Practice often uses the study's own stimuli, and would pass for a second showing."""
+    """Practice often uses the study's own stimuli, and would pass for a second showing.
+
+    The answers of the study's own blocks count, whatever those are called.
+    """
     tests: dict[str, Callable[[str], bool]] = dict.fromkeys(
         sheet.named(*SCREEN_KINDS),
         lambda cell: key(cell).startswith(PRACTICE) and key(cell) not in own_blocks,

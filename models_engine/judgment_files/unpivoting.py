@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from models_engine.judgment_files.answer_columns import AnswerColumn
-from models_engine.judgment_files.places import COLUMN, row_list
+from models_engine.judgment_files.places import COLUMN, empty_answer_notes
 from models_engine.judgment_files.sheets import Sheet
 from models_engine.judgment_files.tools import SCREEN_KINDS
 from models_engine.judgment_files.vocabulary import (
@@ -19,7 +19,6 @@ from models_engine.judgment_files.vocabulary import (
     Vocabulary,
 )
 from models_engine.tables import ROW
-from models_engine.wording import counted
 
 SESSION = "session"
 _ONE_SESSION = pl.lit(0, pl.UInt32)
@@ -117,7 +116,6 @@ def unpivot(
         }
         parts.append(sheet.cells.filter(given).select(ROW, **columns))
     unanswered = [sheet.cells.select(pl.col(ROW).filter(blank))[ROW] for blank in blanks.values()]
-    if count := sum(map(len, unanswered)):
-        rows = row_list(pl.concat(unanswered))
-        sheet.notes.append(f"Left out {counted(count, 'empty answer')} ({rows}).")
+    if unanswered:
+        sheet.notes += empty_answer_notes(pl.concat(unanswered))
     return parts

@@ -139,3 +139,13 @@ def test_a_row_for_each_answer_trial_or_person_says_the_same(read, answers):
         headings = sorted({heading for row in rows.values() for heading in row})
         table = [[*key, *(row.get(name, "") for name in headings)] for key, row in rows.items()]
         assert read([LONG[:keys] + headings, *table]) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [({"min": -100}, ["R_1 s1 liking -99"]), ({"min": -100, "required": False}, []), ({}, [])],
+)
+def test_qualtrics_mark_for_a_skipped_question_can_be_a_rating(read, options, kept):
+    design = Design(clips("s1", "s2"), [Slider(id="liking", text="Like it?", **options)])
+    rows = qualtrics({"s1": "", "s2": ""}, (0, 1, -99, 40))
+    assert read(rows, design) == [*kept, "R_1 s2 liking 40"]

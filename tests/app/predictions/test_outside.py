@@ -38,6 +38,7 @@ def stored(study, question="goal"):
         GOALS,
         "My model\n\nPrediction;Agent;STIMULUS\n0,1;B;Chase\n0,7;A;chase\n\n0,8;b;meet\n0,9;a;meet",
         GOALS + "meet,a,0.9\n",
+        GOALS.replace("meet", "clips/Meet.mp4"),
     ],
 )
 def test_a_file_joins_the_installed_models(study, add, text):
