@@ -48,7 +48,7 @@ class Solver:
             return None
         try:
             child = self._running(kind)
-            return question and self._exchange(child, question)
+            return self._exchange(child, question) if question else None
         finally:
             self.turn.release()
 
@@ -104,8 +104,10 @@ def episode_faults(drawn: Episode) -> list[Json]:
 def _explain(clip: AnyStimulus, faults: list[Json], obstacle: str, parameters: Settings) -> Json:
     if faults:
         obstacle = "Put the marked steps right first."
-    question = None if obstacle else {"set": StimulusSet((clip,)).to_dict()}
-    answer = solver.ask(clip.kind, question and question | {"parameters": parameters})
+    question = (
+        None if obstacle else {"set": StimulusSet((clip,)).to_dict(), "parameters": parameters}
+    )
+    answer = solver.ask(clip.kind, question)
     found = {"faults": faults, "obstacle": obstacle, "steps": max(0, int(clip.length))}
     return found | (answer or {"readings": [], "models": None})
 

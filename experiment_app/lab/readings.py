@@ -9,7 +9,7 @@ import numpy as np
 
 from models_engine.errors import InputError
 from models_engine.observers import Observer, installed, load_problems
-from models_engine.observers.base import Floats
+from models_engine.observers.base import Floats, cause_of
 from models_engine.observers.fingerprints import is_built_in
 from models_engine.observers.predicting import complete, log_odds_of, logistic, refusals
 from models_engine.stimuli import AnyStimulus, Episode, Stimulus
@@ -47,7 +47,7 @@ def _reading(model: Observer, stimulus: AnyStimulus, given: Mapping[str, float] 
     except TooSlow:
         failure = f"The model {model.name} took over {PLUG_IN_SECONDS} s, the limit of this view."
     except (Exception, SystemExit) as error:
-        failure = f"The model {model.name} failed. {type(error).__name__}: {error}"
+        failure = f"The model {model.name} failed. {cause_of(error)}"
     return _entry(model.name, failure=failure)
 
 

@@ -32,7 +32,8 @@ def use_in_new_study(lab_set: LabSet, title: str, actor: User) -> tuple[Study, l
     content = with_stimuli(start.model_dump(), stimuli.stimuli, start.extra_set.stimuli)
     study = create_study(title, changed(start, **content | {"title": "", "description": ""}), actor)
     log(lab_set.team_id, actor, "copied the set into a new study")
-    return study, ["Write its question and instructions before you open it."] * (name == BLANK)
+    to_do = ["Write its question and instructions before you open it."] if name == BLANK else []
+    return study, to_do
 
 
 @transaction.atomic

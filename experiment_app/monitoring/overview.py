@@ -23,6 +23,10 @@ MOST_GROUP_ROWS = 16
 AFTER_THE_TRIALS = "After the last trial"
 UNSTARTED_ALERT = 5
 TIMED_SOURCES = (Source.LIVE, Source.PILOT)
+FIELDS_READ = (
+    *("study", "version", "label", "cell", "answered"),
+    *("automation", "decision", "consented_at", "finished_at"),
+)
 
 
 @dataclass
@@ -60,10 +64,7 @@ def monitor(study: Study, source: str) -> Overview:
     stages = _stage_names(protocol.trial_count)
     result = Overview(HeadCount("All", target), groups, dict.fromkeys(stages.values(), 0))
     result.groups_a_row = len(by_group) // len(groups)
-    people = counted(study, source).only(
-        "study", "version", "label", "cell", "answered", "automation", "decision", "consented_at",
-        "finished_at",
-    ).annotate(category=category()).order_by("pk")  # fmt: skip
+    people = counted(study, source).only(*FIELDS_READ).annotate(category=category()).order_by("pk")
     versions = study.versions.in_bulk()
     durations = []
     for person in people:

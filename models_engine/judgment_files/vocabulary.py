@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -10,7 +10,7 @@ from models_engine.judgment_files.design import Design
 from models_engine.judgment_files.names import Names, words_of
 from models_engine.judgment_files.responses import Responses
 from models_engine.judgment_files.values import SPELLINGS
-from models_engine.questions import Choice
+from models_engine.questions import Choice, Question
 from models_engine.questions.kinds import Numeric
 from models_engine.stimuli import MediaFile
 
@@ -49,14 +49,11 @@ class Vocabulary:
         self.design, self.responses = design, Responses(design.all_questions, codes)
         media = (each for each in design.stimuli if isinstance(each, MediaFile))
         files = {each.id: PurePath(each.file).stem for each in media}
-        wording = {id: question.text for id, question in design.all_questions.items()}
         self.stimuli = Names("stimuli", design.slots, files)
-        self.questions = Names("questions", design.all_questions, wording)
+        self.questions = _question_names(design.all_questions.values())
         self.conditions = Names("conditions", filter(None, design.conditions))
-        self._of_trials, self._of_pages = (
-            Names("questions", ids, {id: wording[id] for id in ids})
-            for ids in ([q.id for q in each] for each in (design.questions, design.questionnaire))
-        )
+        self._of_trials = _question_names(design.questions)
+        self._of_pages = _question_names(design.questionnaire)
         self.agents = sorted({ask.agent for own in design.slots.values() for ask in own} - {""})
         self._has_pauses = any(question.pauses for question in design.questions)
         agent_counts = Counter(
@@ -167,3 +164,8 @@ class Vocabulary:
             named |= set(words)
         agents = named & set(self.agents)
         return agents.pop() if len(agents) == 1 else None
+
+
+def _question_names(questions: Iterable[Question]) -> Names:
+    wording = {question.id: question.text for question in questions}
+    return Names("questions", wording, wording)

@@ -30,6 +30,11 @@ class ObserverError(InputError):
     """A model's own code is at fault. Whoever runs several models goes on without it."""
 
 
+def cause_of(error: BaseException) -> str:
+    """What a model's code raised, for a message. A refusal is a sentence already."""
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
 class Observer(ABC):
     """Subclass this to add a model. See docs/own-models.md.
 

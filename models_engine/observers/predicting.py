@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from models_engine.errors import InputError
-from models_engine.observers.base import Floats, Observer, ObserverError, Posterior
+from models_engine.observers.base import Floats, Observer, ObserverError, Posterior, cause_of
 from models_engine.observers.registry import defaults, installed, observer
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import AnyStimulus
@@ -215,5 +215,4 @@ def _blaming(model: Observer, excused: Sequence[BaseException] = ()) -> Iterator
     except Exception as error:
         if isinstance(error, ObserverError) or error in excused:
             raise
-        why = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise ObserverError(f"The model {model.name} failed. {why}") from error
+        raise ObserverError(f"The model {model.name} failed. {cause_of(error)}") from error

@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 from pkgutil import resolve_name
 
 from models_engine.errors import InputError
-from models_engine.observers.base import Observer, ObserverError, Parameter
+from models_engine.observers.base import Observer, ObserverError, Parameter, cause_of
 from models_engine.observers.fingerprints import freeze
 from models_engine.stimuli import KINDS
 
@@ -68,7 +68,9 @@ def name_problem(name: object) -> str:
         return "A model needs a name: one line of text, with no space at either end."
     if len(name) > MAX_NAME_LENGTH:
         return f"A model's name has at most {MAX_NAME_LENGTH} characters."
-    return f"{name!r} is a key of the results; choose another name." * (name in RESERVED_NAMES)
+    if name in RESERVED_NAMES:
+        return f"{name!r} is a key of the results; choose another name."
+    return ""
 
 
 @cache
@@ -86,7 +88,7 @@ def _load() -> tuple[dict[str, Observer], dict[str, str]]:
             freeze(model)
             found[model.name] = model
         except (Exception, SystemExit) as error:
-            why = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            why = cause_of(error)
             problems[entry.name] = f"The model {entry.name} ({entry.value}) is left out. {why}"
             logger.warning(problems[entry.name])
     return found, problems

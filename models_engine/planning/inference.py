@@ -17,7 +17,7 @@ from models_engine.observers.predicting import complete, logistic
 from models_engine.observers.registry import observer
 from models_engine.planning.agents import Agent, solve_agent, strictness_for
 from models_engine.planning.arena import Board, Squares, board_at
-from models_engine.planning.parameters import MODELS, Parameters, parameters_for
+from models_engine.planning.parameters import Parameters, parameters_for
 from models_engine.progress import Progress, silent
 from models_engine.stimuli import AnyStimulus, Stimulus
 
@@ -110,9 +110,8 @@ def explain(
 ) -> Explanation:
     """One model's reasoning about one clip, step by step."""
     if isinstance(parameters, Mapping):
-        parameters = (
-            Parameters(**complete(observer(model), parameters)) if model in MODELS else None
-        )
+        parameters_for(model)  # It refuses a model that is not one of the four.
+        parameters = Parameters(**complete(observer(model), parameters))
     settings = parameters_for(model, parameters)
     if problems := refusals(stimulus):
         raise InputError(*(f"Stimulus {stimulus.id!r}: {why}" for why in problems))
