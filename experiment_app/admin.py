@@ -47,6 +47,21 @@ class AccountAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     form: type[forms.ModelForm] = AccountForm  # type: ignore[type-arg]
     change_password_form = PasswordForm
+    # Teams give access to studies, so Django's groups and permissions are left out.
+    fieldsets = (
+        (None, {"fields": ("username", "password", "first_name", "last_name", "email")}),
+        (
+            "Access",
+            {
+                "fields": ("is_active", "is_staff", "is_superuser"),
+                "description": "An administrator, who manages accounts, has all three. "
+                "Access to a study is given on its Team page.",
+            },
+        ),
+    )
+    add_fieldsets = ((None, {"fields": ("username", "password1", "password2")}),)
+    list_display = ("username", "email", "is_active", "is_superuser", "last_login")
+    list_filter = ()
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         keep_an_administrator(without=[obj])
