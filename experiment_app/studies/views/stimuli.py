@@ -17,15 +17,16 @@ from experiment_app.studies.forms.stimuli import UPLOAD_LIMIT, SelectionForm, Up
 from experiment_app.studies.lifecycle import lock
 from experiment_app.studies.media.storing import stored
 from experiment_app.studies.stimuli import set_stimuli
-from experiment_app.studies.templates import PLACEHOLDER
+from experiment_app.studies.templates import PLACEHOLDER, PLACEHOLDER_QUESTION
 from experiment_app.studies.views.building import saving
 from experiment_app.studies.views.waiting import wait_for_predictions
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to_page, show_notes
+from experiment_app.web.uploads import errors_as_json, go_to, is_from_script
 from models_engine.errors import InputError
 
 GALLERY_PAGE = 60
-CHANGED = "Since you opened this page, the stimuli were changed to those below. Nothing was saved."
+CHANGED = "Since you opened this page, the stimuli were changed."
 
 
 @needs(Role.VIEWER)
@@ -34,11 +35,13 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         try:
             _upload(request, study, form)
-            return redirect(request.path)
+            return go_to(request, request.path)
         except InputError as error:
             study.refresh_from_db()
             for problem in located(error).shown:
                 form.add_error("file", f"{error.source}: {problem}" if error.source else problem)
+    if is_from_script(request):
+        return errors_as_json(form)
     protocol = study.protocol
     waiting = wait_for_predictions(request, study, gallery_cells(protocol.stimulus_set))
     if waiting and not form.is_bound:
@@ -55,6 +58,7 @@ def stimuli(request: SignedInRequest, study: Study) -> HttpResponse:
         "upload_limit": UPLOAD_LIMIT,
         "page": page,
         "is_blank": protocol.stimulus_set.stimuli == (PLACEHOLDER,),
+        "needs_question": any(each.text == PLACEHOLDER_QUESTION for each in protocol.questions),
         "is_playable": any(each.length for _, each in page),
         "is_predicted": any(predictions),
         "has_two_looks": any(each.agents[1:] and not each.agent_names for _, each in page),
@@ -75,7 +79,7 @@ def _upload(request: SignedInRequest, study: Study, form: UploadForm) -> None:
             if overwrites and changed_since_shown(
                 request.POST, stimuli=protocol.stimulus_set.digest
             ):
-                raise InputError(f"{CHANGED} Choose your files again to go ahead.")
+                raise InputError(f"{CHANGED} Reload the page to see them, and upload again.")
             with saving(request, study):
                 own = form.stimuli(protocol)
                 set_stimuli(study, own, protocol.extra_set.stimuli, request.user, media)
@@ -90,7 +94,7 @@ def change_ticked(request: SignedInRequest, study: Study) -> HttpResponse:
     protocol, apart = study.protocol, request.POST.get("apart")
     with reporting_to_page(request):
         if changed_since_shown(request.POST, stimuli=protocol.stimulus_set.digest):
-            raise InputError(CHANGED)
+            raise InputError(f"{CHANGED} Nothing was saved.")
         own = (
             protocol.stimulus_set.stimuli
             if apart

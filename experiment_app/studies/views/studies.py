@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiment_app.accounts.access import SignedInRequest, locked_for_editing, needs
@@ -21,8 +22,15 @@ from experiment_app.studies.templates import (
 )
 from experiment_app.web.editing import changed_since_shown
 from experiment_app.web.forms import reporting_to, reporting_to_page
+from experiment_app.web.uploads import errors_as_json, go_to, is_from_script
 from models_engine.errors import InputError
 from models_engine.figures.thumbnails import thumbnail
+
+STATUS_MESSAGES = {
+    Study.Status.OPEN: "The study is open. People can now take part through the study link.",
+    Study.Status.PAUSED: "The study is paused. No one new is admitted; those under way can finish.",
+    Study.Status.CLOSED: "The study is closed. No one new is admitted; those under way can finish.",
+}
 
 
 def new(request: SignedInRequest) -> HttpResponse:
@@ -31,7 +39,9 @@ def new(request: SignedInRequest) -> HttpResponse:
         with reporting_to(form):
             study = form.create(request.user)
             is_blank = PLACEHOLDER in study.protocol.stimulus_set
-            return redirect("stimuli", study.slug) if is_blank else redirect(study)
+            return go_to(request, reverse("stimuli" if is_blank else "study", args=[study.slug]))
+    if is_from_script(request):
+        return errors_as_json(form)
     pictures = {name: thumbnail(template(name).stimulus_set.stimuli[0]) for name in TEMPLATES}
     templates = [(name, *describe(name), name != BLANK and pictures[name]) for name in TEMPLATES]
     context = {"form": form, "templates": templates, "upload_limit": UPLOAD_LIMIT}
@@ -58,6 +68,7 @@ def change_status(request: SignedInRequest, study: Study) -> HttpResponse:
         if status == Study.Status.OPEN:
             require_no_placeholders(study.protocol)
         set_status(study, status, request.user)
+        messages.success(request, STATUS_MESSAGES[status])
     return redirect(study)
 
 

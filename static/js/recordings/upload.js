@@ -1,7 +1,7 @@
 /** Sending recordings one at a time, so that each has its own progress and fails alone. */
 
 import { element, find } from "../web/dom.js";
-import { csrfToken, newKey, request } from "../web/http.js";
+import { newKey, request, upload } from "../web/http.js";
 import { followAnalyses } from "./live.js";
 
 /** @param {HTMLElement} panel With `data-new`, the first file starts a collection. */
@@ -62,10 +62,12 @@ export function acceptFiles(panel) {
         if (!address) await startCollection();
         const key = unanswered.get(identity) ?? newKey();
         unanswered.set(identity, key);
-        await send(address, body, key, (share) => {
+        /** @param {number} share */
+        const showProgress = (share) => {
           bar.value = share;
           status.textContent = share < 1 ? `${Math.floor(100 * share)}%` : "Storing…";
-        });
+        };
+        await upload(address, body, showProgress, key);
         unanswered.delete(identity);
         status.textContent = "Uploaded";
         if (!newPage) followAnalyses();
@@ -101,30 +103,4 @@ export function acceptFiles(panel) {
     });
   }
   addEventListener("beforeunload", (event) => waiting && event.preventDefault());
-}
-
-/**
- * `fetch` cannot report an upload's progress.
- * @param {string} address
- * @param {FormData} body
- * @param {string} key the server stores an upload with one key only once
- * @param {(share: number) => void} onProgress
- * @returns {Promise<void>}
- */
-function send(address, body, key, onProgress) {
-  const sending = new XMLHttpRequest();
-  return new Promise((resolve, reject) => {
-    sending.upload.addEventListener("progress", ({ loaded, total }) => onProgress(loaded / total));
-    sending.addEventListener("loadend", () => {
-      const { status, response } = sending;
-      if (status === 201) return resolve();
-      const cause = status ? `The server answered ${status}.` : "It could not be sent. Try again.";
-      reject(new Error(response?.detail ?? cause));
-    });
-    sending.open("POST", address);
-    sending.responseType = "json";
-    sending.setRequestHeader("X-CSRFToken", csrfToken());
-    sending.setRequestHeader("Idempotency-Key", key);
-    sending.send(body);
-  });
 }

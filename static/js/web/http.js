@@ -40,6 +40,31 @@ export async function send(url, options) {
 }
 
 /**
+ * Post files as `request` would, with the progress that `fetch` cannot report.
+ * @param {string} url
+ * @param {FormData} body
+ * @param {(share: number) => void} onProgress
+ * @param {string} [key]
+ * @returns {Promise<any>}
+ */
+export async function upload(url, body, onProgress, key) {
+  const sending = new XMLHttpRequest();
+  sending.upload.addEventListener("progress", ({ loaded, total }) => onProgress(loaded / total));
+  sending.open("POST", url);
+  sending.responseType = "json";
+  sending.setRequestHeader("Accept", "application/json");
+  sending.setRequestHeader("X-CSRFToken", csrfToken());
+  if (key) sending.setRequestHeader("Idempotency-Key", key);
+  sending.send(body);
+  await new Promise((ended) => sending.addEventListener("loadend", ended));
+  const { status: cause, response } = sending;
+  if (!cause) noReply();
+  if (cause < 300 && response) return response;
+  const unexplained = "The upload was not accepted. Reload the page, and try again.";
+  throw new Error(response?.detail ?? unexplained, { cause });
+}
+
+/**
  * Replace the browser's own words, such as "Failed to fetch".
  * @returns {never}
  */
