@@ -45,7 +45,7 @@ def _drafted(
     """The protocol with the part in it, and the part's id."""
     data, form = typed.copy(), form_class(protocol, query, typed)
     for name in form.errors.keys() & form.stand_ins.keys():
-        if form[name].data in (None, "") or "at least two" in form.errors[name][0]:
+        if form[name].data in (None, "", []) or "at least two" in form.errors[name][0]:
             data[name] = form.stand_ins[name]
     form = form_class(protocol, query, data)
     if form.is_valid():

@@ -97,6 +97,19 @@ def catch_trials(protocol: Protocol) -> list[Row]:
     return [Row(id_of(vars(each)), each.stimulus, facts(each)) for each in protocol.catch_trials]
 
 
+def crossing(protocol: Protocol) -> str:
+    """What the groups are made of, such as "2 conditions × 7 subsets of the stimuli"."""
+    factors = {
+        "condition": "conditions",
+        "a_is_red": "colourings",
+        "listed_order": "option orders",
+        "first_block": "block orders",
+        "subset": "subsets of the stimuli",
+    }
+    levels = {name: len({getattr(each, name) for each in protocol.groups}) for name in factors}
+    return " × ".join(f"{count} {factors[name]}" for name, count in levels.items() if count > 1)
+
+
 def _selection(protocol: Protocol, part: Condition | Block) -> tuple[str, str]:
     shown, total = len(part.stimuli.indices(protocol.stimulus_set)), len(protocol.stimulus_set)
     stimuli = f"{shown} of {total} stimuli" if shown < total else ""

@@ -80,9 +80,10 @@ def clip_player(stimulus: AnyStimulus, study: Study | None = None) -> SafeString
     """A button that plays the stimulus, with agent a in red. A video or image needs its study."""
     clip = json.dumps(page_scene(stimulus, study.link if study else ""), separators=(",", ":"))
     return format_html(
-        '<button type="button" class="clip" data-clip="{}" aria-label="Play {}">'
+        '<button type="button" class="clip" data-clip="{}" aria-label="{} {}">'
         "<canvas></canvas></button>",
         clip,
+        "Play" if stimulus.length else "Show",
         stimulus.id,
     )
 

@@ -12,7 +12,7 @@ from experiment_app.protocol.texts import AFTER_ASSIGNMENT, PAGES, text_problem
 from experiment_app.studies.forms.fields import Checkboxes, IdField, TextField, lines
 from experiment_app.studies.forms.parts import PartForm
 from experiment_app.studies.forms.protocol import fields_of
-from experiment_app.studies.forms.texts import title_of
+from experiment_app.studies.forms.texts import title_of, unused_labels
 from models_engine.errors import InputError
 from models_engine.questions import Choice, Text
 from models_engine.stimuli.base import Json
@@ -91,8 +91,9 @@ class ConditionForm(SelectingForm):
                 f"wording.{id}", field, own, "" if in_trial else "Its own questionnaire wording"
             )
         self.add_selection()
+        unused = unused_labels(self.protocol) - self.stored.get("texts", {}).keys()
         for name in AFTER_ASSIGNMENT:
-            if name != "story":
+            if name != "story" and name not in unused:
                 self._add_text(name, "Its own versions of other texts")
 
     def _add_text(self, name: str, group: str) -> None:
@@ -162,7 +163,7 @@ class CatchTrialForm(PartForm):
     """The query gives its `question`."""
 
     part = "catch-trial"
-    field_of_cause = {"not asked": "stimulus", "min or max|could pass": "min"}
+    field_of_cause = {"not asked": "stimulus", "could pass": "min"}
     introduction = (
         "It looks like any other trial but has a right answer, and counts as an attention check."
     )
@@ -177,16 +178,23 @@ class CatchTrialForm(PartForm):
         stimulus = forms.ChoiceField(
             choices=stimulus_choices(self.protocol),
             label="Stimulus",
-            help_text="Under Stimuli, you can keep one out of the ordinary trials.",
+            help_text="To keep one out of the ordinary trials, edit it under Stimuli.",
         )
         self.add("stimulus", stimulus, self.stored.get("stimulus"))
         stored = self.stored if self.stored.get("question") == question.id else {}
+        self.introduction += f" The question is: “{question.text}”"
+        if question.about == "each_agent":
+            self.introduction += " The answer about each agent must pass."
+        if question.pauses:
+            self.introduction += " Only the last time that it is asked counts."
         if isinstance(question, Choice):
             labels = {each.id: each.label for each in question.options}
             self.add(
                 "options", Checkboxes(labels, label="Answers that pass"), stored.get("options")
             )
+            self.stand_ins = {"options": question.options[0].id}
             return
+        self.stand_ins = {"min": str(min(0, question.bounds[1]))}
         for name, label in {"min": "Lowest to pass", "max": "Highest to pass"}.items():
             self.add(name, forms.FloatField(label=label, required=False), plain(stored.get(name)))
 
@@ -195,8 +203,11 @@ class CatchTrialForm(PartForm):
         return [(id, self.query(question=id), id == chosen) for id in ids]
 
     def clean(self) -> None:
-        if self.cleaned_data.get("options") == []:
+        typed = self.cleaned_data
+        if typed.get("options") == []:
             self.add_error("options", "Tick the answers that pass.")
+        if "min" in self.fields and typed.get("min", 0) is None and typed.get("max", 0) is None:
+            self.add_error("min", "Give the lowest answer to pass, the highest, or both.")
 
     def is_about_me(self, place: list[str]) -> bool:
         return place[0] == "catch"
@@ -206,15 +217,22 @@ class CatchTrialForm(PartForm):
 
 
 class DesignForm(PartForm):
-    """The settings on the Design page itself."""
+    """The Design page's own settings. One that could do nothing in this study is not offered."""
 
     part = "design"
-    field_of_cause = {"upside down": "flip", "groups to balance": "block_order"}
+    field_of_cause = {"groups to balance": "block_order"}
 
     def build(self, query: QueryDict) -> None:
-        protocol = self.protocol
+        protocol, stimuli = self.protocol, self.protocol.stimulus_set
+        applies = {
+            "colours": any(each.agents[1:] and not each.agent_names for each in stimuli),
+            "option_order": any(isinstance(each, Choice) for each in protocol.questions),
+            "block_order": len(protocol.blocks) > 1,
+            "flip": all(each.can_flip for each in stimuli),
+        }
         for name, field in fields_of(Counterbalance).items():
-            self.add(name, field, getattr(protocol.counterbalance, name), "balance")
+            if applies[name]:
+                self.add(name, field, getattr(protocol.counterbalance, name), "balance")
         choices = {"": "None"} | stimulus_choices(protocol)
         example = forms.ChoiceField(
             choices=choices, required=False, label="Example beside the instructions"
@@ -233,7 +251,7 @@ class DesignForm(PartForm):
         return True
 
     def draft(self) -> Json:
-        typed = self.cleaned_data
+        typed = self.content["counterbalance"] | self.cleaned_data
         return self.content | {
             "counterbalance": {name: typed[name] for name in Counterbalance.model_fields},
             "example": typed["example"],

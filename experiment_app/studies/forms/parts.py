@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, ClassVar
 from urllib.parse import urlencode
 
@@ -39,7 +40,7 @@ class PartForm(EditForm):
     part: ClassVar[str]
     tab: ClassVar[str] = "design"
     introduction = ""
-    stand_ins: ClassVar[dict[str, str]] = {}
+    stand_ins: Mapping[str, str] = {}
     """What the preview shows for fields that are still empty."""
     field_of_cause: ClassVar[dict[str, str]] = {}
     """The field to blame for a problem of the whole part, by a pattern of its words."""

@@ -10,6 +10,11 @@ from experiment_app.protocol.settings import ExclusionRules, Procedure
 from experiment_app.web.editing import EditForm
 from models_engine.questions.base import Section
 
+GROUPS = {
+    "Trials": ["step_ms", "lead_in_ms", "max_replays", "practice", "midway_break"],
+    "Checks": ["attention_checks", "comprehension_check", "remember_failed_check"],
+}
+
 
 def fields_of(section: type[Section]) -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {}
@@ -27,6 +32,8 @@ def fields_of(section: type[Section]) -> dict[str, forms.Field]:
 
 
 class ProcedureForm(EditForm):
+    """A setting that could do nothing to this study's stimuli is not offered."""
+
     title = forms.CharField(max_length=200, help_text="For you; participants do not see it.")
 
     def __init__(self, study: Study, data: QueryDict | None) -> None:
@@ -37,10 +44,22 @@ class ProcedureForm(EditForm):
         stimuli = (*protocol.stimulus_set, *protocol.extra_set)
         if all(each.time_unit != "step" for each in stimuli):
             del self.fields["step_ms"]
+        if not any(each.length for each in stimuli):
+            del self.fields["lead_in_ms"], self.fields["max_replays"]
+        if not protocol.practice_trials:
+            self.fields["practice"].help_text = "There is none until you choose one under Design."
+        own = (each.texts.get("questions") for each in protocol.conditions)
+        if not (protocol.texts["questions"] or any(own)):
+            check = self.fields["comprehension_check"]
+            check.help_text = "There is none until you write its questions under Texts."
 
-    def procedure_fields(self) -> list[forms.BoundField]:
-        names = ["title", *Procedure.model_fields]
-        return [self[name] for name in names if name in self.fields]
+    def procedure_groups(self) -> dict[str, list[forms.BoundField]]:
+        grouped = {name for names in GROUPS.values() for name in names}
+        others = [name for name in ("title", *Procedure.model_fields) if name not in grouped]
+        return {
+            heading: [self[name] for name in names if name in self.fields]
+            for heading, names in ({"The study": others} | GROUPS).items()
+        }
 
     def exclusion_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ExclusionRules.model_fields]

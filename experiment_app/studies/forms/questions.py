@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from django import forms
 from django.http import QueryDict
+from django.utils.html import format_html
 
 from experiment_app.studies.forms.fields import (
     Checkboxes,
@@ -21,6 +22,7 @@ from models_engine.errors import InputError
 from models_engine.observers import installed
 from models_engine.questions import Choice, Number, Scale, Slider, Text
 from models_engine.questions.base import BaseQuestion
+from models_engine.stimuli import AnyStimulus
 from models_engine.stimuli.base import Json
 from models_engine.wording import plain
 
@@ -32,6 +34,7 @@ KINDS: dict[str, tuple[str, type[BaseQuestion]]] = {
     "text": ("Free text", Text),
 }
 NAME_IN_DATA = "Name in the data"
+PAUSES = "Ask at pauses during the clip"
 
 
 class QuestionForm(PartForm):
@@ -127,33 +130,47 @@ class QuestionForm(PartForm):
         self.add("middle_labels", between, "\n".join(middle), MORE)
 
     def _add_trial_fields(self, values: Json) -> None:
-        agents = sorted({agent for each in self.protocol.stimulus_set for agent in each.agents})
-        about = {"clip": "The whole clip"}
+        stimuli = self.protocol.stimulus_set
+        agents = sorted({agent for each in stimuli for agent in each.agents})
+        about = {"clip": "The stimulus as a whole"}
         if agents:
             about |= {"each_agent": "Each agent in turn"} | {id: f"Agent {id}" for id in agents}
-            self.fields["text"].help_text = "{a} and {b} become what each person calls the agents."
-        hint = "" if agents else "To ask about agents in a video, first name them under Stimuli."
+            names = ", ".join(f"<code>{{{id}}}</code>" for id in agents)
+            self.fields["text"].help_text = f"To name an agent as each person sees it: {names}."
+        hint = "" if agents else "To ask about agents in it, first name them under Stimuli."
         subject = forms.ChoiceField(choices=about, label="About", help_text=hint)
         self.add("about", subject, values["about"], "" if agents else MORE)
+        if moving := [each for each in (*stimuli, *self.protocol.extra_set) if each.length]:
+            self._add_pauses(values, moving)
+        if self.kind != "text":
+            end = "option that scores 1" if self.kind == "choice" else "high end"
+            hypothesis = forms.ChoiceField(
+                choices=_hypotheses(values["hypothesis"]),
+                required=False,
+                label="Compare with models",
+                help_text=f"The hypothesis that the {end} stands for, and the models that test it.",
+            )
+            self.add("hypothesis", hypothesis, values["hypothesis"], MORE)
+
+    def _add_pauses(self, values: Json, clips: list[AnyStimulus]) -> None:
+        in_steps = {each.time_unit == "step" for each in clips}
+        unit = "steps" if True in in_steps else "seconds"
+        if len(in_steps) > 1:
+            unit = "steps for a maze or box world, and otherwise in seconds"
         pauses = PausesField(
             1,
             label="Pause to ask at",
             required=False,
             max_length=None,
-            help_text="Steps in a maze or box world, otherwise seconds: <code>3, 6</code>. Or a "
-            "line for each stimulus: <code>clip-1: 2.5, 4</code>.",
+            help_text=format_html(
+                "In {}: <code>3, 6</code>. Or a line for each stimulus: <code>{}: 2, 4</code>.",
+                unit,
+                clips[0].id,
+            ),
         )
-        self.add("pauses", pauses, PausesField.typed(values["pauses"]), "Pauses on the way")
+        self.add("pauses", pauses, PausesField.typed(values["pauses"]), PAUSES)
         at_end = forms.BooleanField(required=False, label="Ask when the clip has ended")
-        self.add("at_end", at_end, values["at_end"], "Pauses on the way")
-        if self.kind != "text":
-            hypothesis = forms.ChoiceField(
-                choices=_hypotheses(values["hypothesis"]),
-                required=False,
-                label="Compare with models",
-                help_text="What the high end, or the option that scores 1, stands for.",
-            )
-            self.add("hypothesis", hypothesis, values["hypothesis"], MORE)
+        self.add("at_end", at_end, values["at_end"], PAUSES)
 
     def switch(self) -> list[tuple[str, str, bool]]:
         return [(label, self.query(kind=k), k == self.kind) for k, (label, _) in KINDS.items()]
@@ -209,8 +226,8 @@ class QuestionnaireForm(PartForm):
             6,
             label="Text at the top",
             required=not stored.get("questions"),
-            help_text="Markdown: <code># </code> begins a heading. With no questions, this is a "
-            "page of instructions.",
+            help_text="Markdown: <code># </code> begins a heading. Save the page, and then add its "
+            "questions. With none, it is a page of instructions.",
         )
         self.add("text", text, stored.get("text"))
         times = {"before": "Before the instructions", "after": "After the trials"}

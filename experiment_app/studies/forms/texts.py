@@ -8,15 +8,16 @@ from django import forms
 from django.http import QueryDict
 
 from experiment_app.protocol.schema import Protocol
-from experiment_app.protocol.texts import DEFAULT_TEXTS, LABELS, PAGES, text_problem
+from experiment_app.protocol.texts import DEFAULT_TEXTS, LABELS, LOOKS, PAGES, text_problem
 from experiment_app.studies.forms.fields import TextField
 from experiment_app.studies.forms.parts import with_tab
 from experiment_app.web.editing import EditForm
 from models_engine.errors import InputError
+from models_engine.stimuli import MediaFile
 from models_engine.stimuli.base import Json
 
 USUAL_PAGES = ("consent", "story", "questions", "ready", "break", "debrief")
-PAGE_TITLES = {
+TITLES = {
     "automation_notice": "Notice of the automation rule",
     "submission_notice": "Below the consent text, for people from a recruitment service",
     "story": "Instructions",
@@ -36,6 +37,14 @@ PAGE_TITLES = {
     "lab_resume": "When a shared computer has an unfinished session",
     "already_started": "After declining in one tab, having agreed in another",
     "withdrawing": "While a withdrawal is being sent",
+    "page_title": "Title of the browser’s tab",
+    "example": "Caption of the example",
+    "watch": "While a clip plays",
+    "attention": "An attention check’s instruction",
+    "progress": "Beside the progress bar",
+    "animation": "An animation, for screen readers",
+    "video": "A video, for screen readers",
+    "image": "An image, for screen readers",
 }
 HELP = {
     "questions": "A question, then its options on the lines below: * before the right one and - "
@@ -52,8 +61,16 @@ Wording = tuple[str, str, str, Any, str | int]
 
 
 def title_of(name: str) -> str:
-    """A page's name, or a label's English default."""
-    return LABELS.get(name) or PAGE_TITLES.get(name, name.capitalize())
+    """Where a text appears or, if its English default says enough, that default."""
+    return TITLES.get(name) or LABELS.get(name, name.capitalize())
+
+
+def unused_labels(protocol: Protocol) -> set[str]:
+    """Those for kinds of stimulus, and for agents' looks, that the study does not have."""
+    stimuli = [*protocol.stimulus_set, *protocol.extra_set]
+    kinds = {each.kind if isinstance(each, MediaFile) else "animation" for each in stimuli}
+    agents = max((len(each.agents) for each in stimuli if not each.agent_names), default=0)
+    return {"animation", "video", "image", *LOOKS[agents:]} - kinds
 
 
 class ParticipantTextsForm(EditForm):
@@ -62,7 +79,10 @@ class ParticipantTextsForm(EditForm):
         self.wordings = list(_wordings(self.content))
         initial = {name: holder[key] for name, _, _, holder, key in self.wordings}
         super().__init__(data, initial=protocol.texts | initial)
+        unused = unused_labels(protocol)
         for name, default in DEFAULT_TEXTS.items():
+            if name in unused:
+                continue
             rows = min(18, 3 + len(protocol.texts[name]) // 45) if name in PAGES else 0
             self.fields[name] = TextField(
                 rows, label=title_of(name), help_text=HELP.get(name, ""), required=bool(default)
@@ -102,7 +122,7 @@ class ParticipantTextsForm(EditForm):
         return [self[name] for name in PAGES]
 
     def label_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in LABELS]
+        return [self[name] for name in LABELS if name in self.fields]
 
     def wording_groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         groups = defaultdict(list)

@@ -83,6 +83,7 @@ def design(request: SignedInRequest, study: Study) -> HttpResponse:
         "study": study,
         "form": form,
         "conditions": outlines.conditions(protocol),
+        "crossing": outlines.crossing(protocol),
         "blocks": outlines.blocks(protocol),
         "catch_trials": outlines.catch_trials(protocol),
     }

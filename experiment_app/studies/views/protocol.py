@@ -63,6 +63,8 @@ def texts(request: SignedInRequest, study: Study) -> HttpResponse:
         "pages": [pages.pop(name) for name in USUAL_PAGES],
         "rare_pages": pages.values(),
         "rare_errors": form.errors.keys() & pages,
+        "label_errors": any(field.errors for field in form.label_fields()),
+        "agents": study.protocol.stimulus_set.stimuli[0].agents,
     }
     return render(request, "studies/texts.html", context)
 

@@ -17,15 +17,24 @@ const CLOCK = { ...UNMONITORED_CLOCK, now: () => performance.now(), hiddenMs: ()
  * @param {Script} script
  * @param {ScriptTrial} trial
  * @param {string} mediaFolder the address that a video's or image's checksum is added to
+ * @param {boolean} [skipsAhead] whether to start where the first questions are asked
  */
-export async function previewTrial(container, script, { scene, asks }, mediaFolder) {
+export async function previewTrial(container, script, { scene, asks }, mediaFolder, skipsAhead) {
   const frame = frameIn(container, script);
   const trial = { scene: sceneOf(script, scene, mediaFolder + scene.sha256), asks };
   try {
+    if (skipsAhead) await runTrial(frame, script, trial, CLOCK, { notes: alreadyWatched() });
     for (;;) await runTrial(frame, script, trial, CLOCK);
   } catch {
     frame.show(element("p", { class: "message error" }, script.wording.labels.unplayable));
   }
+}
+
+/** Notes which say that the clip has been played up to its first stop. */
+function alreadyWatched() {
+  const play = { shown_ms: 0, frames: 0, longest_gap_ms: 0, interruptions: 0 };
+  const viewing = { stops: [{ play, reachedAt: 0 }], replays: 0, cutShort: 0 };
+  return { read: () => viewing, write() {} };
 }
 
 /**

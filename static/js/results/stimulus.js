@@ -1,7 +1,7 @@
 /** A dialog that plays one stimulus beside its rows from the table of cells. */
 
 import { createPlayer } from "../stimuli/player.js";
-import { element, find } from "../web/dom.js";
+import { element, embedded, find } from "../web/dom.js";
 
 /** @param {string} id */
 export async function playStimulus(id) {
@@ -20,7 +20,7 @@ export async function playStimulus(id) {
     const response = await fetch(`${dialog.dataset.scenes}&stimulus=${encodeURIComponent(id)}`);
     const { scene, factors } = await response.json();
     if (!dialog.open || !canvas.isConnected) return;
-    const player = createPlayer(canvas, scene);
+    const player = createPlayer(canvas, scene, embedded("shown-as"));
     const levels = Object.entries(factors).map(([name, level]) => `${name} ${level}`);
     hint.textContent = [...levels, "click to replay"].join(" · ");
     dialog.addEventListener("close", player.close, { once: true });

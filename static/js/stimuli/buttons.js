@@ -1,6 +1,6 @@
 /** The buttons of the `clip_player` tag: a still that plays when it is pressed. */
 
-import { element, find } from "../web/dom.js";
+import { element, embedded, find } from "../web/dom.js";
 import { createPlayer } from "./player.js";
 
 /**
@@ -12,7 +12,7 @@ export function attachPlayer(button) {
   const scene = JSON.parse(button.dataset.clip ?? "");
   /** @type {import("./player.js").Player | undefined} */
   let player;
-  const opened = () => (player ??= createPlayer(canvas, scene));
+  const opened = () => (player ??= createPlayer(canvas, scene, embedded("shown-as")));
   const apologise = () =>
     button.replaceChildren(element("p", { class: "hint" }, "This browser cannot show the file."));
 

@@ -19,6 +19,19 @@ import { pause, request } from "../web/http.js";
 
 const TYPING_PAUSE_MS = 350;
 
+/**
+ * While a question is edited, a trial asks it alone, so that it is in view at once.
+ * @param {ScriptTrial} trial
+ * @param {Preview} preview
+ * @returns {ScriptTrial}
+ */
+function inFocus(trial, { script, focus }) {
+  const asks = trial.asks.filter(
+    (ask) => focus === `question:${script.questions[ask.question].id}`,
+  );
+  return asks.length ? { ...trial, asks } : trial;
+}
+
 /** @param {HTMLElement} pane */
 function keepPreview(pane) {
   const form = document.querySelector("form[data-previewed]:not(:has(> fieldset:disabled))");
@@ -51,13 +64,14 @@ function keepPreview(pane) {
     if (!/^(design|condition):/.test(reply.focus) && !showing(reply.focus)) {
       status.textContent = "This is not shown here.";
     }
-    draw();
+    draw(/^(question|condition):/.test(reply.focus));
   }
 
   /** @param {string} wanted */
   const showing = (wanted) => preview?.screens.find((each) => each.shows.includes(wanted));
 
-  function draw() {
+  /** @param {boolean} [skipsAhead] to the questions, so that their wording shows as it is typed */
+  function draw(skipsAhead) {
     if (!preview) return;
     const { screens, script, focus } = preview;
     const screen =
@@ -70,7 +84,9 @@ function keepPreview(pane) {
     const content = JSON.stringify([screen, script]);
     if (content === drawn) return;
     drawn = content;
-    if (screen.trial) previewTrial(stage, script, screen.trial, pane.dataset.media ?? "");
+    const media = pane.dataset.media ?? "";
+    if (screen.trial)
+      previewTrial(stage, script, inFocus(screen.trial, preview), media, skipsAhead);
     else if (screen.page) previewQuestionnaire(stage, script, screen.page);
   }
 

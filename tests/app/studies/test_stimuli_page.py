@@ -177,6 +177,6 @@ def test_a_study_of_images_speaks_of_no_clips_or_steps(blank, owner, owner_clien
 
     procedure = "/studies/mine/procedure/"
     assert "one step" not in owner_client.get(procedure).text
-    form_on(owner_client, procedure).send(max_replays="1")
+    form_on(owner_client, procedure).send(idle_minutes="1")
     saved = Study.objects.get().protocol.procedure
-    assert (saved.max_replays, saved.step_ms) == (1, 99)
+    assert (saved.idle_minutes, saved.step_ms) == (1, 99)

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from experiment_app.models import Study
+from experiment_app.protocol.loading import changed
 from experiment_app.studies.lifecycle import create_study
 from experiment_app.studies.templates import template
 from tests.browser.participant import press
@@ -113,3 +114,44 @@ def test_the_building_pages_are_accessible(owner_page, owner, check_page):
             "for (const each of document.querySelectorAll('main details')) each.open = true"
         )
         check_page(owner_page)
+
+
+def test_an_upload_shows_its_progress_and_any_refusal(owner_page, owner):
+    page, study = owner_page, create_study("Mine", template("blank"), owner)
+    page.goto("/studies/mine/stimuli/")
+    chooser, held = page.get_by_label("Videos, images or"), []
+    chooser.set_input_files({"name": "broken.mp4", "mimeType": "", "buffer": b"no video"})
+    page.route("**/stimuli/", lambda route: held.append(route), times=1)
+    press(page, "Add to the study")
+    expect(page.get_by_role("progressbar", name="Upload")).to_be_visible()
+    expect(page.get_by_role("button", name="Add to the study")).to_be_disabled()
+    held[0].continue_()
+    expect(page.get_by_role("alert")).to_contain_text("broken.mp4: This is not a video")
+
+    chooser.set_input_files({"name": "still.png", "mimeType": "", "buffer": image()})
+    press(page, "Add to the study")
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+    study.refresh_from_db()
+    assert list(study.protocol.stimulus_set.index) == ["still"]
+
+
+def test_the_gallery_plays_at_the_studys_pace_and_the_preview_need_not_wait(owner_page, owner):
+    slow = changed(template("blank"), procedure={"step_ms": 5000, "lead_in_ms": 0})
+    maze = changed(slow, stimuli=template("goal-ratings").stimuli)
+    page = owner_page
+    create_study("Slow", maze, owner)
+    page.goto("/studies/slow/edit/condition/")
+    page.get_by_role("button", name="Edit a copy").nth(1).click()
+    page.keyboard.type(" now")
+    preview = page.get_by_role("region", name="Preview")
+    expect(preview.get_by_role("slider", name="Write your question here now")).to_be_enabled()
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.clock.install()
+    page.goto("/studies/slow/edit/stimulus/?id=open-top")
+    page.get_by_role("button", name="Play open-top").click()
+    pictures = set()
+    for _ in range(2):  # at the default pace, it would have ended by the first of these
+        page.clock.run_for(10_000)
+        pictures.add(page.locator(".clip canvas").evaluate("(canvas) => canvas.toDataURL()"))
+    assert len(pictures) == 2
