@@ -13,6 +13,10 @@ class TrialAnswers:
     rows: list[tuple[Trial, str, list[str]]]
     """Each trial, its stimulus's id, and what stands under each heading."""
 
+    @property
+    def has_flipped(self) -> bool:
+        return any(trial.flipped for trial, _, _ in self.rows)
+
 
 def trial_answers(person: Participant) -> TrialAnswers:
     """A column for each question and agent. The answers given at pauses share their column."""

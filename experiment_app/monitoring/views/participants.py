@@ -20,6 +20,7 @@ from experiment_app.participation.enrolment import release_unstarted
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS, decide, undo_decision
 from experiment_app.participation.repeat_runs import other_runs
 from experiment_app.results.forms import SimulateForm
+from experiment_app.studies.checklist import checklist
 from experiment_app.studies.counts import usable
 from experiment_app.studies.links import pilot_link, recruitment_link, study_link
 from experiment_app.web.editing import changed_since_shown
@@ -52,6 +53,8 @@ def overview(request: SignedInRequest, study: Study) -> HttpResponse:
         "pilot_link": pilot_link(request, study),
         "simulate_form": SimulateForm(study),
     }
+    if study.status == Study.Status.DRAFT and request.role >= Role.EDITOR:
+        context["checklist"] = checklist(study)
     return render(request, "monitoring/overview.html", context)
 
 
@@ -91,6 +94,7 @@ def participant(request: SignedInRequest, study: Study, number: int) -> HttpResp
         "signs_of_automation": signs,
         "other_rules": [reason for reason in person.broken_rules if reason not in signs],
         "trials": trial_answers(person),
+        "has_clips": any(protocol.clip_seconds),
         "questionnaires": page_answers(person),
         "checks": person.checks.order_by("-kind", "number"),
         "choppy_gap_ms": CHOPPY_GAP_MS,

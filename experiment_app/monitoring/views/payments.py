@@ -31,6 +31,7 @@ def payments(request: SignedInRequest, study: Study) -> HttpResponse:
         "study": study,
         "page": page,
         "payments": rows,
+        "has_ids": any(hasattr(row.person, "recruiter_id") for row in rows),
         "ids": bulk_approval_ids(rows),
         "to_review": [row.person for row in rows if row.needs_review],
         "uses_prolific": _uses_prolific(study),

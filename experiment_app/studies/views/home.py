@@ -23,6 +23,9 @@ DETOUR = Stimulus(
 
 
 def home(request: SignedInRequest) -> HttpResponse:
+    studies = visible_to(request.user, Study).order_by("created_at")
+    own = [study for study in studies if study.link not in BUILT_IN]
+    built_in = [study for study in studies if study.link in BUILT_IN]
     cards = [
         (
             study,
@@ -30,7 +33,7 @@ def home(request: SignedInRequest) -> HttpResponse:
             thumbnail(study.protocol.stimulus_set.stimuli[0]),
             _about(study),
         )
-        for study in visible_to(request.user, Study).order_by("created_at")
+        for study in [*reversed(own), *built_in]
     ]
     context = {
         "cards": cards,
