@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS
 from experiment_app.protocol.design import Block, Condition, Questionnaire
 from experiment_app.protocol.plans import plan
 from experiment_app.protocol.schema import Protocol
+from experiment_app.protocol.texts import LOOKS
 from experiment_app.studies.built_in import ORIGINAL
 from models_engine.questions import Choice, Number, Question, Scale, Slider
-from models_engine.stimuli import AnyStimulus, Stimulus, builtin_stimuli
+from models_engine.questions.naming import with_names
+from models_engine.stimuli import AGENT_IDS, AnyStimulus, Stimulus, builtin_stimuli
 from models_engine.wording import counted, listed
 
 PAPER = "Baker, Goodman and Tenenbaum (2008)"
@@ -36,10 +38,21 @@ class Tense:
 PAST, FUTURE = Tense("was", "were"), Tense("will be", "will be")
 
 
-def quote(text: str) -> str:
-    """A researcher's wording on one line. Agents' names depend on the colours that they get."""
-    line = re.sub(r"\{([a-f])\}", r"[agent \1]", " ".join(text.split()))
+def quote(text: str, names: Mapping[str, str]) -> str:
+    """A researcher's wording on one line. An agent that has no one name goes by its letter."""
+    line = re.sub(r"\{([a-f])\}", r"[agent \1]", " ".join(with_names(text, names).split()))
     return f"“{line[:LONGEST_QUOTE]}{'…' * (len(line) > LONGEST_QUOTE)}”"
+
+
+def agent_names(protocol: Protocol) -> dict[str, str]:
+    """For the agents that are called the same in every stimulus, before any swap of colours."""
+    names = {}
+    for agent, look in zip(AGENT_IDS, LOOKS, strict=True):
+        showing = (each for each in protocol.stimulus_set if agent in each.agents)
+        called = {each.agent_names.get(agent, protocol.texts[look]) for each in showing}
+        if len(called) == 1:
+            names[agent] = called.pop()
+    return names
 
 
 def some(names: Sequence[str], word: str = "and") -> str:
@@ -69,7 +82,7 @@ class Description:
             yield (
                 f"{'They' if shared == len(shown) else f'Of these, {shared}'} are a reconstruction "
                 f"from the prose of {PAPER}, not the original stimuli. Their geometry was chosen "
-                "so that model L2 shows the effects that the paper reports."
+                "so that model L2 shows the effects that those authors report."
             )
 
     def _shown(self, conditions: Sequence[str] = ()) -> list[AnyStimulus]:
@@ -103,7 +116,7 @@ class Description:
             yield f"{count:,} of the stimuli {were if count > 1 else was} used"
         for id, text in condition.wording.items():
             if text != protocol.all_questions[id].text:
-                yield f"the wording of {id} {was} {quote(text)}"
+                yield f"the wording of {id} {was} {quote(text, agent_names(protocol))}"
         if own := [name for name, text in condition.texts.items() if text != protocol.texts[name]]:
             yield f"there {was} other wording for the {listed(own)} text{'s' * (len(own) > 1)}"
 
@@ -149,13 +162,17 @@ class Description:
         return ", ".join(parts)
 
     def questions(self) -> Iterator[str]:
-        was, shown = self.tense.was, self._shown()
+        was, shown, names = self.tense.was, self._shown(), agent_names(self.protocol)
+        if len(names) > 1:
+            called = listed(f"{quote(name, {})} ({agent})" for agent, name in names.items())
+            swap = ", with the looks of a and b swapped for half of the participants"
+            yield f"The agents {self.tense.were} {called}{swap * self.protocol.swaps_colours}."
         for question in self.protocol.questions:
             about = {"clip": "the whole stimulus", "each_agent": "each agent"}
             whom = about.get(question.about, f"agent {question.about}")
             yield (
-                f"The question {quote(question.text)} ({question.id}) {was} asked about {whom}"
-                f"{_when(question, shown)}, and answered {_how(question)}"
+                f"The question {quote(question.text, names)} ({question.id}) {was} asked about "
+                f"{whom}{_when(question, shown)}, and answered {_how(question, names)}"
                 f"{'' if question.required else ', or skipped'}."
             )
         for when, pages in (("Before", self.protocol.before), ("After", self.protocol.after)):
@@ -172,7 +189,7 @@ class Description:
         practice = len(protocol.practice_trials) * procedure.practice
         extras = {
             "an example beside the instructions": protocol.example,
-            "a comprehension check with two tries" + ", in some conditions" * (not all(checked)): (
+            "a comprehension check with two tries" + " in some conditions" * (not all(checked)): (
                 any(checked)
             ),
             "a practice trial" if practice == 1 else f"{practice} practice trials": practice,
@@ -181,7 +198,9 @@ class Description:
             "a midway break": procedure.midway_break and protocol.trial_count > 1,
         }
         if used := [extra for extra, present in extras.items() if present]:
-            yield f"Also part of the session {self.tense.were}: {'; '.join(used)}."
+            is_one = len(used) == 1 and used[0].startswith(("a", "1 "))
+            there = self.tense.was if is_one else self.tense.were
+            yield f"Besides the trials there {there} {listed(used)}."
 
     def exclusions(self) -> Iterator[str]:
         if grounds := grounds_for_exclusion(self.protocol):
@@ -195,15 +214,22 @@ def grounds_for_exclusion(protocol: Protocol) -> list[str]:
         "catch trials": protocol.catch_trials,
     }
     checks = " or ".join(name for name, present in kinds.items() if present)
+    failing = (
+        f"more than {{}} failed {checks}" if rules.max_failed_attention else f"any failed {checks}"
+    )
+    moves = any(
+        each.length for each in protocol.stimulus_set
+    )  # an image cannot freeze or be rushed
+    too_fast = ", or answers that reach the server faster than the clips play" * moves
     limits = {
-        f"more than {{}} failed {checks}": rules.max_failed_attention if checks else None,
+        failing: rules.max_failed_attention if checks else None,
         f"a picture frozen for over {CHOPPY_GAP_MS} ms in more than {{}}% of trials": (
-            rules.max_choppy_percent
+            rules.max_choppy_percent if moves else None
         ),
         "the same answer more than {}% of the time": rules.max_same_answer_percent,
         "a median response time below {} ms": rules.min_median_rt_ms or None,
-        "evidence of automation (a browser that reports being controlled by a program, or answers "
-        "that reach the server faster than the clips play)": rules.automation or None,
+        "evidence of automation (a browser that reports being controlled by a program"
+        f"{too_fast})": rules.automation or None,
     }
     return [text.format(limit) for text, limit in limits.items() if limit is not None]
 
@@ -229,13 +255,14 @@ def _when(question: Question, stimuli: Sequence[AnyStimulus]) -> str:
     return f"{pauses} and at the end" if question.at_end else pauses
 
 
-def _how(question: Question) -> str:
+def _how(question: Question, names: Mapping[str, str]) -> str:
     if isinstance(question, Choice):
-        return f"by choosing {some([quote(option.label) for option in question.options], 'or')}"
+        options = [quote(option.label, names) for option in question.options]
+        return f"by choosing {some(options, 'or')}"
     if isinstance(question, Slider | Scale):
         ends = [f"{end:g}" for end in question.bounds]
         if labels := question.labels:
-            ends = [f"{ends[0]} ({quote(labels[0])})", f"{ends[1]} ({quote(labels[-1])})"]
+            ends = [f"{ends[end]} ({quote(labels[end], names)})" for end in (0, -1)]
         start = ", which starts with no value" * isinstance(question, Slider)
         return f"on a {question.kind} from {ends[0]} to {ends[1]}{start}"
     if isinstance(question, Number):

@@ -6,7 +6,7 @@ from itertools import chain
 from experiment_app.data.exports.analysis import Analysis
 from experiment_app.data.prose.design import PAST, Description
 from experiment_app.data.prose.differences import differences_from_paper
-from experiment_app.data.prose.statistics import statistics
+from experiment_app.data.prose.statistics import model_descriptions, statistics
 from experiment_app.models import Participant, RecruiterId, Source
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.provenance import has_simulated
@@ -24,7 +24,7 @@ def methods(analysis: Analysis) -> str:
             sentences.append(procedures.popitem()[1])
         else:
             sentences += [f"Protocol version {n}: {text}" for n, text in procedures.items()]
-    sentences += statistics(analysis, PAST)
+    sentences += [*statistics(analysis, PAST), *model_descriptions(analysis)]
     reports = {id: report for id, report in analysis.reports.items() if report.models}
     for id, report in reports.items():
         sentences.append(f"For “{id}”: " * (len(reports) > 1) + report.verdict)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from experiment_app.data.exports.analysis import Analysis
 from experiment_app.data.exports.columns import on_own_scale
 from experiment_app.data.prose.design import FUTURE, Description
-from experiment_app.data.prose.statistics import statistics
+from experiment_app.data.prose.statistics import model_descriptions, statistics
 from experiment_app.models import Job, Source, Study
 from experiment_app.predictions.study_models import model_problems
 from experiment_app.results.jobs.plan import power_analyses
@@ -77,7 +77,8 @@ def _protocol(study: Study) -> Iterator[str]:
     sources = (Source.LIVE, Source.PILOT, Source.IMPORTED)
     counts = {source: study.participants.filter(source=source).count() for source in sources}
     held = [counted(count, f"{source} participant") for source, count in counts.items() if count]
-    yield f"When this was drafted, the study held data from {listed(held) if held else 'nobody'}."
+    data = f"data from {listed(held)}" if held else "no data from people"
+    yield f"When this was drafted, the study held {data}."
 
 
 def _sample(study: Study) -> Iterator[str]:
@@ -102,7 +103,7 @@ def _power(analysis: Analysis) -> Iterator[str]:
             continue
         response, sizes = job.inputs["response"], job.result["study"]
         yield (
-            f"A power analysis for {question} simulated {job.inputs['runs']:,} studies for each "
+            f"A power analysis for “{question}” simulated {job.inputs['runs']:,} studies for each "
             f"sample size and model (response noise {response['noise']:g}, lapse rate "
             f"{response['lapse']:g}, seed {job.inputs['seed']}). The table gives the share of "
             "these simulated studies in which a fit named the model that gave the answers, and in "
@@ -132,11 +133,7 @@ def _exclusions(study: Study, told: Description) -> Iterator[str]:
 def _predictions(analysis: Analysis) -> Iterator[str]:
     if not analysis.models:
         return
-    observers = analysis.observers
-    if described := [
-        f"- {_text(f'{m}: {o.description}')}" for m, o in observers.items() if o.description
-    ]:
-        yield "\n".join(described)
+    yield "\n".join(f"- {_text(each)}" for each in model_descriptions(analysis))
     yield from map(
         _text, dict.fromkeys(p for cells in analysis.cells for p in model_problems(cells))
     )

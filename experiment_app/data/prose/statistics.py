@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from experiment_app.data.exports.analysis import Analysis
-from experiment_app.data.exports.columns import scoring
-from experiment_app.data.prose.design import PAPER, Tense
+from experiment_app.data.prose.design import PAPER, Tense, agent_names, quote
 from experiment_app.data.prose.differences import follows_the_paper
 from models_engine import __version__
 from models_engine.planning import MODELS
@@ -19,8 +18,8 @@ def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
         each = ["stimulus", *["agent"] * (question.about == "each_agent")]
         each += ["pause"] * bool(question.pauses)
         yield (
-            f"Answers to “{question.id}” {were} {_scored(question)}averaged within each person and "
-            f"then across people, for each {listed(each)}."
+            f"Answers to “{question.id}” {were} {_scored(question, analysis)}averaged within "
+            f"each person and then across people, for each {listed(each)}."
         )
     if analysis.cells and len(analysis.protocol.conditions) > 1:
         yield (
@@ -35,10 +34,8 @@ def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
                 f"The means for “{id}” {were} compared by Chaselab {__version__}, using "
                 f"Pearson's r and RMSE, with the model{'s' * (len(predictions) > 1)} {models}."
             )
-    if follows_the_paper(analysis.protocol) and (
-        own := [m for m in MODELS if m in analysis.observers]
-    ):
-        yield f"{listed(own)} are the models of {PAPER}, at that paper's parameters."
+    if own := [model for model in analysis.observers if _is_bakers(analysis, model)]:
+        yield f"{listed(own)} are the models of {PAPER}, at their published parameters."
     if analysis.models:
         yield f"The 95% intervals {were} taken from a wild bootstrap over participants."
         yield (
@@ -47,11 +44,26 @@ def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
         )
 
 
-def _scored(question: Question) -> str:
+def model_descriptions(analysis: Analysis) -> Iterator[str]:
+    """What each installed model assumes, and whom to cite for it."""
+    for name, model in analysis.observers.items():
+        if model.description:
+            source = f" [{model.source}]" if model.source and not _is_bakers(analysis, name) else ""
+            yield f"{name}{source}: {model.description}"
+
+
+def _is_bakers(analysis: Analysis, model: str) -> bool:
+    """Whether `statistics` already credits it to Baker et al."""
+    return model in MODELS and follows_the_paper(analysis.protocol)
+
+
+def _scored(question: Question, analysis: Analysis) -> str:
     if not isinstance(question, Choice):
         return ""
     if question.is_scored:
-        return f"scored ({scoring(question)}), and "
+        names = agent_names(analysis.protocol)
+        scores = (f"{each.score:g} for {quote(each.label, names)}" for each in question.options)
+        return f"scored ({', '.join(scores)}), and "
     return "turned into each option's share, and "
 
 

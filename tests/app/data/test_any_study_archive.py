@@ -144,11 +144,14 @@ def test_the_methods_describe_this_design_and_no_other(everything, unpack):
         "about each agent at a pause after 1 step and at the end, and answered on a slider from 0",
         "by choosing “Red”, “Green” or “Neither”",
         "Before the trials there was a questionnaire on age.",
-        "1 attention check; 1 catch trial",
+        "Besides the trials there were 1 attention check, 1 catch trial",
         "more than 2 failed attention checks or catch trials",
     ):
         assert told in methods
-    assert not re.search("Baker|paper|flipped|counterbalanced|practice|comprehension", methods)
+    assert "L2 [Baker, Goodman and Tenenbaum (2008)]: " in methods  # its only link to their study
+    assert not re.search(
+        "reconstruct|paper|flipped|counterbalanced|practice|comprehension", methods
+    )
 
 
 def test_the_preregistration_says_what_the_protocol_says_and_uses_no_answers(
@@ -157,7 +160,7 @@ def test_the_preregistration_says_what_the_protocol_says_and_uses_no_answers(
     draft = command("export", "small", "--preregistration")
     assert f"version 1, with the SHA-256 hash `{study.protocol.digest}`" in draft
     assert "Each person will be shown 4 trials, with each stimulus upright and flipped" in draft
-    assert "the study held data from nobody" in draft
+    assert "the study held no data from people" in draft
     assert "The protocol sets no target" in draft
     assert "more than 25% of trials" in draft
     assert "power analysis" not in draft
@@ -193,7 +196,29 @@ def test_a_preregistration_has_the_power_analysis_of_its_present_models(
     run_jobs()
     job.refresh_from_db()
     draft = command("export", "any", "--preregistration")
-    assert "A power analysis for sure simulated 2 studies" in draft
+    assert "A power analysis for “sure” simulated 2 studies" in draft
     assert f"| 12 | {job.result['study'][0]['correct_model']:.0%} |" in draft
     add_model(everything, tmp_path, "up", [f"{id},sure,3" for id in ids])
     assert "power analysis" not in command("export", "any", "--preregistration")
+
+
+def test_a_preregistration_calls_agents_and_options_what_participants_see(owner):
+    options = [
+        {"id": "a_won", "label": "The {a}", "score": 1},
+        {"id": "b_won", "label": "The {b}", "score": 0},
+    ]
+    question = {"id": "won", "kind": "choice", "text": "Did the {a} win?", "options": options}
+    open_protocol(owner, questions=[question], counterbalance={"colours": True})
+    draft = command("export", "any", "--preregistration")
+    assert "“Red disc” (a) and “Green diamond” (b), with the looks of a and b swapped" in draft
+    assert "“Did the red disc win?”" in draft
+    assert "1 for “The red disc”, 0 for “The green diamond”" in draft
+
+
+def test_a_preregistration_of_images_has_no_rule_about_playback(db, tmp_path):
+    study = study_from(
+        tmp_path, [{"id": "one", "kind": "image", "file": "1.png"}], {"1.png": image()}
+    )
+    draft = command("export", study.slug, "--preregistration")
+    assert "controlled by a program)" in draft
+    assert not re.search("clip|frozen for|play|agent", draft)
