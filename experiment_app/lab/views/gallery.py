@@ -37,6 +37,7 @@ def gallery(
     return {
         "page": page,
         "cards": cards,
+        "kinds": {stimulus.kind for stimulus in page},
         "solved": solved,
         "observers": [model for name, model in installed().items() if name in named],
         "failures": list(dict.fromkeys(failed)),

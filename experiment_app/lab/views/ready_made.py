@@ -7,14 +7,18 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from experiment_app.accounts.access import SignedInRequest
-from experiment_app.lab.forms import MODEL_SUMMARIES, DesignForm, GradedDesignForm
+from experiment_app.lab.forms import DesignForm, GradedDesignForm
 from experiment_app.lab.jobs import design
 from experiment_app.lab.sets import create_set
 from experiment_app.lab.views.editor import editor_page
 from experiment_app.lab.views.gallery import gallery
 from experiment_app.models import Job
+from experiment_app.predictions.galleries import gallery_cells
+from experiment_app.predictions.jobs import predict
 from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
-from experiment_app.web.forms import reporting_to
+from experiment_app.web.forms import reporting_to, reporting_to_page
+from models_engine.observers import installed
+from models_engine.planning import MODELS
 from models_engine.stimuli import StimulusSet, builtin_stimuli
 
 PAGE_SIZE = 20
@@ -42,7 +46,7 @@ def search(request: SignedInRequest) -> HttpResponse:
         "graded": graded,
         "page": page,
         "searches": rows,
-        "models": MODEL_SUMMARIES,
+        "observers": [installed()[name] for name in MODELS],
     }
     return render(request, "lab/search.html", context)
 
@@ -58,11 +62,20 @@ def found(request: SignedInRequest, job_id: UUID) -> HttpResponse:
 def _show(
     request: SignedInRequest, title: str, stimuli: StimulusSet, **context: object
 ) -> HttpResponse:
-    """The gallery; with `?stimulus=`, that one in the editor. Posting copies the whole set."""
+    """The gallery; with `?stimulus=`, that one in the editor.
+
+    Posting copies the whole set or, with `predict`, runs the models on it.
+    """
+    if "predict" in request.POST:
+        with reporting_to_page(request):
+            predict.start(gallery_cells(stimuli), request.user, None)
+        return redirect(request.path)
     if request.method == "POST":
         return redirect(create_set(title, request.user, stimuli))
     if "stimulus" not in request.GET:
-        context |= {"title": title, **gallery(request, stimuli)}
+        own = request.user.jobs.filter(kind="predict", team=None, status=Job.Status.RUNNING)
+        job = own.filter(inputs__stimuli=stimuli.to_dict()).defer("inputs").first()
+        context |= {"title": title, "job": job, **gallery(request, stimuli)}
         return render(request, "lab/ready_made.html", context)
     for stimulus in stimuli:
         if stimulus.id == request.GET["stimulus"]:

@@ -116,6 +116,7 @@ def use(request: SignedInRequest, lab_set: LabSet) -> HttpResponse:
             return redirect(study)
     context = {
         "lab_set": lab_set,
+        "is_empty": not lab_set.entries.exists(),
         "template": running.template_for(lab_set.stimulus_set()),
         "new": TitleForm(initial={"title": lab_set.title}),
         "existing": ExistingStudyForm(request.user),

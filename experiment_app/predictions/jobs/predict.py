@@ -23,13 +23,18 @@ from models_engine.questions import Cells, Question
 from models_engine.stimuli import parse_stimuli
 
 
-def start(all_cells: Sequence[Cells], user: User | None, team_id: int) -> Job:
-    """The running job for these questions about one set, or a new one."""
+def start(all_cells: Sequence[Cells], user: User | None, team_id: int | None) -> Job:
+    """The running job for these questions about one set, or a new one.
+
+    A set that no team owns, such as a built-in one, is solved by a job of the user's own.
+    """
     stimuli, questions = all_cells[0].stimuli, [each.question.model_dump() for each in all_cells]
     digest = cache_key(stimuli.digest, questions)
     running = Job.objects.filter(
         kind="predict", team=team_id, status=Job.Status.RUNNING, inputs__digest=digest
     )
+    if team_id is None:
+        running = running.filter(user=user)
     inputs = {"digest": digest, "stimuli": stimuli.to_dict(), "questions": questions}
     inputs["models"] = models_key()
     pieces = range(len(batches(stimuli)))

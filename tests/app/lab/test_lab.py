@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from experiment_app.accounts.teams import set_role
 from experiment_app.lab.sets import add_stimuli, create_set
@@ -187,6 +188,7 @@ def test_a_viewer_explores_but_is_offered_no_way_to_change(client, owner, lab_se
 
 def test_an_empty_set_makes_no_study_or_file(owner_client, owner):
     create_set("Empty", owner)
+    assert "Create study" not in owner_client.get("/lab/sets/empty/use/").text
     assert "is empty" in owner_client.post("/lab/sets/empty/use/", {"title": "T"}).text
     assert owner_client.get("/lab/sets/empty/stimuli.json").status_code == 302
     assert not Study.objects.filter(title="T").exists()
@@ -203,6 +205,22 @@ def test_predictions_are_shown_only_for_the_present_stimuli(owner_client, lab_se
     assert bars == predict(lab_set.stimulus_set(), "L2").tolist()
     save_over(owner_client, lab_set.entries.first())
     assert shown() == [[], []]
+
+
+def test_anyone_can_have_the_models_run_on_a_built_in_set(owner_client, client, run_jobs):
+    url = "/lab/built-in/helping-and-hindering/"
+    client.force_login(
+        User.objects.create_user("other"), "django.contrib.auth.backends.ModelBackend"
+    )
+    for each in (owner_client, owner_client, client):
+        job = each.post(url, {"predict": ""}, follow=True).context["job"]
+        assert each.get(reverse("job", args=[job.pk])).status_code == 200
+    assert Job.objects.count() == 2
+    assert not LabSet.objects.exists()
+    run_jobs()
+    page = client.get(url)
+    assert all(card["predictions"] for card in page.context["cards"])
+    assert "Show predictions" not in page.text
 
 
 def test_queries_do_not_grow_with_sets_or_stimuli(owner_client, owner, lab_set):
