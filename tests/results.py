@@ -59,3 +59,9 @@ def analyze(study, *options):
         raise AssertionError(f"{constant} is not JSON")
 
     return json.loads(command("analyze", study.slug, "--json", *options)[0], parse_constant=refuse)
+
+
+def many_mazes(count):
+    """A stimulus set's content: one agent's step, under `count` ids."""
+    clips = [{"id": f"s{n}", "maze": "open", "a": [[0, 0], [0, 1]]} for n in range(count)]
+    return {"mazes": {"open": ["...", "..."]}, "stimuli": clips}

@@ -1,12 +1,14 @@
 """Forms for a power analysis, for simulating participants, and for a model from a file."""
 
 import re
+from math import ceil
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
-from experiment_app.models import Study
+from experiment_app.models import Source, Study
+from experiment_app.protocol.plans import plan
 from experiment_app.results.simulation import NO_MODEL, answering_models
 from experiment_app.web.forms import Form
 from models_engine.comparison import MIN_PARTICIPANTS, ResponseModel
@@ -15,6 +17,9 @@ from models_engine.observers.registry import MAX_NAME_LENGTH
 
 MAX_SIZES = 10
 MAX_RUNS = 500
+USUAL_SIMULATED, MAX_SIMULATED = 20, 2000
+PEOPLE_PER_STIMULUS = 10
+"""Where each person sees few of the stimuli, the form suggests enough people to reach this."""
 MAX_PREDICTIONS_BYTES = 10 * 10**6
 
 
@@ -67,7 +72,7 @@ class PowerForm(Form):
 
 
 class SimulateForm(Form):
-    participants = forms.IntegerField(min_value=1, max_value=2000, initial=20, label="How many")
+    participants = forms.IntegerField(min_value=1, max_value=MAX_SIMULATED, label="How many")
     model = forms.CharField(label="Answering as", required=False, widget=forms.Select)
     replace = forms.BooleanField(required=False, initial=True, label="Replace earlier ones")
 
@@ -78,6 +83,17 @@ class SimulateForm(Form):
             *((name, f"The model {name}") for name in self.models),
             (NO_MODEL, "Random guessers"),
         ]
+        if not self.is_bound:
+            self.fields["participants"].initial = _enough_people(study)
+            if not study.participants.filter(source=Source.SIMULATED).exists():
+                del self.fields["replace"]
+
+
+def _enough_people(study: Study) -> int:
+    protocol = study.protocol
+    seen = {trial.stimulus for trial in plan(protocol, 0, 0).trials}
+    needed = ceil(PEOPLE_PER_STIMULUS * len(protocol.stimuli_in_trials()) / len(seen))
+    return min(max(needed, USUAL_SIMULATED), MAX_SIMULATED)
 
 
 class PredictionsForm(Form):

@@ -9,6 +9,7 @@ from experiment_app.predictions.cache import default_predictions, predicting_mod
 from experiment_app.predictions.study_models import describe_models
 from experiment_app.protocol.schema import Protocol
 from experiment_app.protocol.texts import LOOKS
+from experiment_app.results.image_thumbnails import image_thumbnails
 from experiment_app.results.reports import Filters, Results, people_by_source
 from experiment_app.results.stored_fits import latest_fit
 from experiment_app.studies.provenance import has_simulated
@@ -21,7 +22,7 @@ from models_engine.figures.fits import fit_figures
 from models_engine.figures.labels import Labels
 from models_engine.figures.summaries import distribution_figure
 from models_engine.figures.thumbnails import Thumbnail, thumbnail
-from models_engine.observers import Observer, observer
+from models_engine.observers import Observer, Parameter, observer
 from models_engine.questions import Cells, Slider
 from models_engine.stimuli import AGENT_IDS, StimulusSet, TrackClip
 from models_engine.wording import listed
@@ -40,7 +41,9 @@ def labels_for(selection: Selection, filters: Filters, result: Report | Summary)
     texts = selection.protocol.texts
     names = {agent: texts[look] for agent, look in zip(AGENT_IDS, LOOKS, strict=True)}
     stamp = stamp_for(selection, filters, result.participants)
-    return Labels(result.design.question, selection.protocol.stimulus_set, stamp, names)
+    stimuli = selection.protocol.stimulus_set
+    pictures = image_thumbnails(selection.study, stimuli)
+    return Labels(result.design.question, stimuli, stamp, names, pictures)
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,14 @@ class ModelNote:
         return self.observer.source if self.observer else ""
 
     @property
-    def defaults(self) -> str:
+    def parameters(self) -> dict[str, Parameter]:
+        """By symbol."""
         parameters = self.observer.parameters.items() if self.observer else ()
-        return ", ".join(f"{each.symbol or name} {each.default:g}" for name, each in parameters)
+        return {each.symbol or name: each for name, each in parameters}
+
+    @property
+    def defaults(self) -> str:
+        return ", ".join(f"{symbol} = {each.default:g}" for symbol, each in self.parameters.items())
 
 
 def model_notes(study: Study, cells: Cells) -> list[ModelNote]:

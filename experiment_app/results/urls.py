@@ -7,6 +7,7 @@ from experiment_app.results.views import fits, models, power, questionnaires, re
 one_study = [
     path("results/", results.results, name="results"),
     path("results/scene/", results.scene, name="results-scene"),
+    path("results/figure/", results.figure, name="results-figure"),
     path("results/questionnaires/", questionnaires.questionnaires, name="questionnaire-results"),
     path("results/texts/", questionnaires.free_text, name="free-text"),
     path("results/fit/", fits.participant_fits, name="fit"),

@@ -119,8 +119,9 @@ def _too_few(judgments: Judgments, sample: CellMeans) -> str:
         )
     if np.median(sample.n) < MIN_PARTICIPANTS_PER_CELL:
         return (
-            f"{needed}, and {MIN_PARTICIPANTS_PER_CELL} for most cells. "
-            "Here half of the judged cells or more have fewer."
+            "Too few people have judged each stimulus for a verdict, which takes "
+            f"{MIN_PARTICIPANTS_PER_CELL} for most cells. Add participants, or show each of them "
+            "more stimuli."
         )
     return ""
 

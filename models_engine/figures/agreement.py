@@ -251,8 +251,10 @@ def _levels(factor: str, levels: list[FactorLevel], models: list[str], labels: L
     names, ticks = [tick_label(m, 40) for m in models], [tick_label(each.level) for each in levels]
     angle, below = slant(ticks, 84 / len(levels))
     top = top_margin([*names, CEILING], 640)
-    canvas = Canvas(labels.stamp, panel_height=220, top=top, bottom=below + 24)
-    y = _r_axis([each for level in levels for each in level.models.values()]) | titled("r")
+    canvas = Canvas(labels.whose, panel_height=220, top=top, bottom=below + 24)
+    y = _r_axis([each for level in levels for each in level.models.values()]) | titled(
+        "Correlation (r)"
+    )
     panel = canvas.panel(0, 0, labelled(ticks) | angle | titled(tick_label(factor, 60)), y)
     for place, (model, nudge) in enumerate(zip(models, nudges(len(models)), strict=True)):
         places = [at + nudge for at in range(len(levels))]

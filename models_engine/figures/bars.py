@@ -1,11 +1,12 @@
 """Chosen cells as bars, with each model's prediction on them and a sketch of each stimulus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from models_engine.comparison import Cell, Report
 from models_engine.figures.canvas import (
     BAR,
     INK,
+    LONE_BAR,
     Canvas,
     labelled,
     model_marker,
@@ -21,6 +22,7 @@ from models_engine.figures.tables import number
 MAX_SEPARATING_CELLS = 24
 PIXELS_PER_CELL = 64
 MAX_THUMBNAIL_HEIGHT = 64
+MIN_THUMBNAIL_WIDTH = 44
 
 
 def separating_figure(report: Report, labels: Labels) -> Figure | None:
@@ -60,7 +62,7 @@ def _figure(
     else:
         ticks = ["<br>".join([id, *own]) for id, own in zip(ids, details, strict=True)]
         angle, below = angle | {"tickfont": {"size": 11}}, below + 14 * max(map(len, details))
-    sketches = thumbnail_height(cells, labels, width / len(cells))
+    sketches = thumbnail_height((cell.stimulus for cell in cells), labels, width / len(cells))
     top = top_margin(legend(models, labels), width) + 6
     columns = 1 if width == COLUMN_PIXELS else 2
     stamp = labels.whose if columns == 1 else labels.stamp
@@ -76,11 +78,34 @@ def legend(models: Sequence[str], labels: Labels) -> list[str]:
     return [labels.stamp.subjects, *(tick_label(model, 40) for model in models)]
 
 
-def thumbnail_height(cells: Sequence[Cell], labels: Labels, slot_width: float) -> int:
-    """The pixels to leave under the bars. 0 if these stimuli have no thumbnails."""
-    sketches = filter(None, map(labels.thumbnail, {cell.stimulus for cell in cells}))
+def thumbnail_height(ids: Iterable[str], labels: Labels, slot_width: float) -> int:
+    """The pixels to leave under the scale. 0 if these stimuli have no thumbnails, or no room."""
+    if slot_width < MIN_THUMBNAIL_WIDTH:
+        return 0
+    sketches = filter(None, map(labels.thumbnail, set(ids)))
     tallest = max((slot_width / each.aspect for each in sketches), default=0)
     return round(min(tallest, MAX_THUMBNAIL_HEIGHT))
+
+
+def sketched_panel(
+    canvas: Canvas,
+    row: int,
+    column: int,
+    x: Spec,
+    y: Spec,
+    title: str,
+    ids: Mapping[int, str],
+    labels: Labels,
+    sketches: int,
+) -> Spec:
+    """A panel whose lowest `sketches` pixels hold thumbnails of the stimuli `ids`, by place."""
+    low, high = y["range"]
+    room = (high - low) * sketches / (canvas.panel_height - sketches)
+    panel = canvas.panel(row, column, x, y | {"range": [low - 1.06 * room, high]}, title)
+    for place, id in ids.items():
+        if sketches and (sketch := labels.thumbnail(id)):
+            canvas.picture(panel, sketch.address, place, low - room, (0.9, room))
+    return panel
 
 
 def add_bars(
@@ -94,16 +119,11 @@ def add_bars(
     sketches: int,
     title: str = "",
 ) -> None:
-    """A panel of `cells`, by their places. Its lowest `sketches` pixels hold the thumbnails."""
-    low, high = y["range"]
-    room = (high - low) * sketches / (canvas.panel_height - sketches)
-    panel = canvas.panel(row, 0, x, y | {"range": [low - 1.06 * room, high]}, title)
-    for place, cell in cells.items():
-        if sketches and (sketch := labels.thumbnail(cell.stimulus)):
-            canvas.picture(panel, sketch.address, place, low - room, (0.9, room))
+    """A panel of `cells`, by their places, above thumbnails that are `sketches` pixels high."""
+    ids = {place: cell.stimulus for place, cell in cells.items()}
+    panel = sketched_panel(canvas, row, 0, x, y, title, ids, labels, sketches)
     people, *names = legend(models, labels)
     base, shown = labels.ends[0], list(cells.values())
-    ids = [cell.stimulus for cell in shown]
     canvas.add(
         panel,
         people,
@@ -112,9 +132,9 @@ def add_bars(
         base=base,
         y=[None if cell.mean is None else cell.mean - base for cell in shown],
         width=0.72,
-        marker={"color": BAR},
+        marker={"color": BAR if models else LONE_BAR},
         error_y=error_bars(shown) | {"color": INK},
-        customdata=ids,
+        customdata=list(ids.values()),
         hovertext=[labels.hover(cell) for cell in shown],
     )
     # An odd number of models would put one on the error bar.

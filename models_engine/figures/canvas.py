@@ -16,7 +16,9 @@ AGENT_MARKERS: dict[str, Spec] = {
     "e": {"symbol": "star", "color": "#9a45c4", "size": 9},
     "f": {"symbol": "circle-open", "color": "#586174", "size": 8, "line": {"width": 2}},
 }
-ACCENT, BAR = "#3646b8", "#dcdee5"
+ACCENT = "#3646b8"
+BAR, LONE_BAR = "#dcdee5", "#9fa9e8"
+"""Bars are pale behind the models’ marks, and stronger on their own."""
 GUIDE: Spec = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
 STAMP_HEIGHT, LEGEND_LINE_HEIGHT, TITLE_LINE_HEIGHT = 32, 22, 17
 

@@ -1,7 +1,9 @@
 """A finished figure, which a page draws, a notebook shows and a paper prints."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,8 @@ COLUMN_PIXELS = 430
 """The width at which one printed column is laid out. It makes the text 7 points high."""
 MM_PER_INCH = 25.4
 DOTS_PER_INCH = {"svg": 96, "pdf": 96, "png": 300}
+FEW_VIEWS = 6
+"""With more, a page lists the views in a menu, and fetches a lazy one only when it is chosen."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,22 @@ class Stamp:
         return "Simulated" if self.simulated else "People"
 
 
+class LazyViews(Mapping[str, Spec]):
+    """Views that are each made on first use, since a large set has dozens and few are looked at."""
+
+    def __init__(self, makers: Mapping[str, Callable[[], Spec]]) -> None:
+        self.makers = {name: cache(make) for name, make in makers.items()}
+
+    def __getitem__(self, name: str) -> Spec:
+        return self.makers[name]()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.makers)
+
+    def __len__(self) -> int:
+        return len(self.makers)
+
+
 @dataclass(frozen=True, repr=False)
 class Figure:
     """One figure, with one or more views to switch between.
@@ -51,7 +71,7 @@ class Figure:
 
     name: str
     description: str
-    views: dict[str, Spec]
+    views: Mapping[str, Spec]
     min_width: int = 300
     """The pixels that it needs to be read. On a narrower screen it scrolls."""
     initial_view: int = 0
@@ -68,8 +88,25 @@ class Figure:
         return list(self.views.values())
 
     @property
+    def initial_spec(self) -> Spec:
+        return self.views[list(self.views)[self.initial_view]]
+
+    @property
+    def has_many_views(self) -> bool:
+        return len(self.views) > FEW_VIEWS
+
+    @property
+    def sent_specs(self) -> list[Spec | None]:
+        """What a page is sent at first, with None for each view that it must ask for."""
+        sends_all = not (self.has_many_views and isinstance(self.views, LazyViews))
+        return [
+            self.views[name] if sends_all or number == self.initial_view else None
+            for number, name in enumerate(self.views)
+        ]
+
+    @property
     def height(self) -> int:
-        return int(self.specs[self.initial_view]["layout"]["height"])
+        return int(self.initial_spec["layout"]["height"])
 
     @property
     def saved_width(self) -> int:
@@ -89,7 +126,7 @@ class Figure:
         if view is not None and view not in self.views:
             names = ", ".join(repr(name) for name in self.views if name) or "only one"
             raise InputError(f"The figure {self.name} has no view {view!r}; it has {names}.")
-        spec = self.specs[self.initial_view] if view is None else self.views[view]
+        spec = self.initial_spec if view is None else self.views[view]
         layout = spec["layout"] | {"width": self.saved_width, "template": "none"}
         return graph_objects.Figure(spec["data"], layout)
 
@@ -115,15 +152,25 @@ class Figure:
         options = {"format": kind, "scale": self.scales[kind], **size}
         try:
             # By default Kaleido fetches MathJax, and would read a name with $ signs as a formula.
-            return bytes(kaleido.calc_fig_sync(figure, options, kopts={"mathjax": False}))
+            content = bytes(kaleido.calc_fig_sync(figure, options, kopts={"mathjax": False}))
         except ChromeNotFoundError:
             raise InputError(
                 f"Saving a figure as {kind.upper()} takes Chrome or Chromium, and neither was "
                 "found. Install one, run `kaleido_get_chrome`, or save the figure as .html."
             ) from None
+        return _with_resolution(content) if kind == "png" else content
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.to_plotly()._repr_mimebundle_(**options)
+
+
+def _with_resolution(png: bytes) -> bytes:
+    """A word processor places a PNG at its printed size only if the file states its resolution."""
+    from PIL import Image
+
+    file = BytesIO()
+    Image.open(BytesIO(png)).save(file, "PNG", dpi=(DOTS_PER_INCH["png"],) * 2)
+    return file.getvalue()
 
 
 def choose(figures: Mapping[str, Figure], name: str = "") -> Figure:

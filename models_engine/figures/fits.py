@@ -52,7 +52,7 @@ def held_out_figure(fit: Fit, stamp: Stamp) -> Figure | None:
         return None
     names, count = [tick_label(name, 22) for name in fit.models], len(fit.models)
     canvas = Canvas(stamp, panel_height=34 * count, top=top_margin() + 4)
-    x = titled(f"Held-out log likelihood, less {tick_label(fit.best_model)}’s")
+    x = titled(f"Held-out log likelihood, relative to {tick_label(fit.best_model)}")
     panel = canvas.panel(0, 0, x, labelled(names) | {"range": [count - 0.5, -0.5]})
     canvas.add(panel, x=[0, 0], y=[-0.5, count - 0.5], **GUIDE)
     for place, (name, model) in enumerate(fit.models.items()):
@@ -85,7 +85,7 @@ def likelihood_figure(fit: Fit, stamp: Stamp) -> Figure | None:
     symbols = sorted(by_symbol, key=lambda symbol: -searched[symbol])
     views = {symbol: _profiles(by_symbol[symbol], stamp, near=True) for symbol in symbols}
     views["Whole range"] = _profiles([p for s in symbols for p in by_symbol[s]], stamp, near=False)
-    return Figure("likelihood", "Log likelihood over each model’s parameters", views, WIDTH)
+    return Figure("likelihood", "The profile likelihood of each parameter", views, WIDTH)
 
 
 def fit_table(fit: Fit) -> TextTable:
@@ -159,7 +159,7 @@ def _profiles(parameters: Profiled, stamp: Stamp, near: bool) -> Spec:
     cutoff = min(profile.cutoff for profile in profiles)
     lowest = min(cutoff, *(min(each.log_likelihood + each.at_defaults) for each in profiles))
     floor = NEAR_CUTOFFS * cutoff if near else 1.05 * lowest
-    y = titled("Log likelihood, less the best") | {"range": [floor, -floor / 15]}
+    y = titled("Relative log likelihood") | {"range": [floor, -floor / 15]}
     for place, ((name, each), profile) in enumerate(zip(parameters, profiles, strict=True)):
         values, symbol = profile.values, plain(_symbol(each))
         # The axis runs to the next value beyond those that are in sight, and takes in the default.
@@ -169,8 +169,9 @@ def _profiles(parameters: Profiled, stamp: Stamp, near: bool) -> Spec:
         x = titled(symbol) | {"range": ends, "nticks": 6}
         if each.log_scale:
             x |= {"type": "log", "range": [log10(end) for end in ends]}
-            x |= {"tickvals": values[:: ceil(len(values) / 6)], "tickformat": ".2~g"}
-        title = f"<b>{tick_label(name, 20)}</b><br>{symbol} {each.estimate:g}"
+            ticks = [value for value in values if ends[0] <= value <= ends[1]]
+            x |= {"tickvals": ticks[:: ceil(len(ticks) / 5)], "tickformat": ".2~g"}
+        title = f"<b>{tick_label(name, 20)}</b><br>{symbol} = {each.estimate:g}"
         panel = canvas.panel(*divmod(place, columns), x, y, f"{title}, default {each.default:g}")
         for label, (key, line) in CURVES.items():
             heights = getattr(profile, key)

@@ -32,6 +32,8 @@ class Labels:
     whose: Stamp
     agent_names: Mapping[str, str] = field(default_factory=dict)
     """By default, what the stimuli call them or else what they look like."""
+    pictures: Mapping[str, Thumbnail] = field(default_factory=dict)
+    """Thumbnails of images, by id, from whoever holds their files."""
 
     @cached_property
     def stamp(self) -> Stamp:
@@ -145,7 +147,9 @@ class Labels:
         return f"<b>{plain(cell.stimulus)}</b>{details}<br>{text}"
 
     def thumbnail(self, id: str) -> Thumbnail | None:
-        return thumbnail(self.stimulus(id)) if len(self.stimuli) <= MAX_THUMBNAILS else None
+        if len(self.stimuli) > MAX_THUMBNAILS:
+            return None
+        return self.pictures.get(id) or thumbnail(self.stimulus(id))
 
 
 def _reached(cells: Iterable[Cell]) -> Iterator[float]:

@@ -9,6 +9,7 @@ from models_engine.figures.canvas import (
     Canvas,
     labelled,
     model_marker,
+    nudges,
     plain,
     tick_label,
     titled,
@@ -101,7 +102,7 @@ def curves_figure(name: str, description: str, power: Power, views: dict[str, Cu
 
 
 def _stamp(power: Power) -> Stamp:
-    return Stamp(f"Simulated data: {power.runs} simulated studies a model", simulated=True)
+    return Stamp(f"Simulated data: {power.runs} studies for each model", simulated=True)
 
 
 def _by_size(title: str, rows: Curves, power: Power) -> TextTable:
@@ -150,17 +151,22 @@ def _curves(power: Power, curves: Curves) -> Spec:
     canvas = Canvas(_stamp(power), top=top_margin(names, COLUMN_PIXELS) + 6)
     counts = [size.participants for size in power.sizes]
     x = titled("Participants") | {"type": "log", "tickvals": counts, "showgrid": False}
-    y = titled("Share of studies") | {"range": [-0.04, 1.04], "tickformat": ".0%"}
+    y = titled("Power (share of simulated studies)") | {"range": [-0.04, 1.04], "tickformat": ".0%"}
     panel = canvas.panel(0, 0, x, y)
+    # Curves often coincide at 0% or 100%, so each is shifted a little along the axis.
+    shifts = [(max(counts) / min(counts)) ** nudge for nudge in nudges(len(curves), 0.09)]
     for place, (name, shares) in enumerate(curves.items()):
         canvas.add(
             panel,
             names[place],
             mode="lines+markers",
-            x=counts,
+            x=[count * shifts[place] for count in counts],
             y=shares,
             marker=model_marker(place),
-            hovertext=[f"{plain(name)}: {share:.0%}" for share in shares],
+            hovertext=[
+                f"{plain(name)}, N = {count}: {share:.0%}"
+                for count, share in zip(counts, shares, strict=True)
+            ],
         )
     return canvas.spec(showlegend=True)
 

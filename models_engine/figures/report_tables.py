@@ -127,7 +127,7 @@ def sample_table(summary: Summary, labels: Labels) -> TextTable:
 
     return TextTable(
         f"Summary of {summary.question}",
-        ["Who", "Participants", "Answers", "Mean [95% interval]", "SD", "Median"],
+        ["Who", "n", "Answers", "Mean [95% interval]", "SD", "Median"],
         [row(name, sample) for name, sample in _samples(summary).items()],
     ).without_empty_columns()
 

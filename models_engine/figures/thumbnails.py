@@ -1,5 +1,6 @@
 """A sketch of a whole clip, small enough to label an axis: its walls, and each agent's path."""
 
+from base64 import b64encode
 from cmath import rect, tau
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -45,6 +46,12 @@ def thumbnail(stimulus: AnyStimulus, cropped: bool = True) -> Thumbnail | None:
         return _maze(stimulus, margin=MAX_MAZE_SIDE)
     sketch = SKETCHES.get(stimulus.kind)
     return sketch(stimulus) if sketch else None
+
+
+def photograph(jpeg: bytes, width: int, height: int) -> Thumbnail:
+    """A small picture of this many pixels, framed as the sketches are."""
+    address = f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+    return _framed([f"<image href='{address}' width='{width}' height='{height}'/>"], width, height)
 
 
 def _maze(stimulus: Stimulus, margin: int = MARGIN_SQUARES) -> Thumbnail:

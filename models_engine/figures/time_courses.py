@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from math import ceil
 
 from models_engine.comparison import Cell
@@ -14,12 +15,11 @@ from models_engine.figures.canvas import (
     titled,
     top_margin,
 )
-from models_engine.figures.figure import Figure, Spec
+from models_engine.figures.figure import Figure, LazyViews, Spec
 from models_engine.figures.labels import Labels
 
 COLUMNS = 4
 MAX_OPTIONS = 5
-MAX_VIEWS = 10
 ROWS_PER_VIEW = 6
 WIDTH = 720
 
@@ -46,19 +46,18 @@ def time_course_figure(
     size = columns * ROWS_PER_VIEW
     parts = [courses[start : start + size] for start in range(0, len(courses), size)]
     views = {
-        f"Part {number}" * (len(parts) > 1): _panels(
-            part, columns, cells, people, models, y, labels
+        f"Part {number}" * (len(parts) > 1): partial(
+            _panels, part, columns, cells, people, models, y, labels
         )
-        for number, part in enumerate(parts[:MAX_VIEWS], 1)
+        for number, part in enumerate(parts, 1)
     }
-    limits = [
-        f"It shows the {MAX_OPTIONS} options that were chosen most." * (len(shares) > MAX_OPTIONS),
-        f"It shows the first {size * MAX_VIEWS} of {len(courses):,} panels."
-        * (len(parts) > MAX_VIEWS),
-    ]
     description = "Mean judgments at each pause and at the end, with standard errors"
-    note = " ".join(filter(None, limits))
-    return Figure("time-courses", description, views, WIDTH, note=note) if views else None
+    note = f"It shows the {MAX_OPTIONS} options that were chosen most." * (
+        len(shares) > MAX_OPTIONS
+    )
+    return (
+        Figure("time-courses", description, LazyViews(views), WIDTH, note=note) if views else None
+    )
 
 
 def _panels(

@@ -37,7 +37,8 @@ NEEDS = {
     },
     "study": {
         Who.VIEWER: {
-            "get": """results-scene questionnaire-results free-text models blank-predictions
+            "get": """results-scene results-figure questionnaire-results free-text models
+                blank-predictions
                 study preview procedure texts stimuli protocol version-protocol participants
                 participant team results fit plan data download api-study api-results api-table
                 job simulating workbook protocol-zip version-zip

@@ -37,6 +37,9 @@ def fit_context(selection: Selection, filters: Filters, cells: Cells) -> dict[st
         "fit": stored,
         "fit_table": fits.fit_table(fitted),
         "parameters_table": fits.parameters_table(fitted),
+        "has_unidentified": any(
+            not each.identified for model in fitted.models.values() for each in model.parameters
+        ),
         "fit_notes": fits.fit_notes(fitted),
         "response_table": fits.response_table(fitted),
         "held_out_figure": fits.held_out_figure(fitted, stamp),

@@ -1,4 +1,4 @@
-/** A dialog that plays one stimulus beside its rows from the table of cells. */
+/** A dialog that shows one stimulus beside its rows from the table of cells. */
 
 import { createPlayer } from "../stimuli/player.js";
 import { element, embedded, find } from "../web/dom.js";
@@ -21,10 +21,12 @@ export async function playStimulus(id) {
     const { scene, factors } = await response.json();
     if (!dialog.open || !canvas.isConnected) return;
     const player = createPlayer(canvas, scene, embedded("shown-as"));
-    const levels = Object.entries(factors).map(([name, level]) => `${name} ${level}`);
-    hint.textContent = [...levels, "click to replay"].join(" · ");
     dialog.addEventListener("close", player.close, { once: true });
-    replay.addEventListener("click", () => player.play());
+    const moves = (await player.opened).length > 0;
+    const levels = Object.entries(factors).map(([name, level]) => `${name}: ${level}`);
+    hint.textContent = [...levels, ...(moves ? ["click to replay"] : [])].join(" · ");
+    if (moves) replay.addEventListener("click", () => player.play());
+    else Object.assign(replay, { disabled: true, ariaLabel: scene.description || id });
     await player.play();
   } catch {
     hint.textContent = "This stimulus could not be loaded. Reload the page, and try again.";
@@ -36,20 +38,18 @@ export async function playStimulus(id) {
  * @param {string} id
  */
 function numbersOf(id) {
-  const table = document.querySelector("#cell-table");
-  if (!(table instanceof HTMLTableElement)) return [];
-  const [header, ...rows] = [...table.rows];
-  const own = rows.filter((row) => row.cells[0].textContent === id);
-  const body = [...header.cells]
-    .slice(1)
-    .map((heading) =>
-      element(
-        "tr",
-        {},
-        element("th", { scope: "row" }, heading.textContent),
-        ...own.map((row) => element("td", {}, row.cells[heading.cellIndex].textContent)),
-      ),
-    );
+  if (!document.querySelector("#cell-rows")) return [];
+  /** @type {string[][]} */
+  const [header, ...rows] = embedded("cell-rows");
+  const own = rows.filter((row) => row[0] === id);
+  const [, ...body] = header.map((heading, column) =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, heading),
+      ...own.map((row) => element("td", {}, row[column])),
+    ),
+  );
   const scrolling = { class: "scroll", tabindex: "0", role: "group", "aria-label": "Its cells" };
   const numbers = element("table", { class: "numbers" }, element("tbody", {}, ...body));
   return [element("div", scrolling, numbers)];

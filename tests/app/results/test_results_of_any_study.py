@@ -1,28 +1,33 @@
 """The results pages of studies with other questions, conditions, questionnaires and stimuli."""
 
+import base64
+import io
 import json
 import math
 import random
 import re
+from urllib.parse import unquote
 
 import pytest
 from bs4 import BeautifulSoup
 from django.core.management import CommandError
+from PIL import Image
 
 from experiment_app.models import PageAnswers
 from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.simulation import simulate
 from tests.app.results.any_study import EVERYTHING
+from tests.media_files import image, study_from
 from tests.pages import form_on
 from tests.people import open_protocol
-from tests.results import command, crossed_set, store
+from tests.results import command, crossed_set, many_mazes, store
 
 RATED = {
     "stimuli": crossed_set().to_dict(),
     "questions": [{"id": "alive", "kind": "slider", "text": "Is the {a} alive?"}],
     "conditions": [{"id": "told"}, {"id": "untold", "wording": {"alive": "Does the {a} move?"}}],
 }
-FINDINGS = "They differ|was (higher|lower)|most closely|depend on the stimuli \\(|α =|>Bias<"
+FINDINGS = "They differ|was (higher|lower)|most closely|depend on the stimuli \\(|’s α =|>Bias<"
 
 
 @pytest.fixture
@@ -176,3 +181,43 @@ def test_the_command_saves_the_pages_figures(everything, tmp_path):
     assert "Simulated data: 7 simulated participants in plain" in file.read_text()
     with pytest.raises(CommandError, match=r"no live answers to draw\. There are simulated"):
         command("save_figure", everything.slug, file)
+
+
+def test_a_large_set_sends_one_part_of_a_figure_and_the_others_on_request(owner, owner_client):
+    study = open_protocol(owner, stimuli=many_mazes(600), questions=RATED["questions"])
+    store(study, "p", [{"stimulus": n, "numbers": str(n % 100)} for n in range(600)])
+    soup = page(owner_client, study, "results/?source=imported")
+    first, *rest = figures(soup)["means"]
+    assert rest == [None] * 7
+    assert len(soup.select("#cell-table tbody tr")) == 500
+    assert "the first 500 of 600" in soup.select_one("#cells").text
+    rest_of_table = owner_client.get(soup.select_one("#cells a")["href"])
+    assert b"s599" in b"".join(rest_of_table.streaming_content)
+
+    address = soup.select_one("#means")["data-address"]
+    parts = [
+        owner_client.get(f"{address}&view={option['value']}").json()
+        for option in soup.select("#means option")
+    ]
+    assert parts[0] == first
+    bars = [trace for part in parts for trace in part["data"]]
+    drawn = {id: y for trace in bars for id, y in zip(trace["customdata"], trace["y"], strict=True)}
+    assert drawn == pytest.approx({f"s{n}": n % 100 for n in range(600)})
+    assert owner_client.get(f"{address}&view=Part 9").status_code == 404
+    assert owner_client.get(f"{address}x").status_code == 404
+
+
+def test_images_label_their_bars_and_are_never_said_to_play(owner, owner_client, tmp_path):
+    shades = (0, 120, 240)
+    entries = [{"id": f"i{n}", "kind": "image", "file": f"{n}.png"} for n in shades]
+    files = {f"{n}.png": image(shade=n, size=(640, 480)) for n in shades}
+    study = study_from(tmp_path, entries, files, "--owner", owner.username)
+    simulate(study, 3)
+    soup = page(owner_client, study, "results/?source=simulated")
+    assert not re.search(r"\bplay|clip", soup.main.get_text(" "))
+    [means] = figures(soup)["means"]
+    for picture, shade in zip(means["layout"]["images"], shades, strict=True):
+        jpeg = base64.b64decode(re.search("base64,([^']+)", unquote(picture["source"]))[1])
+        assert Image.open(io.BytesIO(jpeg)).getpixel((5, 5)) == pytest.approx(
+            (shade, 90, 200), abs=4
+        )

@@ -7,11 +7,12 @@ from experiment_app.models import Check, Study, Trial
 from experiment_app.participation.slots import unpack
 from experiment_app.participation.tables import answers_table
 from experiment_app.protocol.plans import plan
+from experiment_app.results.forms import SimulateForm
 from experiment_app.results.simulation import simulate
 from models_engine.planning import builtin_stimuli
 from tests.app.results.any_study import EVERYTHING
 from tests.people import MEASURES, Visitor, at_once, go_quiet, open_protocol, open_study
-from tests.results import analyze, command
+from tests.results import analyze, command, many_mazes
 
 
 @pytest.mark.parametrize("dropout", [0, 0.3])
@@ -172,3 +173,13 @@ def test_a_model_from_a_file_gives_answers_and_wins_on_them(owner, tmp_path):
     assert result["parameters"] == {"Mine": {}}
     assert result["models"]["Mine"]["r"] > 0.95
     assert analyze(study, "--source=simulated", "--question=chasing")["supported"] == []
+
+
+def test_the_form_suggests_enough_people_and_replaces_only_what_is_there(study, owner):
+    question = {"id": "alive", "kind": "slider", "text": "Alive?"}
+    blocks = [{"id": "main", "each_sees": 4}]
+    sparse = open_protocol(owner, stimuli=many_mazes(28), questions=[question], blocks=blocks)
+    assert [SimulateForm(each)["participants"].initial for each in (study, sparse)] == [20, 70]
+    assert "replace" not in SimulateForm(study).fields
+    simulate(study, 1)
+    assert SimulateForm(study)["replace"].initial

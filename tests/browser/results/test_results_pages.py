@@ -1,14 +1,16 @@
 """The results, models and power analysis pages in a real browser."""
 
+import io
 import re
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from experiment_app.results.simulation import simulate
 from tests.app.results.any_study import EVERYTHING
 from tests.people import open_protocol, open_study
-from tests.results import crossed_set
+from tests.results import crossed_set, many_mazes, store
 
 PHONE = {"width": 390, "height": 800}
 
@@ -45,7 +47,9 @@ def test_from_no_answers_to_a_fit(owner, owner_page, check_page):
     assert name == "small-simulated-means-all-models.svg"
     assert b"Simulated data: 20 simulated participants" in svg
     assert b">H1<" in svg
-    assert saved(page, "#scatter", "PNG")[1].startswith(b"\x89PNG")
+    png = Image.open(io.BytesIO(saved(page, "#scatter", "PNG")[1]))
+    assert png.width / png.info["dpi"][0] * 25.4 == pytest.approx(180, abs=0.2)
+    assert saved(page, "#likelihood", "SVG")[0] == "small-simulated-likelihood-γ.svg"
 
     page.set_viewport_size(PHONE)
     check_page(page)
@@ -69,7 +73,7 @@ def test_points_and_rows_play_their_stimulus_and_names_stay_text(owner, owner_pa
     point = page.locator("#means .subplot.x2y2 .trace").first
     point.locator(".point").nth(1).click(force=True)
     expect(dialog.get_by_role("heading")).to_have_text("<i>part-open")
-    expect(dialog.get_by_role("status")).to_contain_text("movement <i>part")
+    expect(dialog.get_by_role("status")).to_contain_text("movement: <i>part")
     canvas = dialog.locator("canvas").element_handle()
     still = canvas.evaluate("(canvas) => canvas.toDataURL()")
     page.wait_for_function("([canvas, still]) => canvas.toDataURL() !== still", arg=[canvas, still])
@@ -135,3 +139,22 @@ def test_another_studys_pages_and_a_model_from_a_file(owner, owner_page, check_p
     page.locator(".written button").first.click()
     expect(page.get_by_role("dialog").get_by_role("status")).to_contain_text("click to replay")
     check_page(page)
+
+
+def test_a_large_sets_other_parts_are_fetched_when_chosen(owner, owner_page):
+    question = {"id": "alive", "kind": "slider", "text": "Alive?"}
+    page, study = owner_page, open_protocol(owner, stimuli=many_mazes(600), questions=[question])
+    store(study, "p", [{"stimulus": n, "numbers": "73"} for n in range(600)])
+    page.goto(f"/studies/{study.slug}/results/?source=imported")
+    means = page.locator("#means")
+    page.route("**/figure/*", lambda route: route.abort(), times=1)
+    means.get_by_label("View").select_option("Part 7")
+    expect(means.get_by_role("alert")).to_contain_text("could not be loaded")
+    means.get_by_label("View").select_option("Part 8")
+    expect(means.locator(".xtick").last).to_have_text("s599", timeout=20_000)
+    expect(means.get_by_role("alert")).to_be_hidden()
+    assert saved(page, "#means", "SVG")[0] == "any-imported-means-part-8.svg"
+
+    means.locator(".bars .point").last.click(force=True)
+    expect(page.get_by_role("dialog").get_by_role("heading")).to_have_text("s599")
+    expect(page.get_by_role("dialog").get_by_role("row", name="Mean")).to_contain_text("73.0")
