@@ -86,14 +86,8 @@ class Description:
             )
 
     def _shown(self, conditions: Sequence[str] = ()) -> list[AnyStimulus]:
-        protocol = self.protocol
-        indices = {
-            index
-            for condition in conditions or protocol.condition_ids
-            for block in protocol.blocks
-            for index in protocol.stimuli_in(condition, block)
-        }
-        return [protocol.stimulus_set.stimuli[index] for index in sorted(indices)]
+        indices = self.protocol.stimuli_in_trials(*conditions)
+        return [self.protocol.stimulus_set.stimuli[index] for index in sorted(indices)]
 
     def conditions(self) -> Iterator[str]:
         conditions, was = self.protocol.conditions, self.tense.was

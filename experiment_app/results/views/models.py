@@ -100,12 +100,16 @@ def _listed(study: Study) -> dict[str, Any]:
             for name, model in installed().items()
             if (ids := [id for id, names in readers.items() if name in names])
         ],
-        "hypotheses": dict.fromkeys(
-            model.hypotheses[0]
-            for model in installed().values()
-            if any(not model.refusals(stimulus) for stimulus in study.protocol.stimulus_set)
-        ),
+        # Asking the models can be slow, and the page needs this only if none of them applies.
+        "hypotheses": [] if any(readers.values()) else _readable_hypotheses(study),
         "problems": load_problems().values(),
         "files": files,
         "scales": [(cells.question.id, what_to_give(cells.question)) for cells in questions],
     }
+
+
+def _readable_hypotheses(study: Study) -> list[str]:
+    """Those that an installed model could predict, if a question were about them."""
+    stimuli = study.protocol.stimulus_set
+    able = (m for m in installed().values() if any(not m.refusals(each) for each in stimuli))
+    return list(dict.fromkeys(model.hypotheses[0] for model in able))
