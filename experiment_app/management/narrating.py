@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from experiment_app.management.base import ChaselabCommand, progress_bar
-from models_engine.errors import InputError
+from models_engine.errors import InputError, naming
 from models_engine.playground import METHODS, Story, Trajectory, narrate
 from models_engine.playground.readers import (
     FORMATS,
@@ -87,11 +87,9 @@ def _analyse_one(
             problems[-1] += f" Use --{needs.replace('_', '-')} {VALUES.get(needs, 'NAME')}."
         raise InputError(*problems, source=reading.error.source)
     assert reading.trajectory
-    try:
+    with naming(" + ".join(files)):
         story = narrate(reading.trajectory, method, progress)
         result = keep(reading.trajectory, story)
-    except InputError as error:
-        raise InputError(*error.problems, source=" + ".join(files)) from None
     return result, [*reading.trajectory.notes, *replace(story, relations=()).to_dict()["warnings"]]
 
 

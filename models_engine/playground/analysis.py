@@ -1,6 +1,8 @@
 """From a trajectory to its story, by either method."""
 
 from dataclasses import replace
+from itertools import combinations
+from math import isnan
 
 import numpy as np
 
@@ -40,6 +42,11 @@ def narrate(trajectory: Trajectory, method: str = "default", progress: Progress 
 
     `progress` counts to 100. The same trajectory always gives the same story.
     """
+    if not isinstance(trajectory, Trajectory):
+        raise InputError(
+            f"narrate takes a Trajectory, not a {type(trajectory).__name__}. "
+            "Make one with Trajectory.from_frame or readers.read_trajectory."
+        )
     if method not in METHODS:
         raise InputError(f'There is no method "{method}". Choose "default" or "paper".')
     progress(0, 100)
@@ -138,9 +145,10 @@ def _story(
 
 def _role_change(motion: Motion, game: Game, frame: int, old: int, new: int) -> RoleChange:
     players = game.players if game.players.size <= MOST_TABULATED else game.players[:0]
-    first, second = (motion.positions[frame, players[k]] for k in np.triu_indices(players.size, 1))
-    apart = (length(first - second) * motion.spacing).tolist()
-    distances = tuple(None if np.isnan(d) else float(f"{d:.4g}") for d in apart)
+    places = motion.positions[frame, players]
+    table = (length(places[:, None] - places) * motion.spacing).tolist()
+    apart = (table[first][second] for first, second in combinations(range(players.size), 2))
+    distances = tuple(None if isnan(d) else float(f"{d:.4g}") for d in apart)
     return RoleChange(motion.time_before(frame), old, new, distances)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from models_engine.errors import InputError
+from models_engine.errors import InputError, naming
 
 if TYPE_CHECKING:
     from models_engine.tables import Table
@@ -55,13 +55,10 @@ class Observation:
 def read_boris(path: str | Path, name: str | None = None) -> list[Observation]:
     """Every observation in an export, or `InputError`. `name` stands for the file in messages."""
     path = Path(path)
-    try:
+    with naming(name or str(path)):
         if path.is_file() and path.stat().st_size > MAX_BORIS_BYTES:
             raise InputError(f"The file is larger than the limit of {MAX_BORIS_BYTES >> 20} MB.")
         return list(_observations(path, Path(name or path).stem))
-    except InputError as error:
-        error.source = name or str(path)
-        raise
 
 
 def check_distinct(observations: Sequence[Observation]) -> None:

@@ -18,6 +18,7 @@ from models_engine.playground.motion.arrays import (
     quantile,
     runs,
     spaced,
+    two_least,
 )
 from models_engine.playground.motion.preparation import Motion
 
@@ -48,7 +49,7 @@ def find_ball(motion: Motion, objects: Ints) -> Ball | None:
         return None
     count = min(MOST_FRAMES, MOST_PAIR_FRAMES // objects.size**2 + 5)
     apart = pair_distances(motion.positions[spaced(len(motion.times), count)][:, objects])
-    nearest, second = np.moveaxis(np.sort(apart, axis=2)[..., :2], 2, 0)
+    nearest, second = two_least(apart)
     closeness = np.array([quantile(column, p.CANDIDATE_QUANTILE, np.inf) for column in nearest.T])
     # A carried ball is the object most often near another, and a thrown one is the fastest.
     for candidate in dict.fromkeys([*np.argsort(closeness)[:2], motion.paces[objects].argmax()]):

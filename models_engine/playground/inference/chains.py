@@ -8,6 +8,7 @@ from models_engine.playground.motion.arrays import Floats, Ints
 
 IMPOSSIBLE = -1e4
 """A log likelihood that rules a state out, and unlike -inf can be multiplied by zero."""
+COSTS_AT_ONCE = 100_000
 
 
 def posterior(evidence: Floats, prior: Floats, redraw: float) -> Floats:
@@ -16,38 +17,35 @@ def posterior(evidence: Floats, prior: Floats, redraw: float) -> Floats:
     `evidence` (T, chains, S) holds log likelihoods. At each step a chain keeps its state, or with
     probability `redraw` draws a new one from `prior` (S,). Returns probabilities (T, chains, S).
     """
-    from models_engine.playground.inference.kernels import predictions
+    from models_engine.playground.inference.kernels import forward_backward
 
-    likelihood = np.exp(evidence - evidence.max(axis=2, keepdims=True), dtype=np.float32)
+    likelihood = np.exp(evidence - evidence.max(axis=2, keepdims=True), dtype=np.float32, order="F")
     prior = prior.astype(np.float32)
     fresh = prior * np.float32(redraw / (1 - redraw))
-    # The chain is reversible, so the backward pass is the forward pass on reversed time.
-    backward = predictions(likelihood[::-1].copy(), prior, fresh)[::-1]
-    likelihood *= predictions(likelihood, prior, fresh) * backward / prior
-    result: Floats = likelihood / (likelihood @ np.ones((prior.size, 1), np.float32))
+    result: Floats = forward_backward(likelihood.T, prior, fresh).T
     return result
 
 
-def best_path(evidence: Floats, cost: Floats | Callable[[int], Floats]) -> tuple[Ints, float]:
+def best_path(evidence: Floats, costs: Floats | Callable[[Ints], Floats]) -> tuple[Ints, float]:
     """Viterbi: the likeliest states (T,) given log likelihoods (T, S), and that path's score.
 
-    `cost[new, old]` is the price of a step from one state to another. It may be a function of
-    the index of the frame being entered.
+    `costs[new, old]` is the price of a step from one state to another. Where that varies, `costs`
+    is a function that gives such a table for entering each of some frames.
     """
+    from models_engine.playground.inference.kernels import viterbi_steps
+
     frames, states = evidence.shape
-    came_from = np.zeros((frames, states), np.intp)
-    rows = np.arange(states)
-    score = evidence[0].astype(np.float64)
-    for frame in range(1, frames):
-        options = score - (cost(frame) if callable(cost) else cost)
-        came_from[frame] = best = options.argmax(axis=1)
-        score = options[rows, best] + evidence[frame]
-    path = np.empty(frames, np.intp)
-    state = int(score.argmax())
-    for frame in range(frames - 1, -1, -1):
-        path[frame] = state
-        state = came_from[frame, state]
-    return path, float(score.max())
+    evidence = np.ascontiguousarray(evidence, np.float64)
+    score, came_from = evidence[0].copy(), np.zeros((frames, states), np.intp)
+    size = max(COSTS_AT_ONCE // states**2, 1)
+    for start in range(1, frames, size):
+        part = np.arange(start, min(start + size, frames))
+        tables = np.ascontiguousarray(costs(part) if callable(costs) else costs[None], np.float64)
+        came_from[part] = viterbi_steps(score, evidence[part], tables)
+    path = [int(score.argmax())]
+    for frame in range(frames - 1, 0, -1):
+        path.append(came_from.item(frame, path[-1]))
+    return np.array(path[::-1]), float(score.max())
 
 
 def handover_costs(players: int, swap: float, begin_or_end: float) -> Floats:

@@ -69,6 +69,10 @@ class NullModel:
         seen = np.flatnonzero(self.motion.present[:, index])
         return np.arange(seen[0], seen[-1] + 1) if seen.size else seen
 
+    def real(self, index: int, frames: Ints) -> Surrogates:
+        """An object's own track at some frames, as the only version."""
+        return Surrogates(self.positions[frames, index, None], self.velocities[frames, index, None])
+
     def surrogates(self, index: int, count: int, frames: Ints) -> Surrogates:
         """`count` versions of an object's track at some frames, the real one first."""
         draw = self._random_walks if self.is_clip else self._shifted
@@ -98,6 +102,8 @@ class NullModel:
         leave two objects in step. Small shifts keep slow trends that the objects share, such as a
         common route or a time of day.
         """
+        from models_engine.playground.inference.kernels import replay
+
         frames, scale = self.frames_of(index), self.motion.time_scale / self.motion.step
         shifts = rng.uniform(0, frames.size, count)
         tempos = np.exp(rng.normal(0, p.TEMPO_SPREAD, count))
@@ -106,12 +112,8 @@ class NullModel:
             shifts[1::2] = rng.choice([-scale, scale], near) * rng.uniform(*p.NEAR_SHIFTS, near)
             tempos[1::2] = 1 + rng.normal(0, p.NEAR_SHIFT_DRIFT * scale / frames.size, near)
         middle = frames.size / 2
-        clock = (at[:, None] - frames[0] - middle) * tempos + (middle + shifts)
-        replayed = np.rint(clock).astype(np.intp)
-        positions, velocities = (
-            series[frames, index].take(replayed, mode="wrap")
-            for series in (self.positions, self.velocities)
-        )
+        track = self.positions[frames, index], self.velocities[frames, index]
+        positions, velocities = replay(*track, at - frames[0] - middle, tempos, middle + shifts)
         if self._paths[index] < p.SEDENTARY_PATH * self._width:
             turns = np.exp(1j * self._angles(count, rng)).astype(np.complex64)
             positions = self._centre + (positions - self._centre) * turns
@@ -153,9 +155,8 @@ class NullModel:
 
 
 def p_values(statistics: Floats) -> Floats:
-    """For each version along the last axis, the share of versions that score at least as high."""
-    shares: Floats = (statistics[..., None, :] >= statistics[..., None]).mean(axis=-1)
-    return shares
+    """For each version, the share of versions that score at least as high."""
+    return (statistics.size - np.sort(statistics).searchsorted(statistics)) / statistics.size
 
 
 def as_points(pairs: Floats) -> Points:

@@ -9,8 +9,7 @@ import numpy as np
 
 from models_engine.playground import parameters as p
 from models_engine.playground.inference.headings import Block
-from models_engine.playground.motion.arrays import Floats, length, quantile, ramp
-from models_engine.playground.motion.preparation import Motion
+from models_engine.playground.motion.arrays import Floats, length, quantile, ramp, two_least
 
 
 def apartness(distance: Floats, straying: Floats) -> Floats:
@@ -45,7 +44,7 @@ def find_driver(apart: Floats, retreat: Floats, velocities: Floats) -> tuple[int
         return means
 
     # The second nearest, so that a shepherd at its side does not make a dog one of the flock.
-    second = np.partition(apart, 1, axis=2)[..., 1]
+    _, second = two_least(apart)
     distance = while_travelling(np.where(np.isfinite(second), second, 0))
     straying = while_travelling(length(velocities - np.median(velocities, axis=1, keepdims=True)))
     distances, strayings, paces = (
@@ -66,9 +65,9 @@ def find_driver(apart: Floats, retreat: Floats, velocities: Floats) -> tuple[int
     return driver, 2 * quantile(second[:, driver], 0.9)
 
 
-def role_adjustment(motion: Motion, block: Block) -> Floats:
+def role_adjustment(block: Block) -> Floats:
     """Log odds (frames, n) against a role for a flock's members, and for one for an outsider."""
-    velocities = np.nan_to_num(motion.velocities[block.frames][:, block.objects])
+    velocities = block.velocities
     present = np.isfinite(block.distances).any(axis=2)
     count = np.maximum(present.sum(axis=1, keepdims=True), 1)
     headings = block.moving * velocities / (length(velocities)[..., None] + 1e-9)
@@ -80,7 +79,8 @@ def role_adjustment(motion: Motion, block: Block) -> Floats:
         ratios: Floats = np.exp(logs - logs.sum(axis=1, keepdims=True) / count)
         return ratios
 
-    apart = over_geometric_mean(np.partition(block.distances, 1, axis=2)[..., :2].mean(axis=2))
+    nearest, second = two_least(block.distances)
+    apart = over_geometric_mean((nearest + second) / 2)
     straying = over_geometric_mean(length(velocities - drift) + p.STRAYING_FLOOR * length(drift))
     member = 1 - ramp(apartness(apart, straying), *p.OUTSIDER_APARTNESS)
     flock = ramp(alignment, *p.FLOCK_ALIGNMENTS) * ramp(count, *p.FLOCK_SIZES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -13,6 +14,8 @@ PAIR_FRAMES_PER_BLOCK = 1_000_000
 BLOCK_FRAMES = (16, 4096)
 """The fewest and most frames in a block."""
 
+_bessel_i0 = cache(np.i0)
+
 
 @dataclass(frozen=True)
 class Block:
@@ -20,7 +23,11 @@ class Block:
 
     `toward` and `away` are the log likelihood ratios of approach and of avoidance against neutral,
     for one observed heading. `distances` are infinite from an object to itself or to an absent
-    one. `moving` (frames, n, 1) runs from 0 at rest to 1. `core` is the part that is not margin.
+    one. `moving` (frames, n, 1) runs from 0 at rest to 1, and `velocities` (frames, n, 2) are 0
+    for the absent. `core` is the part that is not margin.
+
+    The arrays are in Fortran order, which NumPy's arithmetic keeps. Its inner loops then run along
+    the many frames, and not along the few objects, which is several times faster.
     """
 
     frames: slice
@@ -28,6 +35,7 @@ class Block:
     objects: Ints
     distances: Floats
     moving: Floats
+    velocities: Floats
     toward: Floats
     away: Floats
 
@@ -57,25 +65,29 @@ def _pair_frames(motion: Motion, start: int, size: int) -> int:
 
 
 def _block(motion: Motion, frames: slice, core: slice, objects: Ints) -> Block:
-    x, y = np.moveaxis(motion.positions[frames][:, objects], 2, 0).copy()
-    speeds = motion.speeds[frames][:, objects]
-    heading = np.nan_to_num(motion.velocities[frames][:, objects]) / (speeds[..., None] + 1e-12)
+    places, velocities, speeds, moving = (
+        np.asfortranarray(series[frames][:, objects])
+        for series in (motion.positions, motion.velocities, motion.speeds, motion.moving)
+    )
+    x, y, velocities = places[..., 0], places[..., 1], np.nan_to_num(velocities)
+    heading = velocities / (speeds[..., None] + 1e-12)
     dx, dy = x[:, None] - x[..., None], y[:, None] - y[..., None]
     distances = np.sqrt(dx * dx + dy * dy)
     cosines = (dx * heading[..., :1] + dy * heading[..., 1:]) / (distances + 1e-4)
-    missing = np.isnan(distances) | np.eye(objects.size, dtype=bool)
-    distances[missing], cosines[missing] = np.inf, 0
+    missing = np.isnan(distances)
+    missing |= np.eye(objects.size, dtype=bool)
+    np.copyto(distances, np.inf, where=missing)
+    np.copyto(cosines, 0, where=missing)
 
-    moving = motion.moving[frames][:, objects, None]
     toward, away = (
         _log_ratio(cosines, p.APPROACH_CONCENTRATION),
         _log_ratio(-cosines, p.AVOID_CONCENTRATION),
     )
-    return Block(frames, core, objects, distances, moving, toward, away)
+    return Block(frames, core, objects, distances, moving[..., None], velocities, toward, away)
 
 
 def _log_ratio(cosines: Floats, concentration: float) -> Floats:
     """A von Mises density with uniform outliers, over a uniform density."""
-    scale = float((1 - p.STRAY_HEADINGS) / np.i0(concentration))
+    scale = float((1 - p.STRAY_HEADINGS) / _bessel_i0(concentration))
     ratios: Floats = np.log(p.STRAY_HEADINGS + scale * np.exp(concentration * cosines))
     return ratios

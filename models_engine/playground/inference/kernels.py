@@ -1,4 +1,4 @@
-"""Compiled loops. Import this inside functions: Numba is slow to load, and stories need none.
+"""Compiled loops. Import this inside functions: Numba is slow to load, and only inference needs it.
 
 The pair scores take the versions of a `target`'s track (frames, COLUMNS, versions), and `agents`
 (frames, agents, COLUMNS, versions). Agents that are left as they were have one version, for all.
@@ -10,14 +10,20 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from models_engine.playground.motion.preparation import moving_weight
+
 Array = NDArray[Any]
 X, Y, HEADING_X, HEADING_Y, SPEED = range(COLUMNS := 5)
 """Headings have length 1 in motion and 0 at rest. Speeds are in spacings per time scale."""
 BEST_BOUT, PURSUIT, APPROACH, AVOIDANCE = range(STATISTICS := 4)
 ZERO, ONE, TINY = np.float32(0), np.float32(1), np.float32(1e-5)
+FAR_AWAY = np.float32(1e4)
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 inlined = njit(inline="always", fastmath=True, error_model="numpy")
+exact_kernel = njit(cache=True, nogil=True, error_model="numpy")
+"""For loops that meet NaN, which `fastmath` assumes away."""
+_moving_weight = njit(moving_weight, inline="always")
 
 
 class Weights(NamedTuple):
@@ -31,6 +37,40 @@ class Weights(NamedTuple):
     idle: np.float32
     bout: np.float32
     step: np.float32
+
+
+@exact_kernel
+def replay(
+    positions: Array, velocities: Array, frames: Array, tempos: Array, origins: Array
+) -> tuple[Array, Array]:
+    """A looped track at frame × tempo + origin, for each frame and each version's two numbers."""
+    places = np.empty((frames.size, tempos.size), positions.dtype)
+    moves = np.empty_like(places)
+    for row in range(frames.size):
+        for v in range(tempos.size):
+            source = int(np.rint(frames[row] * tempos[v] + origins[v])) % positions.size
+            places[row, v], moves[row, v] = positions[source], velocities[source]
+    return places, moves
+
+
+@exact_kernel
+def columns(positions: Array, velocities: Array, resting_speed: Any, time_scale: Any) -> Array:
+    """(frames, COLUMNS, versions) from complex arrays. An absent object is at rest and far away."""
+    frames, count = positions.shape
+    table = np.empty((frames, COLUMNS, count), np.float32)
+    for frame in range(frames):
+        for v in range(count):
+            place, velocity = positions[frame, v], velocities[frame, v]
+            x, y, dx, dy = place.real, place.imag, velocity.real, velocity.imag
+            if np.isnan(x):
+                x, y, dx, dy = FAR_AWAY, ZERO, ZERO, ZERO
+            speed = np.sqrt(dx * dx + dy * dy)
+            to_heading = _moving_weight(speed, resting_speed) / (speed + np.float32(1e-12))
+            table[frame, X, v], table[frame, Y, v] = x, y
+            table[frame, HEADING_X, v] = dx * to_heading
+            table[frame, HEADING_Y, v] = dy * to_heading
+            table[frame, SPEED, v] = speed * time_scale
+    return table
 
 
 @inlined
@@ -142,16 +182,59 @@ def segments(agents: Array, target: Array, paces: Array, w: Weights) -> Array:
 
 
 @kernel
-def predictions(likelihood: Array, prior: Array, fresh: Array) -> Array:
-    """The forward pass of `chains.posterior`: each state's weight before each step is seen."""
-    steps, chains, states = likelihood.shape
-    predicted = np.empty((steps, chains, states), np.float32)
-    predicted[0] = prior
-    for step in range(1, steps):
-        for chain in range(chains):
-            before, seen, total = predicted[step - 1, chain], likelihood[step - 1, chain], ZERO
+def forward_backward(likelihood: Array, prior: Array, fresh: Array) -> Array:
+    """`chains.posterior`, with its axes reversed: (states, chains, steps).
+
+    The chain is reversible, so the backward pass is the forward pass on reversed time.
+    """
+    states, chains, steps = likelihood.shape
+    result = np.empty_like(likelihood)
+    seen = np.empty((steps, states), np.float32)
+    forward, backward = np.empty_like(seen), np.empty_like(seen)
+    for chain in range(chains):
+        for state in range(states):
+            for step in range(steps):
+                seen[step, state] = likelihood[state, chain, step]
+            forward[0, state] = backward[-1, state] = prior[state]
+        for step in range(1, steps):
+            _predict(forward, seen, step - 1, step, fresh)
+            _predict(backward, seen, steps - step, steps - step - 1, fresh)
+        for step in range(steps):
+            total = ZERO
             for state in range(states):
-                total += before[state] * seen[state]
+                seen[step, state] *= forward[step, state] * backward[step, state] / prior[state]
+                total += seen[step, state]
             for state in range(states):
-                predicted[step, chain, state] = before[state] * seen[state] / total + fresh[state]
-    return predicted
+                result[state, chain, step] = seen[step, state] / total
+    return result
+
+
+@inlined
+def _predict(weights: Array, likelihood: Array, last: int, step: int, fresh: Array) -> None:
+    """Fill in each state's weight before `step` is seen, from the step that was seen `last`."""
+    total = ZERO
+    for state in range(fresh.size):
+        total += weights[last, state] * likelihood[last, state]
+    for state in range(fresh.size):
+        weights[step, state] = weights[last, state] * likelihood[last, state] / total + fresh[state]
+
+
+@kernel
+def viterbi_steps(score: Array, evidence: Array, costs: Array) -> Array:
+    """Advance `chains.best_path`'s `score` in place, and return each state's best predecessor.
+
+    `costs` holds a table for each frame of `evidence`, or one for all.
+    """
+    came_from, before = np.zeros(evidence.shape, np.intp), np.empty_like(score)
+    for frame in range(len(evidence)):
+        table = min(frame, len(costs) - 1)
+        for state in range(score.size):
+            before[state] = score[state]
+        for new in range(score.size):
+            best = before[0] - costs[table, new, 0]
+            for old in range(1, score.size):
+                option = before[old] - costs[table, new, old]
+                if option > best:
+                    best, came_from[frame, new] = option, old
+            score[new] = best + evidence[frame, new]
+    return came_from

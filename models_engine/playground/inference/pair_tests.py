@@ -14,7 +14,6 @@ from models_engine.playground import parameters as p
 from models_engine.playground.inference.chance import NullModel, Surrogates, p_values
 from models_engine.playground.inference.steering import is_steered
 from models_engine.playground.motion.arrays import Bools, Floats, Ints
-from models_engine.playground.motion.preparation import Motion, moving_weight
 from models_engine.progress import Progress, silent
 
 Pair = tuple[int, int]
@@ -25,7 +24,6 @@ VERSIONS = (200, 600)
 PAIR_FRAMES_FOR_MOST_VERSIONS, PAIR_FRAMES_FOR_FINE_FRAMES = 5e6, 1e8
 SEGMENTED_SHARE = 1 / 25
 """The share of the surrogates that are also cut into bouts, for the chance level."""
-FAR_AWAY = 1e4
 FINE_STEP, COARSE_STEP = 0.25, 0.5
 """In time scales, the time between the frames that are tested."""
 
@@ -121,7 +119,7 @@ def weigh_pairs(null: NullModel, ball: int | None, progress: Progress = silent) 
         progress(index + 1, len(together))
 
     of_pursuit = [kernels.BEST_BOUT, kernels.PURSUIT]
-    smallest = p_values(best_pair[of_pursuit]).min(axis=0)
+    smallest = np.min([p_values(each) for each in best_pair[of_pursuit]], axis=0)
     # Two who chase each other by turns may stand out only when both directions are added.
     by_turns = np.max([np.zeros(count), *both_ways.values()], axis=0)
     overall = np.minimum(smallest, p_values(by_turns))
@@ -155,45 +153,35 @@ def _allow_for_shifts(totals: Floats, unbroken: Bools, in_step: Ints) -> None:
 def _pairings(
     null: NullModel, together: Floats, count: int, stride: int
 ) -> Iterator[tuple[int, Ints, Ints, Floats, Floats, Ints]]:
-    """For each target: its index, its agents, the frames, both `_kernel_input`s, and `in_step`.
+    """For each target: its index, its agents, the frames, the `_columns` of both, and `in_step`.
 
     In a clip both walk at random. Otherwise it is enough to shift the target.
     """
-    objects, motion = np.flatnonzero(together.any(axis=1)).tolist(), null.motion
+    objects = np.flatnonzero(together.any(axis=1)).tolist()
     if null.is_clip:
         frames = null.eventful[::stride]
-        inputs = {k: _kernel_input(motion, k, null.surrogates(k, count, frames)) for k in objects}
+        walks = {k: _columns(null, k, null.surrogates(k, count, frames)) for k in objects}
     for index in objects:
         others = np.flatnonzero(together[index])
         if null.is_clip:
-            agents = np.stack([inputs[k] for k in others.tolist()], axis=1)
-            yield index, others, frames, agents, inputs[index], others[:0]
+            agents = np.stack([walks[k] for k in others.tolist()], axis=1)
+            yield index, others, frames, agents, walks[index], others[:0]
         else:
             frames = null.frames_of(index)[::stride]
-            where = frames[:, None, None], others[:, None]
-            real = Surrogates(null.positions[where], null.velocities[where])
-            agents = _kernel_input(motion, others[:, None], real)
+            real = [_columns(null, k, null.real(k, frames)) for k in others.tolist()]
+            agents = np.stack(real, axis=1)
             shifted = null.surrogates(index, count, frames)
-            yield (
-                index,
-                others,
-                frames,
-                agents,
-                _kernel_input(motion, index, shifted),
-                shifted.in_step,
-            )
+            yield index, others, frames, agents, _columns(null, index, shifted), shifted.in_step
 
 
-def _kernel_input(motion: Motion, objects: Ints | int, tracks: Surrogates) -> Floats:
-    """Tracks as `kernels` takes them. An absent object is at rest and far away."""
-    positions, velocities = tracks.positions, tracks.velocities
-    absent = np.isnan(positions.real)
-    positions, velocities = np.where(absent, FAR_AWAY, positions), np.where(absent, 0, velocities)
-    speeds = np.abs(velocities)
-    to_heading = moving_weight(speeds, motion.resting_speeds[objects]) / (speeds + 1e-12)
-    headings = velocities.real * to_heading, velocities.imag * to_heading
-    columns = positions.real, positions.imag, *headings, speeds * motion.time_scale
-    return np.ascontiguousarray(np.stack(columns, axis=-2), np.float32)
+def _columns(null: NullModel, index: int, tracks: Surrogates) -> Floats:
+    """The versions of one object's track, as the kernels take them."""
+    from models_engine.playground.inference.kernels import columns
+
+    points = (np.ascontiguousarray(z, np.complex64) for z in (tracks.positions, tracks.velocities))
+    scales = np.float32(null.motion.resting_speeds[index]), np.float32(null.motion.time_scale)
+    table: Floats = columns(*points, *scales)
+    return table
 
 
 def _segments(rows: Floats) -> Segments:

@@ -13,7 +13,7 @@ def role_fits(motion: Motion) -> tuple[Floats, Floats]:
     """Log odds (T, N) that each object is the pursuer of the rest, and that it is their quarry."""
     pursuer, quarry = np.full((2, *motion.present.shape), p.HOLDER_ABSENT, np.float32)
     for block in blocks(motion):
-        where, in_flock = (block.frames, block.objects), flocks.role_adjustment(motion, block)
+        where, in_flock = (block.frames, block.objects), flocks.role_adjustment(block)
         pursuer[where] = _one_against_all(block, block.toward, block.away) + in_flock
         quarry[where] = _one_against_all(block, block.away, block.toward) + in_flock
     lag = round(p.REACTION_TIME * motion.time_scale / motion.step)

@@ -31,6 +31,7 @@ from models_engine.playground.motion.arrays import (
     Floats,
     Ints,
     length,
+    pair_distances,
     quantile,
     window_mean,
 )
@@ -163,11 +164,12 @@ def _decode(
     cost = handover_costs(players.size, p.SWAP_COST, p.BEGIN_OR_END_COST)
     places, others = motion.positions[:, players], 1 - np.eye(players.size)
 
-    def cost_by_distance(frame: int) -> Floats:
-        apart = length(places[frame, :, None] - places[frame]) / (contact or 1e-6)
+    def cost_by_distance(frames: Ints) -> Floats:
+        apart = pair_distances(places[frames]) / (contact or 1e-6)
         swap = np.fmin(p.SWAP_AT_CONTACT_COST + np.maximum(apart, 0.5) ** 2, p.SWAP_APART_COST)
-        cost[:-1, :-1] = swap * others
-        return cost
+        costs = np.tile(cost, (frames.size, 1, 1))
+        costs[:, :-1, :-1] = swap * others
+        return costs
 
     path, score = best_path(evidence, cost if contact is None else cost_by_distance)
     holders = np.append(players, NOBODY)[path]
@@ -238,5 +240,9 @@ def _middles(motion: Motion, game: Game, chasing: Floats) -> Ints:
     for frame, thrower, catcher in game.changes():
         interceptions[frame] = cost = usual.copy()
         cost[tuple(np.searchsorted(game.players, (thrower, catcher)))] = p.SWAP_AT_CONTACT_COST
-    middles: Ints = game.players[best_path(evidence, lambda at: interceptions.get(at, usual))[0]]
+
+    def costs(frames: Ints) -> Floats:
+        return np.array([interceptions.get(frame, usual) for frame in frames.tolist()])
+
+    middles: Ints = game.players[best_path(evidence, costs)[0]]
     return middles

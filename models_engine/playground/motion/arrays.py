@@ -27,6 +27,14 @@ def pair_distances(places: Floats) -> Floats:
     return apart
 
 
+def two_least(values: Floats) -> tuple[Floats, Floats]:
+    """The least and the second least along the last axis. For a short one, this beats sorting."""
+    least, second = values[..., 0], np.full_like(values[..., 0], np.inf)
+    for each in np.moveaxis(values, -1, 0)[1:]:
+        least, second = np.minimum(least, each), np.minimum(second, np.maximum(least, each))
+    return least, second
+
+
 def pace_of(speeds: Floats) -> float:
     """The mean speed over distance rather than time, so that rests do not lower it."""
     return float(speeds @ speeds / (speeds.sum() + 1e-12))

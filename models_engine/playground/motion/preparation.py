@@ -112,7 +112,8 @@ class Motion:
 
     def time_before(self, frame: int) -> float:
         """The time halfway between a frame and the one before it."""
-        return round(float(self.times[max(frame - 1, 0) : frame + 1].mean()), 4)
+        before, at = max(frame - 1, 0), min(frame, len(self.times) - 1)
+        return round((self.times.item(before) + self.times.item(at)) / 2, 4)
 
     def of(self, objects: Ints, frames: Ints | slice = slice(None)) -> "Motion":
         """The motion of these objects alone, in some or all of the frames."""
@@ -126,9 +127,9 @@ class Motion:
 
 
 def moving_weight(speeds: Floats, resting_speeds: Floats) -> Floats:
-    """A smooth step from 0 to 1, which is a half at the resting speed."""
-    ratio: Floats = np.square(np.square(np.minimum(speeds / resting_speeds, 100)))
-    return ratio / (1 + ratio)
+    """A smooth step from 0 to 1, which is a half at the resting speed. Numba compiles it too."""
+    ratio: Floats = np.square(np.square(np.minimum(speeds / resting_speeds, np.float32(100))))
+    return ratio / (np.float32(1) + ratio)
 
 
 def prepare(trajectory: Trajectory, *, smooth: bool = True) -> Motion:

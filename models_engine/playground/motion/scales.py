@@ -51,10 +51,10 @@ def usual_spacing(tracks: list[Track]) -> float:
     )
     instants = instants[spaced(instants.size, _SPACING_SAMPLES)]
     places = np.stack([track.at(instants, np.nan) for track in seen], axis=1)
-    distances = []
-    for row in places:
-        here = row[~np.isnan(row[:, 0])]
-        distances.append(length(here[:, None] - here[None]).ravel())
+    distances, comings_and_goings = [], np.diff(np.isnan(places[..., 0]), axis=0).any(axis=1)
+    for rows in np.split(places, np.flatnonzero(comings_and_goings) + 1):
+        here = rows[:, ~np.isnan(rows[0, :, 0])]
+        distances.append(length(here[:, :, None] - here[:, None]).ravel())
     apart = np.concatenate(distances)
     points = np.concatenate([track.points for track in seen])
     spread = float(length(points - points.mean(axis=0)).max())

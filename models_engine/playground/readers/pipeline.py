@@ -1,14 +1,13 @@
 """From files to a trajectory: detect each table's format, extract its tracks, and merge them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from models_engine.errors import InputError
+from models_engine.errors import InputError, naming
 from models_engine.playground.readers.detection import detect_format, record_spec
 from models_engine.playground.readers.headers.spec import TableSpec
 from models_engine.playground.readers.merging.joining import file_labels, join
@@ -32,9 +31,9 @@ def read_recording(
     # Absurd values may overflow on the way; the checks on the result refuse them.
     with np.errstate(over="ignore", invalid="ignore"):
         for path, name in zip(paths, names, strict=True):
-            with _blaming(name):
+            with naming(name):
                 files.append(_read_tables(detect_format(path, options, layout), options, layout))
-        with _blaming(", ".join(names)):
+        with naming(", ".join(names)):
             return to_trajectory(join(files, file_labels(names)))
 
 
@@ -43,7 +42,7 @@ class ClipReader:
 
     def __init__(self, path: Path, name: str, options: ReadOptions, layout: Layout) -> None:
         self.name, self.options = name, options
-        with _blaming(name):
+        with naming(name):
             self.specs = detect_format(path, options, layout)
             if len(self.specs) == 1:  # several are sheets, of which each clip has its own
                 record_spec(self.specs[0], layout)
@@ -52,18 +51,9 @@ class ClipReader:
     def read(self, clip: str | None, layout: Layout) -> Trajectory:
         shared = {id(part): part for spec in self.specs for part in (spec.table, spec.loaded)}
         specs = deepcopy(self.specs, shared)  # reading changes them
-        with np.errstate(over="ignore", invalid="ignore"), _blaming(self.name):
+        with np.errstate(over="ignore", invalid="ignore"), naming(self.name):
             tracking = _read_tables(specs, replace(self.options, clip=clip), layout)
             return to_trajectory(join([tracking], file_labels([self.name])))
-
-
-@contextmanager
-def _blaming(source: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.source = source
-        raise
 
 
 def _read_tables(specs: list[TableSpec], options: ReadOptions, layout: Layout) -> Tracking:

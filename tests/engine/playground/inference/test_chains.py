@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models_engine.playground.inference import chains
 from models_engine.playground.inference.chains import best_path, posterior
 
 PATHS = list(product(range(3), repeat=4))
@@ -38,3 +39,17 @@ def test_best_path(seed):
     path, best = best_path(evidence, cost)
     assert tuple(path) == max(PATHS, key=score)
     assert best == pytest.approx(score(tuple(path)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("at_once", [18, 1000])
+def test_best_path_with_costs_that_vary(seed, at_once, monkeypatch):
+    monkeypatch.setattr(chains, "COSTS_AT_ONCE", at_once)
+    rng = np.random.default_rng(seed)
+    evidence, costs = rng.normal(size=(4, 3)), 3 * rng.random((4, 3, 3))
+
+    def score(path):
+        return evidence[range(4), path].sum() - costs[range(1, 4), path[1:], path[:-1]].sum()
+
+    path, _ = best_path(evidence, lambda frames: costs[frames])
+    assert tuple(path) == max(PATHS, key=score)
