@@ -93,7 +93,7 @@ class Likelihood(ABC):
 
         form = self.edges, self.guesses, self.shrugs
         table: Floats = all_chances(np.ascontiguousarray(reading), theta.copy(), form)
-        return table
+        return table.T
 
 
 class OrderedChoice(Likelihood):

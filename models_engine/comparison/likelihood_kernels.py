@@ -7,7 +7,6 @@ import math
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from models_engine.comparison.responses import Floats
 
@@ -17,16 +16,20 @@ Natural = tuple[float, float, float, float, float, float]
 """Noise, band, lapse, shrug, lean and the share of extreme answers."""
 
 NOISE, BAND, LAPSE, SHRUG, LEAN, EXTREME, CHANCE = range(7)
-"""The places in theta, and the columns of the scratch table `out`."""
+"""The places in theta, and the layers of the scratch table `out`: (layers, categories, items).
+Items come last so that the innermost loops are long, and can be vectorised."""
 MAX_ITERATIONS = 60
 MAX_STEP = 1.5
 """The largest change that one step makes to any of theta."""
 TOLERANCE = 0.002
 """A search ends when its next step promises less gain in log likelihood than this."""
 MIN_CHANCE = 1e-12
+REORDERING = {"reassoc", "contract", "arcp"}
+"""The part of `fastmath` that vectorises sums. The rest would assume that nothing is infinite."""
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-inlined = njit(forceinline=True, error_model="numpy")
+kernel = njit(cache=True, nogil=True, fastmath=REORDERING, error_model="numpy")
+inlined = njit(forceinline=True, fastmath=REORDERING, error_model="numpy", _nrt=False)
+"""These allocate nothing, so they need not count references to their arrays, which is slow."""
 
 
 @inlined
@@ -36,117 +39,137 @@ def _logistic(x: float) -> float:
 
 @inlined
 def _natural(theta: Floats, shrugs: Floats) -> Natural:
-    is_rating = len(theta) > LEAN
+    is_rating, has_shrug = len(theta) > LEAN, False
+    for chance in shrugs:
+        has_shrug |= chance > 0
     return (
         math.exp(theta[NOISE]),
         math.exp(theta[BAND]),
         _logistic(theta[LAPSE]),
-        _logistic(theta[SHRUG]) if shrugs.any() else 0.0,
+        _logistic(theta[SHRUG]) if has_shrug else 0.0,
         theta[LEAN] if is_rating else 0.0,
         _logistic(theta[EXTREME]) if is_rating else 0.0,
     )
 
 
 @inlined
-def _ordered(reading: float, natural: Natural, edges: Floats, out: Floats) -> None:
+def _ordered(readings: Floats, natural: Natural, edges: Floats, out: Floats) -> None:
     """An ordered logit. An extreme answer goes to the end on the side of the noisy reading."""
     noise, band, _, _, lean, extreme = natural
-    top, centre = len(edges), (reading + lean) / noise
-    above = 1.0  # The chance of lying above the previous edge, then its three derivatives.
-    by_noise = by_band = by_lean = 0.0
-    for k in range(top + 1):
-        out[k, CHANCE], out[k, NOISE], out[k, BAND], out[k, LEAN] = (
-            above,
-            by_noise,
-            by_band,
-            by_lean,
-        )
-        above = by_noise = by_band = by_lean = 0.0
-        if k < top:
-            edge = band * edges[k] / noise
-            above = _logistic(centre - edge)
+    top, items = len(edges), range(len(readings))
+    # First the chance of each category or a higher one, and its derivatives.
+    for n in items:
+        out[CHANCE, 0, n] = 1.0
+        out[NOISE, 0, n] = out[BAND, 0, n] = out[LEAN, 0, n] = 0.0
+    for k in range(1, top + 1):
+        edge = band * edges[k - 1] / noise
+        for n in items:
+            beyond = (readings[n, 0] + lean) / noise - edge
+            out[CHANCE, k, n] = above = _logistic(beyond)
             slope = above * (1 - above)
-            by_noise, by_band, by_lean = -slope * (centre - edge), -slope * edge, slope / noise
-        out[k, EXTREME] = -extreme * (1 - extreme) * (out[k, CHANCE] - above)
-        out[k, CHANCE] = (1 - extreme) * (out[k, CHANCE] - above)
-        out[k, NOISE] = (1 - extreme) * (out[k, NOISE] - by_noise)
-        out[k, BAND] = (1 - extreme) * (out[k, BAND] - by_band)
-        out[k, LEAN] = (1 - extreme) * (out[k, LEAN] - by_lean)
-    if extreme:
+            out[NOISE, k, n], out[BAND, k, n] = -slope * beyond, -slope * edge
+            out[LEAN, k, n] = slope / noise
+    for layer in (CHANCE, NOISE, BAND, LEAN):
+        for k in range(top):
+            for n in items:
+                out[layer, k, n] -= out[layer, k + 1, n]
+    if not extreme:
+        return
+    for k in range(top + 1):
+        for n in items:
+            out[EXTREME, k, n] = -extreme * (1 - extreme) * out[CHANCE, k, n]
+        for layer in (CHANCE, NOISE, BAND, LEAN):
+            for n in items:
+                out[layer, k, n] *= 1 - extreme
+    for n in items:
+        centre = (readings[n, 0] + lean) / noise
         high = _logistic(centre)
         for k, side, sign in ((0, 1 - high, -1.0), (top, high, 1.0)):
             slope = sign * extreme * high * (1 - high)
-            out[k, CHANCE] += extreme * side
-            out[k, NOISE] -= slope * centre
-            out[k, LEAN] += slope / noise
-            out[k, EXTREME] += extreme * (1 - extreme) * side
+            out[CHANCE, k, n] += extreme * side
+            out[NOISE, k, n] -= slope * centre
+            out[LEAN, k, n] += slope / noise
+            out[EXTREME, k, n] += extreme * (1 - extreme) * side
 
 
 @inlined
-def _unordered(readings: Floats, item: int, noise: float, out: Floats) -> None:
+def _unordered(readings: Floats, noise: float, out: Floats) -> None:
     """A softmax."""
-    options, largest, total, mean = readings.shape[1], -np.inf, 0.0, 0.0
-    for k in range(options):
-        largest = max(largest, readings[item, k])
-    for k in range(options):
-        out[k, CHANCE] = math.exp((readings[item, k] - largest) / noise)
-        total += out[k, CHANCE]
-        mean += out[k, CHANCE] * readings[item, k]
-    for k in range(options):
-        out[k, CHANCE] /= total
-        out[k, NOISE] = out[k, CHANCE] * (mean / total - readings[item, k]) / noise
+    options = range(readings.shape[1])
+    for n in range(len(readings)):
+        largest, total, mean = -np.inf, 0.0, 0.0
+        for k in options:
+            largest = max(largest, readings[n, k])
+        for k in options:
+            out[CHANCE, k, n] = math.exp((readings[n, k] - largest) / noise)
+            total += out[CHANCE, k, n]
+            mean += out[CHANCE, k, n] * readings[n, k]
+        for k in options:
+            out[CHANCE, k, n] /= total
+            out[NOISE, k, n] = out[CHANCE, k, n] * (mean / total - readings[n, k]) / noise
 
 
 @inlined
-def _chances(readings: Floats, item: int, natural: Natural, form: Form, out: Floats) -> None:
-    """Fill a row for each category: its chance's derivative by each of theta, then the chance."""
+def _chances(readings: Floats, theta: Floats, form: Form, out: Floats) -> None:
+    """Fill `out` with each chance's derivative by each of theta, and with the chance itself."""
     edges, guesses, shrugs = form
+    natural, items = _natural(theta, shrugs), range(len(readings))
     noise, _, lapse, shrug, _, _ = natural
     if len(edges):
-        _ordered(readings[item, 0], natural, edges, out)
+        _ordered(readings, natural, edges, out)
     else:
-        _unordered(readings, item, noise, out)
+        _unordered(readings, noise, out)
     for k in range(len(guesses)):
-        deliberate = out[k, CHANCE]
-        attentive = shrug * shrugs[k] + (1 - shrug) * deliberate
-        for parameter in (NOISE, BAND, LEAN, EXTREME):
-            out[k, parameter] *= (1 - lapse) * (1 - shrug)
-        out[k, SHRUG] = (1 - lapse) * shrug * (1 - shrug) * (shrugs[k] - deliberate)
-        out[k, LAPSE] = lapse * (1 - lapse) * (guesses[k] - attentive)
-        out[k, CHANCE] = max(lapse * guesses[k] + (1 - lapse) * attentive, MIN_CHANCE)
+        guess, noncommittal = guesses[k], shrugs[k]
+        for layer in range(len(theta)):
+            if layer != LAPSE and layer != SHRUG:
+                for n in items:
+                    out[layer, k, n] *= (1 - lapse) * (1 - shrug)
+        for n in items:
+            deliberate = out[CHANCE, k, n]
+            attentive = shrug * noncommittal + (1 - shrug) * deliberate
+            out[SHRUG, k, n] = (1 - lapse) * shrug * (1 - shrug) * (noncommittal - deliberate)
+            out[LAPSE, k, n] = lapse * (1 - lapse) * (guess - attentive)
+            out[CHANCE, k, n] = max(lapse * guess + (1 - lapse) * attentive, MIN_CHANCE)
 
 
 @kernel
 def all_chances(readings: Floats, theta: Floats, form: Form) -> Floats:
-    out, table = np.zeros((len(form[1]), CHANCE + 1)), np.empty((len(readings), len(form[1])))
-    natural = _natural(theta, form[2])
-    for item in range(len(readings)):
-        _chances(readings, item, natural, form, out)
-        for k in range(len(out)):
-            table[item, k] = out[k, CHANCE]
-    return table
+    """(categories, items)"""
+    out = np.zeros((CHANCE + 1, len(form[1]), len(readings)))
+    _chances(readings, theta, form, out)
+    chances: Floats = out[CHANCE]
+    return chances
 
 
 @kernel
 def maximise(readings: Floats, counts: Floats, theta: Floats, form: Form, prior: Floats) -> Floats:
     """Fisher scoring, halving any step that does not help. See `Likelihood.maximise`."""
-    size = theta.shape[2]
-    best, out = np.empty(theta.shape[:2]), np.zeros((counts.shape[2], CHANCE + 1))
-    trial, gradient, information = np.empty(size), np.empty(size), np.empty((size, size))
+    size, categories = theta.shape[2], counts.shape[2]
+    best, trial, step = np.empty(theta.shape[:2]), np.empty(size), np.empty(size)
+    gradient, information = np.empty(size), np.empty((size, size))
     for m in range(len(counts)):
+        items, given, answers = _answered(counts[m])
+        out = np.zeros((CHANCE + 1, categories, len(items)))
+        layers, read = (
+            out.reshape(CHANCE + 1, given.size),
+            np.empty((len(items), readings.shape[2])),
+        )
         for k in range(len(readings)):
-            step: NDArray[np.floating] = np.zeros(size)
+            for n, item in enumerate(items):
+                for option in range(readings.shape[2]):
+                    read[n, option] = readings[k, item, option]
             best[m, k], length, promised = -np.inf, 0.0, 0.0
+            step.fill(0)
             for _ in range(MAX_ITERATIONS):
                 for i in range(size):
                     trial[i] = theta[m, k, i] + length * step[i]
-                score = _score(
-                    readings[k], counts[m], trial, form, prior, out, gradient, information
-                )
+                _chances(read, trial, form, out)
+                score = _score(layers, given, answers, trial, prior, gradient, information)
                 length /= 2
                 if score > best[m, k]:
-                    best[m, k], step = score, np.linalg.solve(information, gradient)
-                    length, promised = 1.0, 0.0
+                    best[m, k], length, promised = score, 1.0, 0.0
+                    _solve(information, gradient, step)
                     for i in range(size):
                         theta[m, k, i] = trial[i]
                         length = min(length, MAX_STEP / abs(step[i]))
@@ -156,42 +179,67 @@ def maximise(readings: Floats, counts: Floats, theta: Floats, form: Form, prior:
     return best
 
 
+@kernel
+def _answered(counts: Floats) -> tuple[list[int], Floats, Floats]:
+    """The items that have answers. Then their counts and totals, each as a flat layer of `out`."""
+    items = [item for item in range(len(counts)) if counts[item].any()]
+    given, totals = np.empty((2, counts.shape[1] * len(items)))
+    for n, item in enumerate(items):
+        total = counts[item].sum()
+        for category in range(counts.shape[1]):
+            place = category * len(items) + n
+            given[place], totals[place] = counts[item, category], total
+    return items, given, totals
+
+
 @inlined
 def _score(
-    readings: Floats,
+    layers: Floats,
     counts: Floats,
+    totals: Floats,
     theta: Floats,
-    form: Form,
     prior: Floats,
-    out: Floats,
     gradient: Floats,
     information: Floats,
 ) -> float:
-    """The penalised log likelihood. It fills in the `gradient` and the Fisher `information`."""
-    natural, score = _natural(theta, form[2]), 0.0
+    """The penalised log likelihood. It fills in the `gradient` and the Fisher `information`.
+
+    `layers` is `out` with each layer flattened. Its chances are overwritten with their inverses.
+    """
+    score, places = 0.0, range(len(counts))
+    for n in places:
+        if counts[n]:
+            score += counts[n] * math.log(layers[CHANCE, n])
+        layers[CHANCE, n] = 1 / layers[CHANCE, n]
     for i in range(len(theta)):
-        offset = (theta[i] - prior[0, i]) / prior[1, i]
+        offset, slope = (theta[i] - prior[0, i]) / prior[1, i], 0.0
         score -= offset**2 / 2
-        gradient[i] = -offset / prior[1, i]
+        for n in places:
+            slope += counts[n] * layers[CHANCE, n] * layers[i, n]
+        gradient[i] = slope - offset / prior[1, i]
         for j in range(i + 1):
-            information[i, j] = (i == j) / prior[1, i] ** 2
-    for item in range(len(counts)):
-        answers = 0.0
-        for category in range(len(out)):
-            answers += counts[item, category]
-        if answers == 0:
-            continue
-        _chances(readings, item, natural, form, out)
-        for category in range(len(out)):
-            count, chance = counts[item, category], out[category, CHANCE]
-            if count:
-                score += count * math.log(chance)
-            for i in range(len(theta)):
-                relative = out[category, i] / chance
-                gradient[i] += count * relative
-                for j in range(i + 1):
-                    information[i, j] += answers * relative * out[category, j]
-    for i in range(len(theta)):
-        for j in range(i):
-            information[j, i] = information[i, j]
+            expected = (i == j) / prior[1, i] ** 2
+            for n in places:
+                expected += totals[n] * layers[CHANCE, n] * layers[i, n] * layers[j, n]
+            information[i, j] = information[j, i] = expected
     return score
+
+
+@inlined
+def _solve(matrix: Floats, right: Floats, x: Floats) -> None:
+    """Solve a positive definite system for `x` by elimination, which overwrites `matrix`.
+
+    For so few unknowns, a call to LAPACK costs many times the arithmetic.
+    """
+    size = len(x)
+    for i in range(size):
+        x[i] = right[i]
+    for pivot in range(size):
+        for i in range(size):
+            if i != pivot:
+                factor = matrix[i, pivot] / matrix[pivot, pivot]
+                x[i] -= factor * x[pivot]
+                for j in range(pivot, size):
+                    matrix[i, j] -= factor * matrix[pivot, j]
+    for i in range(size):
+        x[i] /= matrix[i, i]
