@@ -14,7 +14,7 @@ from models_engine.comparison.estimates import ModelFit, model_fit
 from models_engine.comparison.fit_verdicts import fitted_verdict
 from models_engine.comparison.frames import to_frame
 from models_engine.comparison.grid import Fixed, Grid, Setting, solve_grid
-from models_engine.comparison.judgments import Judgments, as_cells
+from models_engine.comparison.judgments import Judgments, as_cells, require_judgments
 from models_engine.comparison.participant_fits import ParticipantFit, fit_participants, majority
 from models_engine.comparison.pieces import Models
 from models_engine.comparison.responses import GOAL_QUESTION, Floats
@@ -104,6 +104,7 @@ def fit_stimuli(
     fixed: Fixed | None = None,
 ) -> Fit:
     """Solve the grid and fit in one call. To fit more than once, keep `solve_grid`'s result."""
+    require_judgments(judgments)
     judgments = judgments.about(as_cells(stimuli, judgments.question))
     grid = solve_grid(judgments.cells, progress, models=models, fixed=fixed)
     return fit(grid, judgments, seed)
@@ -122,6 +123,7 @@ def fit(
 
     `models` and `fixed` change which models the grid holds, as in `Grid.having`.
     """
+    require_judgments(judgments)
     judgments, grid = judgments.about(grid.cells), grid.having(models, fixed)
     question, people, left_out = grid.cells.question.id, judgments.participants, dict(grid.left_out)
 

@@ -12,7 +12,7 @@ from models_engine.comparison import coding
 from models_engine.comparison.coding import COUNTERBALANCED, UNKNOWN
 from models_engine.comparison.frames import judgments_frame
 from models_engine.comparison.matrices import Floats, Integers, Layout, Matrix
-from models_engine.comparison.responses import GOAL_QUESTION, RESPONSES
+from models_engine.comparison.responses import GOAL_QUESTION, RESPONSES, SimulatedAnswers
 from models_engine.errors import InputError
 from models_engine.questions import Cells, Choice, Question, Text
 from models_engine.stimuli import StimulusSet
@@ -28,6 +28,14 @@ __all__ = ["COUNTERBALANCED", "UNKNOWN", "Integers", "Judgments", "as_cells"]
 def as_cells(stimuli: StimulusSet | Cells, question: Question = GOAL_QUESTION) -> Cells:
     """A bare set stands for its cells on `question`."""
     return stimuli if isinstance(stimuli, Cells) else Cells(stimuli, question)
+
+
+def require_judgments(given: object) -> None:
+    if not isinstance(given, Judgments):
+        raise InputError(
+            f"judgments must be Judgments, not a {type(given).__name__}. "
+            "Make them with Judgments.from_frame(frame, stimuli)."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +80,14 @@ class Judgments:
         from models_engine.comparison.frame_reading import as_question, read_frame  # Loads Polars.
 
         cells = as_cells(stimuli, as_question(question))
-        table, simulated = read_frame(frame, cells.stimuli, cells.question, excluded, unfinished)
-        return cls(cells, *coding.read_table(table, cells), simulated=simulated)
+        table = read_frame(frame, cells.stimuli, cells.question, excluded, unfinished)
+        return cls.from_table(table, cells)
 
     @classmethod
     def from_table(cls, table: "pl.DataFrame", cells: Cells) -> "Judgments":
         """Build from a table with `answers.COLUMNS`. Rows of other questions are passed over."""
-        return cls(cells, *coding.read_table(table, cells))
+        simulated = "simulated" in table.columns and table["simulated"].any()
+        return cls(cells, *coding.read_table(table, cells), simulated=simulated)
 
     @classmethod
     def from_arrays(
@@ -122,9 +131,10 @@ class Judgments:
             )
         given = codes != UNKNOWN
         person, stimulus, orientation, agent = np.nonzero(given)
-        return cls.from_arrays(
+        judgments = cls.from_arrays(
             codes.shape[1], person, stimulus, agent, codes[given], orientation=orientation
         )
+        return replace(judgments, simulated=isinstance(answers, SimulatedAnswers))
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each answer, which `from_frame` reads back."""

@@ -53,24 +53,25 @@ def predictions_from_frame(
     """
     # These load Polars.
     from models_engine.prediction_files import read_predictions
-    from models_engine.tables.frames import SOURCE, as_text, columns_of, grid_of
+    from models_engine.tables import key
+    from models_engine.tables.frames import LOST_BY_PANDAS, SOURCE, as_text, columns_of, grid_of
 
     cells, grid = as_cells(stimuli), grid_of(frame)
-    column = next((each for n, each in columns_of(frame) if str(n).lower() == "model"), None)
+    column = next((each for n, each in columns_of(frame) if key(str(n)) == "model"), None)
     if column is None:
         if not name:
             raise InputError("It has no column named model, so give a name.", source=SOURCE)
         parts = {name: grid}
     else:
-        models = as_text(column)
-        if models.has_nulls() or models.is_empty():
-            raise InputError("Each row needs its model’s name.", source=SOURCE)
+        models = as_text(column).str.strip_chars().replace("", None)
+        if models.has_nulls():
+            raise InputError(f"Each row needs its model’s name. {LOST_BY_PANDAS}", source=SOURCE)
         parts = {each: grid.only(models == each) for each in models.unique(maintain_order=True)}
 
     predictions = {}
     for model, part in parts.items():
         values = predictions[model] = np.full(len(cells), np.nan)
         for row in read_predictions(part, [cells], f"{SOURCE}, model {model}", partial).rows:
-            key = CellKey(cells.stimuli.index[row.stimulus], row.agent, row.at, row.option)
-            values[cells.index[key]] = row.prediction
+            cell = CellKey(cells.stimuli.index[row.stimulus], row.agent, row.at, row.option)
+            values[cells.index[cell]] = row.prediction
     return predictions

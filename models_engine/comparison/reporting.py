@@ -18,7 +18,7 @@ from models_engine.comparison.biases import BiasCheck, bias_checks
 from models_engine.comparison.cells import FLAT, Cell, list_cells
 from models_engine.comparison.context import ContextTest, context_test
 from models_engine.comparison.frames import to_frame
-from models_engine.comparison.judgments import Judgments
+from models_engine.comparison.judgments import Judgments, require_judgments
 from models_engine.comparison.levels import FactorLevel, by_factor
 from models_engine.comparison.matrices import Floats
 from models_engine.comparison.screening import SignalTest
@@ -106,6 +106,12 @@ def report(
     A model's predictions run from 0 to 1 in the order of `Cells.keys`, with NaN where it makes
     none. They may have a row for each stimulus, as `predict` gives them.
     """
+    require_judgments(judgments)
+    if not isinstance(predictions, Mapping | None):
+        raise InputError(
+            f"predictions must be a dictionary by model, not a {type(predictions).__name__}. "
+            "predictions_from_frame(frame, stimuli) makes one."
+        )
     judgments = judgments.about(stimuli)
     checked = {
         name: checked_predictions(name, p, judgments.cells)

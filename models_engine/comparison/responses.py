@@ -122,6 +122,14 @@ class People(NamedTuple):
         return People(*(trait[index] for trait in self))
 
 
+class SimulatedAnswers(np.ndarray[Any, np.dtype[np.int8]]):
+    """An array whose type marks it, and any part or copy of it, as simulated."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """What is computed from the answers is a plain array or number."""
+        return array[()] if return_scalar else np.asarray(array)
+
+
 def simulate_answers(
     p_approach: ArrayLike,
     participants: int,
@@ -140,7 +148,8 @@ def simulate_answers(
     view = rng.normal(0, spread, (participants, stimuli, 1, 2))
     approaching, avoiding, _ = answer_chances(reading + lean + view, *traits)
     draw = rng.random((participants, stimuli, 2, 2))
-    return (draw >= approaching).astype(np.int8) + (draw >= approaching + avoiding).astype(np.int8)
+    codes = (draw >= approaching).astype(np.int8) + (draw >= approaching + avoiding)
+    return codes.view(SimulatedAnswers)
 
 
 def _with_odds_times(share: float, factor: Floats) -> Floats:

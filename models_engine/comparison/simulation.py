@@ -54,7 +54,7 @@ def simulate_table(
     response: ResponseModel = TYPICAL,
     spread: float = SPREAD,
 ) -> "pl.DataFrame":
-    """A table with `answers.COLUMNS`, in which each simulated person answers everything once."""
+    """A table with `answers.COLUMNS` and `simulated`. Each person answers everything once."""
     import polars as pl
 
     from models_engine.questions.answers import COLUMNS
@@ -72,7 +72,7 @@ def simulate_table(
     return table.select(
         (pl.col(name) if name in table.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in COLUMNS.items()
-    )
+    ).with_columns(simulated=True)
 
 
 def simulated_text(question: Text) -> str:

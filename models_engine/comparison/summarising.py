@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,16 +47,16 @@ def summarise(
     """
     from models_engine.comparison.frame_reading import as_question, is_table, read_frame
 
-    question, simulated = as_question(question), False
+    question = as_question(question)
     if not is_table(table):
-        table, simulated = read_frame(table, stimuli, question)
+        table = read_frame(table, stimuli, question)
     own = table["stimulus"].filter(table["question"] == question.id)
     if stimuli is None or 0 < own.null_count() == len(own):
         [summary] = summarise_all(table, [], [question], conditions, seed)
     else:
         judgments = Judgments.from_table(table, Cells(stimuli, question))
         [summary] = summarise_all(table, [judgments], [], conditions, seed)
-    return replace(summary, simulated=simulated)
+    return summary
 
 
 def summarise_all(

@@ -31,7 +31,7 @@ def parse_codes(text: str, questions: Iterable[Question]) -> dict[str, dict[str,
 
     A code may be given again for another question's option.
     """
-    choices = {each.id: _Words(each) for each in questions if isinstance(each, Choice)}
+    choices = {each.id: Words(each) for each in questions if isinstance(each, Choice)}
     codes: dict[str, dict[str, str]] = {id: {} for id in choices}
     for entry in filter(str.strip, re.split("[,;]", text)):
         code, _, answer = entry.rpartition("=")
@@ -57,7 +57,7 @@ def _code(cell: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell.strip(" []'\"").casefold())
 
 
-class _Words:
+class Words:
     """The answers to a question that have names: a choice's options, a scale's labelled points."""
 
     def __init__(self, question: Question) -> None:
@@ -100,7 +100,7 @@ class Responses:
 
     def __init__(self, questions: Mapping[str, Question], codes: str) -> None:
         self._questions = questions
-        self._words = {id: _Words(question) for id, question in questions.items()}
+        self._words = {id: Words(question) for id, question in questions.items()}
         self._codes = parse_codes(codes, questions.values())
         self._numbers: dict[str, float | None] = {}
         self._is_workbook = False

@@ -1,7 +1,7 @@
 """Trajectories and stories as DataFrames."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -55,14 +55,18 @@ def trajectory_frame(trajectory: Trajectory) -> "pd.DataFrame":
 def read_frame(frame: Any, corrections: Mapping[str, Any]) -> Trajectory:
     # These load Polars.
     from models_engine.playground.readers.pipeline import read_recording
+    from models_engine.tables import key
     from models_engine.tables.frames import SOURCE, as_text, columns_of, grid_of
 
+    known = [field.name for field in fields(ReadOptions)]
+    if unknown := [name for name in corrections if name not in known]:
+        raise InputError(f"There is no option {unknown[0]}. The options are {', '.join(known)}.")
     labels = {
-        name: as_text(column).drop_nulls().unique().sort().to_list()
+        key(str(name)): as_text(column).str.strip_chars().drop_nulls().unique().sort().to_list()
         for name, column in columns_of(frame)
-        if name in (UNIT, "simulated")
+        if key(str(name)) in (key(UNIT), "simulated")
     }
-    unit, *others = labels.get(UNIT) or [""]
+    unit, *others = labels.get(key(UNIT)) or [""]
     if others:
         raise InputError(f"It mixes positions in {unit!r} and {others[0]!r}.", source=SOURCE)
     options = ReadOptions(**{"unit": unit, **corrections})

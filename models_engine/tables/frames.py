@@ -10,6 +10,9 @@ from models_engine.tables.table import is_number
 
 SOURCE = "The frame"
 """What stands for a file's name in messages."""
+LOST_BY_PANDAS = (
+    "pandas reads ids such as NA and None as empty, unless given keep_default_na=False."
+)
 
 
 def columns_of(frame: Any) -> list[tuple[Any, Any]]:
@@ -39,8 +42,8 @@ def as_text(column: Any) -> pl.Series:
 def grid_of(frame: Any) -> RawGrid:
     """The frame below its column names. Messages then count its rows from 0, as `iloc` does."""
     header, columns = _header(frame)
-    if not columns:
-        raise InputError("It has no columns.", source=SOURCE)
+    if not (columns and len(columns[0])):
+        raise InputError(f"It has no {'rows' if columns else 'columns'}.", source=SOURCE)
     cells = []
     for at, column in enumerate(columns):
         try:
@@ -61,7 +64,7 @@ def grid_of(frame: Any) -> RawGrid:
         ]
         return grid.body(skip - len(header), types).cast(dict.fromkeys(numbers, pl.Float64))
 
-    return RawGrid([*header, *grid.head], body, rows_before=-len(header) - 1)
+    return RawGrid([*header, *grid.head], body, rows_before=-len(header) - 1, is_frame=True)
 
 
 def _header(frame: Any) -> tuple[list[list[str]], list[Any]]:

@@ -36,6 +36,7 @@ class RawGrid:
     text: bytes = b""
     rows_before: int = 0
     hidden: bool = False
+    is_frame: bool = False
 
     def only(self, kept: pl.Series) -> "RawGrid":
         """With the other rows of data emptied, so that those that are `kept` keep their numbers."""

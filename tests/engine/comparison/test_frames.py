@@ -2,6 +2,7 @@
 
 from io import StringIO
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -10,8 +11,11 @@ from models_engine.comparison import (
     Judgments,
     fit_stimuli,
     power,
+    predictions_from_frame,
     report,
+    simulate_answers,
     simulate_judgments,
+    simulate_table,
     summarise,
 )
 from models_engine.errors import InputError
@@ -89,6 +93,12 @@ def test_excluded_and_unfinished_people_are_left_out_unless_asked_for():
         ({"orientation": "up"}, "It must be upright or flipped"),
         ({"source": ["live", "pilot"]}, "mixes answers whose source is live, pilot"),
         ({"condition": ["x", "y"]}, "participant is 'p'. They have more than one condition"),
+        ({"status": ["done", "paused"]}, "status is 'paused'. That is not one of finished"),
+        ({"excluded": "maybe"}, "excluded is 'maybe'. That is neither true nor false"),
+        ({"status": "Withdrawn"}, "they withdrew"),
+        ({"withdrawn": [False, True]}, "row 1.*they withdrew"),
+        ({"question": ["slider", None]}, "row 1.*question is empty"),
+        ({"participant": ["p", "q"], "condition": ["x", None]}, "condition is empty.*keep_default"),
         ({"Value": 1}, "two columns named value"),
     ],
 )
@@ -109,6 +119,72 @@ def test_what_is_no_frame_or_no_question_is_refused():
     question = Choice(id="q", text="?", options=[Option(id=id, label=id) for id in ("A", "None")])
     with pytest.raises(InputError, match="keep_default_na=False"):
         Judgments.from_frame(frame, STIMULI, question)
+
+
+@READERS
+def test_a_frame_may_be_spelled_as_a_file_may(read):
+    text = (
+        "Subject ID,Stimulus,Agent,Response,Status,Excluded\n"
+        "p1,s0,a,Can’t tell,Completed,no\np2,s0,a,APPROACHING,,\n"
+        "p3,s0,a,avoiding,In progress,no\np4,s0,a,avoiding,complete,Yes\n"
+    )
+    frame = Judgments.from_frame(read(StringIO(text)), STIMULI).to_frame()
+    assert frame["participant"].tolist() == ["p1", "p2"]
+    assert frame["response"].tolist() == ["cant_tell", "approaching"]
+
+
+@pytest.mark.parametrize(
+    ("column", "kept", "dropped", "asked"),
+    [
+        ("status", " COMPLETED ", "Failed check", "unfinished"),
+        ("status", "NA", "Excluded", "excluded"),
+        ("Finished", "TRUE", "0", "unfinished"),
+        ("included", "Yes", "No", "excluded"),
+    ],
+)
+def test_each_way_to_mark_someone_is_overruled_only_by_its_own_option(column, kept, dropped, asked):
+    given = {"participant": ["p", "q"], "stimulus": "s0", "value": 5, column: [kept, dropped]}
+    for option in ("unfinished", "excluded"):
+        judgments = Judgments.from_frame(pd.DataFrame(given), STIMULI, SLIDER, **{option: True})
+        assert judgments.ids.tolist() == (["p", "q"] if option == asked else ["p"])
+
+
+def test_no_answer_is_lost_to_the_spelling_of_an_id():
+    given = {
+        "participant": ["NA", "null", "None", "001", "1.0", " 1 "],
+        "condition": ["None", "none", "Told", "told ", "TOLD", "Told"],
+        "question": ["slider", "Slider", " SLIDER", "slider", "slider", "slider"],
+        "source": ["live", "Live"] * 3,
+        "stimulus": ["s0", "S0", " s0", "s0", "s0", "s1"],
+        "value": range(6),
+    }
+    frame = Judgments.from_frame(pl.DataFrame(given), STIMULI, SLIDER).to_frame()
+    assert frame["participant"].tolist() == ["NA", "null", "None", "001", "1", "1"]
+    assert frame["condition"].tolist() == ["None"] * 2 + ["Told"] * 4
+
+
+def test_a_frame_in_the_wrong_place_is_told_what_reads_it(rng):
+    cells = Cells(STIMULI, SLIDER)
+    judgments = simulate_judgments(cells, None, 3, rng)
+    frame = judgments.to_frame()
+    for call in (report, fit_stimuli):
+        with pytest.raises(InputError, match=r"not a DataFrame.*Judgments\.from_frame"):
+            call(cells, frame)
+    with pytest.raises(InputError, match="predictions_from_frame"):
+        report(cells, judgments, frame)
+    with pytest.raises(InputError, match="It has no rows"):
+        predictions_from_frame(frame.assign(model="m")[:0], cells)
+
+
+def test_simulated_answers_stay_marked_as_such(rng):
+    answers, cells = simulate_answers(np.full((6, 2), 0.5), 8, rng), Cells(STIMULI, SLIDER)
+    assert Judgments.from_answers(answers[:4]).simulated
+    assert not Judgments.from_answers(answers.tolist()).simulated
+    assert (type(answers == 0), type(answers.mean())) == (np.ndarray, np.float64)
+    table = simulate_table(cells, None, 8, rng)
+    assert report(cells, Judgments.from_table(table, cells)).simulated
+    assert summarise(table, STIMULI, SLIDER).simulated
+    assert not summarise(table.drop("simulated"), STIMULI, SLIDER).simulated
 
 
 def test_a_reports_tables(rng):

@@ -40,6 +40,42 @@ def assert_same(one, other):
     np.testing.assert_allclose(one.positions, other.positions)
 
 
+def walking(*seen):
+    """For each id and number of frames, an object that is seen for that long."""
+    rows = [
+        (t / 10, id, t + 1, n + 1) for n, (id, frames) in enumerate(seen) for t in range(frames)
+    ]
+    return pd.DataFrame(rows, columns=["seconds", "id", "x", "y"])
+
+
+@pytest.mark.parametrize("id", ["NA", "null", "None", "nan", "N/A", "001", "-1"])
+def test_an_object_may_have_an_id_that_looks_like_none(id, tmp_path):
+    for seen in ({id: 20}, {id: 20, "cat": 20}):
+        walking(*seen.items()).to_csv(path := tmp_path / "walk.csv", index=False)
+        assert set(read_trajectory(path).objects) == set(seen)
+    brief = walking((id, 3), ("cat", 20))
+    for frame in (brief, as_polars(brief)):
+        assert set(Trajectory.from_frame(frame).objects) == {id, "cat"}
+
+
+def test_detections_without_a_track_are_no_object(tmp_path):
+    brief, several = walking(("NA", 3), ("cat", 20)), walking(("NA", 20), ("NA", 20), ("cat", 20))
+    for frame in (brief, several):
+        frame.to_csv(path := tmp_path / "walk.csv", index=False)
+        for track in (read_trajectory(path), Trajectory.from_frame(pd.read_csv(path))):
+            assert track.objects == ("cat",)
+            assert "were left out" in " ".join(track.notes)
+
+
+def test_an_object_whose_id_pandas_lost_is_not_left_out():
+    text = walking(("NA", 20), ("cat", 20)).to_csv(index=False)
+    with pytest.raises(InputError, match=r"20 rows without an id.*keep_default_na"):
+        Trajectory.from_frame(pd.read_csv(io.StringIO(text)))
+    frame = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
+    track = Trajectory.from_frame(frame.assign(Simulated=" True", **{"Position unit": "cm"}))
+    assert (track.objects, track.simulated, track.unit) == (("NA", "cat"), True, "cm")
+
+
 @settings(max_examples=12, derandomize=True, deadline=None)
 @given(st.integers(0, 1000), st.sampled_from([0.1, 1, 30]), st.sampled_from(["", "cm"]))
 def test_a_trajectory_comes_back_from_its_frame(seed, step, unit):

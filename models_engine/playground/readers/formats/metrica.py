@@ -29,7 +29,10 @@ def describe_table(sheet: TrackerSheet, options: ReadOptions) -> TableSpec | Non
         for at in range(time + 1, len(header) - 1)
         if header[at] and not header[at + 1]
     }
-    note = "Positions are fractions of the pitch's length and width, as in the file."
+    note = (
+        "Positions are fractions of the pitch's length and width, as in the file, which skews "
+        "headings and distances. For true ones, convert both to metres."
+    )
     return TableSpec(table, bodies, time, "s", notes=[note])
 
 

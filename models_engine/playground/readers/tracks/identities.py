@@ -14,10 +14,14 @@ from models_engine.playground.readers.headers import columns
 from models_engine.playground.readers.headers.spec import TableSpec
 from models_engine.playground.readers.options import ChoiceNeeded
 from models_engine.tables import ROW, listed, quoted
+from models_engine.tables.frames import LOST_BY_PANDAS
 
 _NO_ID = ("", "nan", "NaN", "NA", "None", "null")
+"""How programs write that a detection has no track. Any but the first may also be a name."""
 # A lone animal has one row a frame, but for the odd frame that a person labelled as well.
 _MOST_REPEATED_SHARE = 0.02
+# Rows without a name are an object's track if they are this many, beside the median object's.
+_TRACK_SHARE = 0.5
 
 
 def choose_identity(spec: TableSpec, rows: pl.DataFrame) -> int:
@@ -50,9 +54,12 @@ def identify(spec: TableSpec, rows: pl.DataFrame, at: int) -> tuple[list[str], N
         )
     cleaned = [_clean(cell) for cell in spellings]
     names = sorted(set(cleaned) - {*_NO_ID, *spec.no_id}, key=natural_order)
+    is_doubtful = used[-1] or not set(cleaned).isdisjoint(_NO_ID)
+    if is_doubtful and (names or not spec.untracked_is_one):
+        ids = cells.cast(pl.String).replace_strict(spellings, cleaned, default="")
+        names = sorted(names + _named_as_no_id(spec, rows, ids, names), key=natural_order)
     if not names:
-        moments = rows.n_unique([name for name in ("time", "part") if name in rows.columns])
-        if spec.untracked_is_one and moments >= (1 - _MOST_REPEATED_SHARE) * rows.height:
+        if spec.untracked_is_one and _is_one_at_a_time(rows):
             return ["animal"], np.zeros(rows.height, np.int16)
         raise ChoiceNeeded(
             f"Column {quoted(column)} names no tracks: the detections have not been linked into "
@@ -63,6 +70,37 @@ def identify(spec: TableSpec, rows: pl.DataFrame, at: int) -> tuple[list[str], N
     codes = np.full(empty + 1, -1, np.int16)
     codes[np.flatnonzero(used[:-1])] = [index.get(name, -1) for name in cleaned]
     return _merge_spellings(names, codes[numbers], rows, spec.notes)
+
+
+def _named_as_no_id(
+    spec: TableSpec, rows: pl.DataFrame, ids: pl.Series, others: list[str]
+) -> list[str]:
+    """Those of `_NO_ID` that are names here, as NA may be someone's initials.
+
+    An object is in one place at a time. In a file it must also have a track's worth of rows,
+    whereas a DataFrame has its own way to leave a cell empty.
+    """
+    counts = dict(ids.value_counts().iter_rows())
+    enough = _TRACK_SHARE * np.median([counts[name] for name in others] or [0])
+    single = [id for id in _NO_ID if id in counts and _is_one_at_a_time(rows.filter(ids == id))]
+    is_frame = spec.table.grid.is_frame
+    if is_frame and "" in single and others and counts[""] >= enough:
+        raise InputError(
+            f"The {counts['']:,} rows without an id look like one object's track. Give them an id, "
+            f"or remove them. {LOST_BY_PANDAS}"
+        )
+    names = [id for id in single if id and (is_frame or counts[id] >= enough)]
+    spec.notes += [f"{quoted(name)} was read as an object's name." for name in names]
+    return names
+
+
+def _is_one_at_a_time(rows: pl.DataFrame) -> bool:
+    return rows.n_unique(_moment(rows)) >= (1 - _MOST_REPEATED_SHARE) * rows.height
+
+
+def _moment(rows: pl.DataFrame) -> list[str]:
+    """The columns in which two rows of one object must differ."""
+    return [name for name in ("time", "part") if name in rows.columns]
 
 
 def loosely(name: str) -> str:
@@ -79,9 +117,8 @@ def _merge_spellings(
         alike.setdefault(loosely(name), []).append(code)
     if len(alike) == len(names):
         return names, codes
-    moment = [name for name in ("time", "part") if name in rows.columns]
     groups = np.array([alike[loosely(name)][0] for name in names] + [-1], np.int16)
-    seen = rows.select(moment).with_columns(code=codes, group=groups[codes]).unique()
+    seen = rows.select(_moment(rows)).with_columns(code=codes, group=groups[codes]).unique()
     together = set(seen.filter(seen.drop("code").is_duplicated())["group"])
     counts, kept = np.bincount(codes[codes >= 0]), list(names)
     for spellings in alike.values():
