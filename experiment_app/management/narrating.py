@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from experiment_app.management.base import ChaselabCommand, progress_bar
 from models_engine.errors import InputError, naming
 from models_engine.playground import METHODS, Story, Trajectory, narrate
+from models_engine.playground.inference.chains import load_kernels
 from models_engine.playground.readers import (
     FORMATS,
     SUFFIXES,
@@ -65,7 +66,7 @@ class NarratingCommand(ChaselabCommand):
             results = (
                 [analyse(recordings[0], progress)]
                 if alone
-                else _in_parallel(analyse, recordings, progress)
+                else _in_parallel(analyse, recordings, options["method"], progress)
             )
         for files, (_, remarks) in zip(recordings, results, strict=True):
             for remark in remarks:
@@ -94,12 +95,14 @@ def _analyse_one(
 
 
 def _in_parallel(
-    analyse: Callable[[Files], Result], recordings: list[Files], progress: Progress
+    analyse: Callable[[Files], Result], recordings: list[Files], method: str, progress: Progress
 ) -> list[Result]:
     from concurrent.futures import ProcessPoolExecutor
 
     # Forking saves each process its imports, but hangs polars once that has started its threads.
     may_fork = sys.platform == "linux" and "polars" not in sys.modules
+    if may_fork and method == "default":
+        load_kernels()
     context = multiprocessing.get_context("fork" if may_fork else "spawn")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     results = []

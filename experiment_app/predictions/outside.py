@@ -4,6 +4,7 @@ import hashlib
 import json
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -15,9 +16,11 @@ from experiment_app.models import OutsideModel, Study
 from experiment_app.predictions.cache import Predictions
 from models_engine.errors import InputError
 from models_engine.observers import installed, name_problem
-from models_engine.prediction_files import PredictionFile, read_predictions
 from models_engine.questions import CellKey, Cells
 from models_engine.stimuli import StimulusSet
+
+if TYPE_CHECKING:
+    from models_engine.prediction_files import PredictionFile
 
 MAX_MODELS = 30
 
@@ -29,8 +32,10 @@ def import_predictions(
     actor: User | str,
     file_name: str = "",
     partial: bool = False,
-) -> PredictionFile:
+) -> "PredictionFile":
     """Add a model, or replace the one of that name. A file with any fault stores nothing."""
+    from models_engine.prediction_files import read_predictions  # Loads Polars.
+
     name, protocol = " ".join(name.split()), study.protocol
     _check_name(name)
     file_name = (file_name or path.name)[:255]

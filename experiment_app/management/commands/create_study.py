@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.urls import reverse
 
 from experiment_app.management.base import ChaselabCommand, progress_bar, require_database
 from experiment_app.studies.files.reading import file_reader
@@ -38,10 +37,11 @@ class Command(ChaselabCommand):
             with stored(reader.media) as media:
                 study = create_study(title, protocol, owner, slug, media, actor="Command line")
         site = settings.PUBLIC_URL or "http://localhost:8000"
+        # `reverse` would import every view, which takes as long as the rest of this command.
         self.stdout.write(
             f"Created {study.slug} as a draft. Open it from its dashboard when it is ready.\n"
-            f"  Dashboard:         {site}{study.get_absolute_url()}\n"
-            f"  Participant link:  {site}{reverse('participate', args=[study.link])}"
+            f"  Dashboard:         {site}/studies/{study.slug}/\n"
+            f"  Participant link:  {site}/s/{study.link}/"
         )
 
 

@@ -48,6 +48,11 @@ def best_path(evidence: Floats, costs: Floats | Callable[[Ints], Floats]) -> tup
     return np.array(path[::-1]), float(score.max())
 
 
+def load_kernels() -> None:
+    """Start Numba now. It takes as long as several stories, and forked processes can share it."""
+    best_path(np.zeros((2, 1)), np.zeros((1, 1)))
+
+
 def handover_costs(players: int, swap: float, begin_or_end: float) -> Floats:
     """`best_path`'s costs for who holds something: a state for each player, then one for nobody."""
     cost = np.full((players + 1,) * 2, swap)

@@ -7,6 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
 from experiment_app.models import Study
 from experiment_app.studies.files.json_schema import protocol_schema
@@ -61,6 +62,13 @@ def test_every_template_makes_a_study_that_can_be_finished(owner, owner_client):
         set_status(study, Study.Status.OPEN, owner)
         if name in ("goal-ratings", "chase-detection", "framing", "blank"):
             assert Visitor(study).completed().row.status == "finished"
+
+
+def test_create_study_prints_the_studys_addresses(db, capsys):
+    call_command("create_study", ROOT / "examples/framing/protocol.json")
+    study, printed = Study.objects.get(), capsys.readouterr().out
+    for address in (study.get_absolute_url(), reverse("participate", args=[study.link])):
+        assert f":8000{address}\n" in printed
 
 
 def test_the_psyanim_script_writes_a_study(db, tmp_path):
