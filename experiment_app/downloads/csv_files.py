@@ -1,24 +1,29 @@
 """Tables as CSV: UTF-8 without a byte-order mark."""
 
 import csv
-import io
-from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Iterator
+from types import SimpleNamespace
 
-from experiment_app.downloads.tables import OutputTable, Row
+from experiment_app.downloads.tables import OutputTable
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+LINE_END = "\r\n"
 
 
 def csv_chunks(table: OutputTable) -> Iterator[bytes]:
     """The file in pieces that each end with a whole row."""
-    texts = [at for at, column in enumerate(table.columns) if "text" in column.kind]
-    yield _encoded([[_as_text(name) for name in table.header]])
-    for rows in table.batches():
-        for at in texts:
-            if any(_as_text(cell) != cell for cell in set(map(itemgetter(at), rows))):
-                rows = [(*row[:at], _as_text(row[at]), *row[at + 1 :]) for row in rows]
-        yield _encoded(rows)
+    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does
+
+    def field(cell: object) -> str:
+        return "" if cell in (None, "") else str(writer.writerow([cell])).removesuffix(LINE_END)
+
+    def text_field(cell: object) -> str:
+        return field(_as_text(cell))
+
+    yield (",".join(map(text_field, table.header)) + LINE_END).encode()
+    formats = [text_field if "text" in column.kind else field for column in table.columns]
+    for rows in table.formatted(formats):
+        yield (LINE_END.join(map(",".join, rows)) + LINE_END).encode()
 
 
 def _as_text(cell: object) -> object:
@@ -28,9 +33,3 @@ def _as_text(cell: object) -> object:
     """
     is_risky = isinstance(cell, str) and cell.lstrip("'").startswith(FORMULA_STARTS)
     return f"'{cell}" if is_risky else cell
-
-
-def _encoded(rows: Sequence[Row]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode()

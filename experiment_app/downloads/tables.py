@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import chain, count
+from itertools import chain, count, repeat
 from operator import itemgetter
 from typing import IO, Any, Literal
 
@@ -13,6 +13,9 @@ from models_engine.progress import Progress
 
 Row = Sequence[Any]
 Kind = Literal["text", "integer", "number", "boolean", "text or number"]
+Format = Callable[[Any], str]
+
+REMEMBERED_VALUES = 2048
 
 
 class Privacy(IntEnum):
@@ -43,6 +46,24 @@ def renamed_apart(columns: Iterable[Column], others: Iterable[Column] = ()) -> l
     return result
 
 
+class _Formatted(dict[Any, str]):
+    """A column's recent values, each formatted once, since most columns repeat a few."""
+
+    def __init__(self, format: Format) -> None:
+        self.format = format
+
+    def __missing__(self, value: object) -> str:
+        if len(self) >= REMEMBERED_VALUES:
+            self.clear()
+        text = self[value] = self.format(value)
+        return text
+
+    def of(self, column: Row) -> Iterator[str]:
+        if column[0] is column[-1] and column.count(column[0]) == len(column):
+            return repeat(self[column[0]], len(column))
+        return map(self.__getitem__, column)
+
+
 @dataclass(frozen=True)
 class OutputTable:
     name: str
@@ -63,6 +84,13 @@ class OutputTable:
             return (list(map(pick, batch)) for batch in self.batches())
 
         return replace(self, columns=pick(self.columns), batches=batches)
+
+    def formatted(self, formats: Sequence[Format]) -> Iterator[Iterator[tuple[str, ...]]]:
+        """Batches of rows, with each cell as its column's format writes it."""
+        known = [_Formatted(each) for each in formats]
+        for rows in filter(None, self.batches()):
+            columns = zip(known, zip(*rows, strict=True), strict=True)
+            yield zip(*(texts.of(column) for texts, column in columns), strict=True)
 
     def copied_to(self, spool: IO[bytes]) -> "OutputTable":
         """Read every row now, into a temporary file from which the returned table takes them."""

@@ -9,23 +9,20 @@ import math
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import chain, islice
-from operator import call
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 from xml.sax.saxutils import escape
 from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 from xlsxwriter import Workbook
 
-from experiment_app.downloads.tables import Kind, OutputTable, Row
+from experiment_app.downloads.tables import Format, Kind, OutputTable
 
 MAX_ROWS, MAX_CHARACTERS = 1_048_576, 32_767  # Excel's, for one sheet and one cell
 MIN_COLUMN_WIDTH = 13
-CACHED_CELLS = 1024  # of each column, since most repeat a few values
 ROWS_PER_CHUNK = 250
 
 SHEET_START = (
@@ -75,14 +72,16 @@ def _add(archive: ZipFile, path: str, xml: Iterator[str]) -> None:
             shutil.copyfileobj(spool, member)
 
 
-def _sheets(table: OutputTable, max_rows: int) -> Iterator[tuple[str, Iterator[Row]]]:
-    rows = chain.from_iterable(table.batches())
+def _sheets(table: OutputTable, max_rows: int) -> Iterator[tuple[str, Iterator[str]]]:
+    """Each sheet's name, and the XML of its rows' cells."""
+    formats = [FORMATS[column.kind] for column in table.columns]
+    rows = map("".join, chain.from_iterable(table.formatted(formats)))
     yield table.name, islice(rows, max_rows - 1)
     for part, first in enumerate(rows, 2):
         yield f"{table.name} {part}", chain([first], islice(rows, max_rows - 2))
 
 
-def _sheet_xml(table: OutputTable, rows: Iterator[Row]) -> Iterator[str]:
+def _sheet_xml(table: OutputTable, rows: Iterator[str]) -> Iterator[str]:
     widths = "".join(
         f'<col min="{at}" max="{at}" width="{max(MIN_COLUMN_WIDTH, len(name) + 2)}" '
         'customWidth="1"/>'
@@ -90,9 +89,8 @@ def _sheet_xml(table: OutputTable, rows: Iterator[Row]) -> Iterator[str]:
     )
     header = "".join(map(_text_cell, table.header))
     yield f"{SHEET_START}<cols>{widths}</cols><sheetData><row>{header}</row>"
-    cells = [lru_cache(CACHED_CELLS)(CELLS[column.kind]) for column in table.columns]
     while chunk := list(islice(rows, ROWS_PER_CHUNK)):
-        yield "".join([f"<row>{''.join(map(call, cells, row))}</row>" for row in chunk])
+        yield f"<row>{'</row><row>'.join(chunk)}</row>"
     yield "</sheetData></worksheet>"
 
 
@@ -114,7 +112,7 @@ def _boolean_cell(value: bool | None) -> str:
     return EMPTY_CELL if value is None else f'<c t="b"><v>{value:d}</v></c>'
 
 
-CELLS: dict[Kind, Callable[[Any], str]] = {
+FORMATS: dict[Kind, Format] = {
     "text": _text_cell,
     "integer": _number_cell,
     "number": _number_cell,

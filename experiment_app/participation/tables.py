@@ -12,6 +12,7 @@ import polars as pl
 from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Coalesce
+from numpy.typing import NDArray
 
 from experiment_app.models import PageAnswers, Participant, Trial
 from experiment_app.protocol.schema import Protocol
@@ -22,20 +23,22 @@ PACKED = ("flipped", "a_is_red", "listed_order")
 """A trial's code is its stimulus's index, followed by two bits for each of these columns."""
 UNKNOWN = 2
 """The two bits of a column that is null."""
-ROW_MARK = "-inf"
-"""Starts each trial in the joined text. No answer can be infinite."""
 
 
 class Joined(Func):
-    """A subquery's trials as one list: for each, ROW_MARK, its code and its numbers."""
+    """A subquery's trials as one text: the list of their codes, ";", and that of their numbers."""
 
-    arg_joiner = " || ',' || "
-    template = f"GROUP_CONCAT('{ROW_MARK},' || %(expressions)s)"
+    arg_joiner = ") || ';' || GROUP_CONCAT("
+    template = "GROUP_CONCAT(%(expressions)s)"
     output_field = TextField()
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        template = f"STRING_AGG('{ROW_MARK},' || %(expressions)s, ',')"
-        return self.as_sql(compiler, connection, template=template)
+        return self.as_sql(
+            compiler,
+            connection,
+            arg_joiner=")::text, ',') || ';' || STRING_AGG((",
+            template="STRING_AGG((%(expressions)s)::text, ',')",
+        )
 
 
 def answers_table(participants: QuerySet[Participant], protocol: Protocol) -> pl.DataFrame:
@@ -77,39 +80,39 @@ def trial_numbers(
 def _split(people: pl.DataFrame, protocol: Protocol) -> pl.DataFrame:
     if people.is_empty():
         return COLUMNS.to_frame()
-    lists = people["joined"].str.split(",")
-    entries = lists.explode().cast(pl.Float64, strict=False).to_numpy()
-    is_start = entries == -np.inf
-    starts = np.flatnonzero(is_start)
-    is_answer = np.isfinite(entries)
-    is_answer[starts + 1] = False
-    places = np.flatnonzero(is_answer)
-    trial = is_start.cumsum(dtype=np.int32)[places] - 1
-    person = np.searchsorted(lists.list.len().cum_sum().to_numpy(), starts, side="right")
-    code = entries[starts + 1].astype(np.int32)[trial]
-    return _described(
-        people.drop("joined")[person[trial]].with_columns(value=entries[places], text=None),
-        protocol,
-        code >> 2 * len(PACKED),
-        places - starts[trial] - 2,
-        [(code >> 2 * place & 3).astype(np.int8) for place in reversed(range(len(PACKED)))],
-    )
+    halves = people["joined"].str.split_exact(";", 1).struct.unnest()
+    codes, numbers = (half.str.split(",") for half in halves)
+    code = codes.explode().cast(pl.Int32).to_numpy()
+    # Every trial has an entry for each slot of its stimulus, which is empty if there is no number.
+    stimulus, first_slots = code >> 2 * len(PACKED), _first_slots(protocol)
+    widths = np.diff(first_slots)[stimulus]
+    value = numbers.explode().cast(pl.Float64, strict=False)
+    slot = (first_slots[stimulus + 1] - widths.cumsum()).repeat(widths) + np.arange(len(value))
+    person = np.arange(len(people), dtype=np.uint32).repeat(numbers.list.len().to_numpy())
+    packed = [(code >> 2 * place & 3).astype(np.int8) for place in reversed(range(len(PACKED)))]
+    answers = people.drop("joined")[person].with_columns(value=value, text=None)
+    table = _described(answers, protocol, slot, [each.repeat(widths) for each in packed])
+    return table.drop_nulls("value") if value.has_nulls() else table
+
+
+def _first_slots(protocol: Protocol) -> NDArray[np.int64]:
+    """Where each stimulus's slots start among those of all stimuli, and where the last ends."""
+    return np.cumsum([0, *map(len, protocol.slots)])
 
 
 def _described(
-    answers: pl.DataFrame, protocol: Protocol, stimulus: Any, slot: Any, packed: Sequence[Any]
+    answers: pl.DataFrame, protocol: Protocol, slot: NDArray[Any], packed: Sequence[NDArray[Any]]
 ) -> pl.DataFrame:
-    """Add what each answer is about, and how its trial was shown. The arguments are arrays."""
+    """Add what each answer is about, and how its trial was shown. `slot` counts all stimuli's."""
     slots = pl.DataFrame(
         [(*ask, index) for index, asks in enumerate(protocol.slots) for ask in asks],
         schema={name: COLUMNS[name] for name in ("question", "agent", "at", "stimulus")},
         orient="row",
     )
-    first_slot = np.cumsum([0, *map(len, protocol.slots)])
     flipped, a_is_red, listed = (pl.Series(each).replace(UNKNOWN, None) for each in packed)
     agent = pl.col("agent")
     return (
-        answers.hstack(slots[first_slot[stimulus] + slot])
+        answers.hstack(slots[slot])
         .with_columns(
             orientation=flipped,
             colour=pl.when(agent == "a").then(1 - a_is_red).when(agent == "b").then(a_is_red),
@@ -135,7 +138,7 @@ def _trial_texts(participants: QuerySet[Participant], protocol: Protocol) -> pl.
         return COLUMNS.to_frame()
     answers = table.select("participant", "condition", "text", value=None)
     stimulus, slot, *packed = (table[name].to_numpy() for name in ("stimulus", "slot", *PACKED))
-    return _described(answers, protocol, stimulus, slot, packed)
+    return _described(answers, protocol, _first_slots(protocol)[stimulus] + slot, packed)
 
 
 def _page_answers(participants: QuerySet[Participant], protocol: Protocol) -> pl.DataFrame:

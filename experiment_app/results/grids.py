@@ -37,7 +37,7 @@ def grid_tasks(cells: Cells, for_power: bool = False) -> list[list[str]]:
     tasks = [keys[n : n + CONCURRENT_PIECES] for n in range(0, len(keys), CONCURRENT_PIECES)]
     if len(tasks) > MAX_TASKS:
         advice = (
-            "Analyse a part of the set, or call `power` from Python (docs/fitting.md)."
+            "Analyse a part of the set, or call `power` from Python (docs/notebooks.md)."
             if for_power
             else "Run `chaselab analyze STUDY --fit` once; the dashboard reuses what it solves."
         )
