@@ -27,6 +27,8 @@ def reconcile(
     filled = [column for column in JUDGMENT if column != "row" and new[column].count()]
     if not filled:
         return stored, set(), []
+    if stored.is_empty():
+        return new, set(new["label"].unique()), []
     numbered = pl.int_range(pl.len()).over(filled).alias("repeat")
     unseen = new.with_columns(numbered).join(
         stored.with_columns(numbered), on=[*filled, "repeat"], how="anti", nulls_equal=True

@@ -38,7 +38,7 @@ from experiment_app.protocol.schema import Protocol
 from experiment_app.storage.transactions import short_transaction
 from experiment_app.studies.lifecycle import freeze, lock
 from experiment_app.studies.provenance import imported_origin
-from models_engine.errors import InputError
+from models_engine.errors import InputError, naming
 from models_engine.judgment_files import Design, JudgmentFile, read_judgments
 from models_engine.judgment_files.places import Places, refuse
 from models_engine.progress import Progress, silent
@@ -109,14 +109,11 @@ def import_judgments(
 
     `codes` is for `read_judgments`, and `at_upload` for `identify`.
     """
-    try:
+    with naming(name or str(path)):
         design = design_of(study.protocol)
         file = read_judgments(path, design, name or path.name, codes)
         identities = identify(study, file, at_upload)
         return _import(study, design, file, identities, actor, name or path.name, progress)
-    except InputError as error:
-        error.source = name or str(path)
-        raise
 
 
 def _import(
