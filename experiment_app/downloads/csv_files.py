@@ -15,7 +15,9 @@ def csv_chunks(table: OutputTable) -> Iterator[bytes]:
     writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does
 
     def field(cell: object) -> str:
-        return "" if cell in (None, "") else str(writer.writerow([cell])).removesuffix(LINE_END)
+        if cell and isinstance(cell, str):
+            return str(writer.writerow([cell])).removesuffix(LINE_END)
+        return "" if cell is None else str(cell)
 
     def text_field(cell: object) -> str:
         return field(_as_text(cell))

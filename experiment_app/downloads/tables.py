@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import chain, count, repeat
+from itertools import chain, count
 from operator import itemgetter
 from typing import IO, Any, Literal
 
@@ -49,19 +49,18 @@ def renamed_apart(columns: Iterable[Column], others: Iterable[Column] = ()) -> l
 class _Formatted(dict[Any, str]):
     """A column's recent values, each formatted once, since most columns repeat a few."""
 
-    def __init__(self, format: Format) -> None:
-        self.format = format
+    def __init__(self, format: Format, kind: Kind) -> None:
+        self.format, self.has_one_type = format, kind in ("integer", "boolean")
 
     def __missing__(self, value: object) -> str:
+        text = self.format(value)
+        # 1, 1.0 and True would be one key, as would 0.0 and -0.0, but are written differently.
+        if not self.has_one_type and isinstance(value, int | float) and value % 1 == 0:
+            return text
         if len(self) >= REMEMBERED_VALUES:
             self.clear()
-        text = self[value] = self.format(value)
+        self[value] = text
         return text
-
-    def of(self, column: Row) -> Iterator[str]:
-        if column[0] is column[-1] and column.count(column[0]) == len(column):
-            return repeat(self[column[0]], len(column))
-        return map(self.__getitem__, column)
 
 
 @dataclass(frozen=True)
@@ -87,10 +86,10 @@ class OutputTable:
 
     def formatted(self, formats: Sequence[Format]) -> Iterator[Iterator[tuple[str, ...]]]:
         """Batches of rows, with each cell as its column's format writes it."""
-        known = [_Formatted(each) for each in formats]
+        known = list(map(_Formatted, formats, (column.kind for column in self.columns)))
         for rows in filter(None, self.batches()):
             columns = zip(known, zip(*rows, strict=True), strict=True)
-            yield zip(*(texts.of(column) for texts, column in columns), strict=True)
+            yield zip(*(map(texts.__getitem__, column) for texts, column in columns), strict=True)
 
     def copied_to(self, spool: IO[bytes]) -> "OutputTable":
         """Read every row now, into a temporary file from which the returned table takes them."""
