@@ -42,13 +42,18 @@ def judgments_in_file(rows: pl.DataFrame, protocol: Protocol) -> pl.DataFrame:
         schema=about | {"index": pl.Int32, "slot": pl.Int32},
         orient="row",
     )
-    coded = rows.join(slots, list(about), nulls_equal=True, maintain_order="left").with_columns(
-        stimulus="index",
+    # Only the keys are joined, since a join copies every column that it is given.
+    found = rows.select(*about).join(
+        slots, list(about), "left", nulls_equal=True, maintain_order="left"
+    )
+    coded = rows.with_columns(
+        stimulus=found["index"],
+        slot=found["slot"],
         flipped=pl.col("orientation") == "flipped",
         a_is_red=(pl.col("colour") == "red") == (pl.col("agent") == "a"),
         listed_order=pl.col("option_order") == "listed",
     )
-    return _typed(coded)
+    return _typed(coded).drop_nulls("slot")
 
 
 def stored_judgments(people: Sequence[int], protocol: Protocol) -> pl.DataFrame:
