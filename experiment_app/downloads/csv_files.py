@@ -4,34 +4,48 @@ import csv
 from collections.abc import Iterator
 from types import SimpleNamespace
 
-from experiment_app.downloads.tables import OutputTable
+from experiment_app.downloads.tables import Kind, OutputTable
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 LINE_END = "\r\n"
+REMEMBERED_VALUES = 2048
 
 
 def csv_chunks(table: OutputTable) -> Iterator[bytes]:
     """The file in pieces that each end with a whole row."""
-    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does
-
-    def field(cell: object) -> str:
-        if cell and isinstance(cell, str):
-            return str(writer.writerow([cell])).removesuffix(LINE_END)
-        return "" if cell is None else str(cell)
-
-    def text_field(cell: object) -> str:
-        return field(_as_text(cell))
-
-    yield (",".join(map(text_field, table.header)) + LINE_END).encode()
-    formats = [text_field if "text" in column.kind else field for column in table.columns]
-    for rows in table.formatted(formats):
-        yield (LINE_END.join(map(",".join, rows)) + LINE_END).encode()
+    heading = _Fields("text")
+    yield (",".join(heading[name] for name in table.header) + LINE_END).encode()
+    fields = [_Fields(column.kind) for column in table.columns]
+    for rows in filter(None, table.batches()):
+        columns = zip(fields, zip(*rows, strict=True), strict=True)
+        written = zip(*(map(own.__getitem__, cells) for own, cells in columns), strict=True)
+        yield (LINE_END.join(map(",".join, written)) + LINE_END).encode()
 
 
-def _as_text(cell: object) -> object:
+class _Fields(dict[object, str]):
+    """How a column's values are written. Most columns repeat a few, so recent ones are kept."""
+
+    def __init__(self, kind: Kind) -> None:
+        self._has_one_type = kind in ("integer", "boolean")
+        self._writer = csv.writer(SimpleNamespace(write=str))  # so that `writerow` returns the row
+
+    def __missing__(self, value: object) -> str:
+        if value and isinstance(value, str):
+            field: str = self._writer.writerow([_as_text(value)]).removesuffix(LINE_END)
+        else:
+            field = "" if value is None else str(value)
+        # 1, 1.0 and True would be one key, as would 0.0 and -0.0, but are written differently.
+        if self._has_one_type or not isinstance(value, int | float) or value % 1:
+            if len(self) >= REMEMBERED_VALUES:
+                self.clear()
+            self[value] = field
+        return field
+
+
+def _as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula.
 
     Text that looks as if it had been given one gets another, so that this can always be undone.
     """
-    is_risky = isinstance(cell, str) and cell.lstrip("'").startswith(FORMULA_STARTS)
+    is_risky = cell.lstrip("'").startswith(FORMULA_STARTS)
     return f"'{cell}" if is_risky else cell

@@ -13,9 +13,6 @@ from models_engine.progress import Progress
 
 Row = Sequence[Any]
 Kind = Literal["text", "integer", "number", "boolean", "text or number"]
-Format = Callable[[Any], str]
-
-REMEMBERED_VALUES = 2048
 
 
 class Privacy(IntEnum):
@@ -46,23 +43,6 @@ def renamed_apart(columns: Iterable[Column], others: Iterable[Column] = ()) -> l
     return result
 
 
-class _Formatted(dict[Any, str]):
-    """A column's recent values, each formatted once, since most columns repeat a few."""
-
-    def __init__(self, format: Format, kind: Kind) -> None:
-        self.format, self.has_one_type = format, kind in ("integer", "boolean")
-
-    def __missing__(self, value: object) -> str:
-        text = self.format(value)
-        # 1, 1.0 and True would be one key, as would 0.0 and -0.0, but are written differently.
-        if not self.has_one_type and isinstance(value, int | float) and value % 1 == 0:
-            return text
-        if len(self) >= REMEMBERED_VALUES:
-            self.clear()
-        self[value] = text
-        return text
-
-
 @dataclass(frozen=True)
 class OutputTable:
     name: str
@@ -83,13 +63,6 @@ class OutputTable:
             return (list(map(pick, batch)) for batch in self.batches())
 
         return replace(self, columns=pick(self.columns), batches=batches)
-
-    def formatted(self, formats: Sequence[Format]) -> Iterator[Iterator[tuple[str, ...]]]:
-        """Batches of rows, with each cell as its column's format writes it."""
-        known = list(map(_Formatted, formats, (column.kind for column in self.columns)))
-        for rows in filter(None, self.batches()):
-            columns = zip(known, zip(*rows, strict=True), strict=True)
-            yield zip(*(map(texts.__getitem__, column) for texts, column in columns), strict=True)
 
     def copied_to(self, spool: IO[bytes]) -> "OutputTable":
         """Read every row now, into a temporary file from which the returned table takes them."""

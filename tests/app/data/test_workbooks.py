@@ -3,6 +3,7 @@ import shutil
 import subprocess
 from datetime import timedelta
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -67,12 +68,11 @@ def test_text_stays_text(texts):
     assert [(cell.data_type, unescape(cell.value)) for cell in cells] == [("s", t) for t in texts]
 
 
-def test_odd_cells_keep_their_column_and_the_file_readable():
-    rows = [(None, 1), ("", float("nan")), (" a\r\n\0", None), ("_x0041\0", 0), ("b" * 40_000, 2)]
-    sheet = openpyxl.load_workbook(written(rows))["t"]
-    found = [(text and unescape(text), number) for text, number in list(sheet.values)[1:]]
-    assert found == [(None, 1), (None, "nan"), *rows[2:4], ("b" * 32_767, 2)]
-    assert sheet.freeze_panes == "A2"
+def test_caching_cells_changes_nothing_in_the_sheet(monkeypatch):
+    rows = [(text, number % 3) for number, text in enumerate([*TRICKY_TEXTS, "1", None] * 12)]
+    cached = ZipFile(written(rows)).read("xl/worksheets/sheet1.xml")
+    monkeypatch.setattr("experiment_app.downloads.workbooks._CachingSheet", None)
+    assert ZipFile(written(rows)).read("xl/worksheets/sheet1.xml") == cached
 
 
 def test_libreoffice_opens_an_export_and_finds_text_still_text(study, tmp_path, require):

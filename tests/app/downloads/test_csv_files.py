@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from experiment_app.downloads.csv_files import csv_chunks
-from experiment_app.downloads.tables import REMEMBERED_VALUES, Column, OutputTable
+from experiment_app.downloads.csv_files import REMEMBERED_VALUES, csv_chunks
+from experiment_app.downloads.tables import Column, OutputTable
 
 ALIKE = [1, 1.0, True, 1, 0.0, -0.0, 0, False, None, 1e22, 10**22, 0.1, float("inf"), float("nan")]
 TEXTS = ["1", "True", "", None, "a,b", 'a "b"', "a\r\n", "a\rb", " 😀\x01 ", "é" * 40_000]
