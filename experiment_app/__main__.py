@@ -44,6 +44,7 @@ Look after an installation
 
 def main() -> None:
     collect_garbage_seldom()
+    multiply_on_one_thread()
     print_in_utf8()
     try:
         run_command()
@@ -55,6 +56,14 @@ def collect_garbage_seldom() -> None:
     """A command is mostly imports, which the collector would scan again and again, and at exit."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def multiply_on_one_thread() -> None:
+    """Our matrices are small, and OpenBLAS's threads would spin on the cores that others need.
+
+    NumPy reads this as it is imported.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def print_in_utf8() -> None:
