@@ -75,7 +75,7 @@ def validated(answers: Answers, vocabulary: Vocabulary) -> tuple[pl.DataFrame, l
         raise InputError("No row holds an answer.")
     kept = rows.select(*ANSWER, *SHOWN, *OF_THE_PERSON, *EVIDENCE, IS_RECRUITER_ID, ROW)
     notes = empty_answer_notes(answers.places.frame[ROW].gather(skipped))
-    return kept.sort(ANSWER + SHOWN, nulls_last=True), notes
+    return kept.sort(ANSWER + SHOWN, nulls_last=True).cast({pl.Categorical: pl.String}), notes
 
 
 class _Checker:
@@ -106,7 +106,7 @@ class _Checker:
                 if len(problems) < EXAMPLES:
                     problems.append(self.places.problem(row, str(cause)))
         self.problems += examples(problems, total)
-        schema = {f"new {name}": _TYPES.get(name, pl.String) for name in results}
+        schema = {f"new {name}": _TYPES.get(name, pl.Categorical) for name in results}
         new = pl.DataFrame(found, schema=schema | {"good": pl.Boolean}, orient="row")
         joined = self.rows.select(given).join(
             distinct.select(given).hstack(new),
@@ -140,7 +140,7 @@ class _Checker:
             self.read([name], read_cell, [name], required or is_key)
         else:
             self.rows = self.rows.with_columns(
-                pl.lit(None, _TYPES.get(name, pl.String)).alias(name)
+                pl.lit(None, _TYPES.get(name, pl.Categorical)).alias(name)
             )
 
 
@@ -190,7 +190,7 @@ def _read_responses(check: _Checker, answers: Answers, vocabulary: Vocabulary) -
     responses, questions = vocabulary.responses, vocabulary.design.all_questions
     numeric = [id for id, question in questions.items() if isinstance(question, Numeric)]
     in_numbers = check.rows.select(pl.col(RESPONSE).filter(pl.col(QUESTION).is_in(numeric)))
-    responses.learn_spelling(in_numbers.to_series(), answers.separator)
+    responses.learn_spelling(in_numbers.to_series().cast(pl.String), answers.separator)
 
     def read(question: str, cell: str | None) -> list[str | None]:
         return [responses.read(question, cell, answers.heading)]

@@ -73,7 +73,7 @@ def read_answers(path: Path, name: str, vocabulary: Vocabulary) -> Answers:
             cells, left_out = _read_table(table, sheet_name or PurePath(name).stem, vocabulary)
         except InputError as error:
             raise InputError(*(where + problem for problem in error.problems)) from None
-        parts.append(cells.with_columns(pl.lit(sheet_name, pl.String).alias(SHEET)))
+        parts.append(cells.with_columns(pl.lit(sheet_name, pl.Categorical).alias(SHEET)))
         notes += [where + note for note in left_out]
     if len(tables) > 1:
         notes.insert(0, f"Read the sheets {listed([table.sheet for table in tables])}.")
@@ -145,6 +145,7 @@ def _read_table(table: Table, title: str, vocabulary: Vocabulary) -> tuple[pl.Da
     if chosen and tool in (Tool.JSPSYCH, Tool.PSYCHOPY):
         leave_out_other_screens(sheet, roles, chosen, vocabulary)
     parts += unpivot(sheet, roles, chosen, bool(tool), vocabulary)
+    parts = [part.cast({pl.String: pl.Categorical}) for part in parts]
     cells = pl.concat(parts, how="diagonal").sort(ROW, maintain_order=True)
     if cells.is_empty():
         raise InputError(" ".join(["No row holds an answer.", *sheet.notes]))

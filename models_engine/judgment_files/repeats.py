@@ -17,10 +17,9 @@ TIMES_ASKED = "times_asked"
 
 
 def repeats(rows: pl.DataFrame, design: Design, places: Places) -> list[str]:
-    judged = ("person", CELL)
-    person = pl.col(PARTICIPANT).cast(pl.Categorical(pl.Categories.random())).to_physical()
+    judged = (PARTICIPANT, CELL)
     several = rows.select(
-        ROW, SESSION, CELL, TIMES_ASKED, STIMULUS, "orientation", "position", person=person
+        ROW, SESSION, CELL, TIMES_ASKED, STIMULUS, "orientation", "position", PARTICIPANT
     ).filter(pl.struct(judged).is_duplicated())
     ways_up = 1 + (pl.col(STIMULUS).is_not_null() & design.flips).cast(pl.Int32)
     oriented = several.drop_nulls("orientation")

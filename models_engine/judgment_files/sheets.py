@@ -16,7 +16,10 @@ MISSING = ("na", "nan", "null", "none", "")
 
 @dataclass
 class Sheet:
-    """`cells` has ROW and a text column for each key of `names`, which gives its heading."""
+    """`cells` has ROW and a column of text for each key of `names`, which gives its heading.
+
+    The columns are categorical, which takes a quarter of the memory of strings.
+    """
 
     cells: pl.DataFrame
     names: dict[str, str]
@@ -28,7 +31,8 @@ class Sheet:
     def of(cls, table: Table) -> "Sheet":
         indices = {str(index): index for index in range(len(table.names))}
         names = {column: table.names[index] for column, index in indices.items()}
-        return cls(table.read(indices), names)
+        cells = table.read({}, labels=indices)
+        return cls(cells.with_columns(_trimmed(cells[column]) for column in names), names)
 
     def named(self, *names: str) -> list[str]:
         """The columns that have one of these names, in the order of the names."""
@@ -61,6 +65,13 @@ class Sheet:
     def headings(self, columns: Iterable[str]) -> str:
         names = [self.names[column] or f"column {int(column) + 1}" for column in columns]
         return listed(names, MAX_NAMED_COLUMNS)
+
+
+def _trimmed(labels: pl.Series) -> pl.Series:
+    """With null for an empty cell, and in the categories that all columns share."""
+    spellings = labels.unique().drop_nulls()
+    trimmed = spellings.cast(pl.String).str.strip_chars().replace("", None).cast(pl.Categorical)
+    return labels.to_physical().replace_strict(spellings.to_physical(), trimmed, default=None)
 
 
 def is_missing(cell: str) -> bool:

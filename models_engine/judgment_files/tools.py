@@ -65,8 +65,9 @@ def holds_one_session(sheet: Sheet, tool: Tool | None) -> bool:
 def _drop_repeated_headers(sheet: Sheet) -> None:
     """Files that were joined end to end keep their headers, which must then be the same."""
     named = {column: name for column, name in sheet.names.items() if name}
-    cells = {column: pl.col(column).str.strip_chars_start("\ufeff") for column in named}
-    same = pl.all_horizontal(cells[column].eq_missing(name) for column, name in named.items())
+    same = pl.all_horizontal(
+        pl.col(column).is_in([name, f"\ufeff{name}"]) for column, name in named.items()
+    ).fill_null(False)
     sheet.leave_out(same, "with the header again")
 
 
@@ -117,7 +118,7 @@ def _drop_practice(sheet: Sheet, own_blocks: set[str]) -> None:
 
 def _unpack_surveys(sheet: Sheet, column: str) -> None:
     """jsPsych's survey plugins put a page's answers into one cell, as a JSON object."""
-    cells = sheet.cells[column]
+    cells = sheet.cells[column].cast(pl.String)
     by_question: dict[str, dict[str, str | None]] = {}
     unpacked = []
     for cell in cells.filter(cells.str.starts_with("{")).unique(maintain_order=True):
