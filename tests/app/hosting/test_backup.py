@@ -5,6 +5,7 @@ import json
 import stat
 import tracemalloc
 from datetime import UTC, datetime
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -19,18 +20,31 @@ from models_engine.errors import InputError
 from tests.installations import IN_USE, new_installation
 from tests.people import Visitor, at_once
 
+FIRST_RELEASE = Path(__file__).parents[2] / "releases" / "0.1.0"
 EVERY_EXPORT = """
 from django.core.management import call_command
 for table in ("judgments", "participants"):
     call_command("export", "small", table=table, excluded=True, unfinished=True)
 """
-# Without the names of constraints, which depend on how they came about.
-SCHEMA = """
+# Without the order of columns or the names of constraints, which depend on how they came about.
+SCHEMA = r"""
+import re
 from django.db import connection
 look, cursor = connection.introspection, connection.cursor()
-for table in look.table_names():
-    print(table, sorted(map(str, look.get_table_description(cursor, table))))
-    print(sorted(map(str, look.get_constraints(cursor, table).values())))
+for table in sorted(look.get_table_list(cursor)):
+    print(table, sorted(map(str, look.get_table_description(cursor, table.name))))
+    print(sorted(map(str, look.get_constraints(cursor, table.name).values())))
+if connection.vendor == "sqlite":
+    cursor.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
+else:
+    cursor.execute(
+        "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' UNION ALL "
+        "SELECT conrelid::regclass || pg_get_constraintdef(oid) FROM pg_constraint "
+        "WHERE connamespace = 'public'::regnamespace UNION ALL "
+        "SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal"
+    )
+unnamed = [re.sub(r"INDEX \S+", "INDEX", sql) for (sql,) in cursor.fetchall()]
+print(*sorted(sorted(re.findall(r"[^\s(),]+", sql)) for sql in unnamed), sep="\n")
 """
 
 
@@ -118,15 +132,26 @@ def test_restore_is_all_or_nothing_and_overwrites_no_data(backup, tmp_path):
     slugs = "SELECT slug FROM experiment_app_study ORDER BY id"
     with new_installation() as installation:
         installation.run("migrate")
-        built_in, migrated = installation.query(slugs), installation.python(SCHEMA)
+        built_in = installation.query(slugs)
         assert "refuses the backup" in installation.attempt("restore", broken).stderr
         assert installation.query(slugs) == built_in
         installation.run("restore", backup)
         assert installation.query(slugs) == [("small",)]
-        assert installation.python(SCHEMA) == migrated
         again = installation.attempt("restore", backup)
         assert again.returncode == 1
         assert "overwrites nothing" in again.stderr
+
+
+def test_a_restored_database_has_the_schema_of_a_migrated_one(tmp_path):
+    """Restoring makes tables from the models, so it would miss what a migration makes in SQL."""
+    with new_installation() as migrated:
+        migrated.run("migrate")
+        migrated.run("backup", tmp_path / "today")
+        schema = migrated.python(SCHEMA).splitlines()
+    for backup in (tmp_path / "today", FIRST_RELEASE / "backup.zip"):
+        with new_installation() as restored:
+            restored.run("restore", backup)
+            assert restored.python(SCHEMA).splitlines() == schema
 
 
 def test_a_backup_from_before_later_migrations_is_upgraded(tmp_path):
