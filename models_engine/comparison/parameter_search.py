@@ -120,9 +120,11 @@ class Search:
             self._explore(ROUNDS, rng)
 
     def _ends(self, margin: float) -> list[int]:
+        """The nearest candidates that the intervals rule out, perhaps wrongly."""
         floor, ends = self.log_likelihoods[self.best] - margin, []
         for rows in map(self.profile, range(len(self.space.levels))):
-            ends += rows[self.log_likelihoods[rows] >= floor][[0, -1]].tolist()
+            first, last = np.flatnonzero(self.log_likelihoods[rows] >= floor)[[0, -1]]
+            ends += [*rows[:first][-1:], *rows[last + 1 :][:1]]
         return ends
 
     def _solve(self, row: int, solve: Callable[[Setting], Floats]) -> None:

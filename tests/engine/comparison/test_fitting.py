@@ -156,7 +156,29 @@ def test_any_data_give_strict_json(grid, rows):
 def test_the_grid_is_close_to_the_solver_between_solved_settings(small, grid, setting):
     [odds] = grid.surfaces["L2"].emulator(np.array([setting]))
     exact = predict(small, "L2", Parameters(*setting)).ravel()
-    assert logistic(odds) == pytest.approx(exact, abs=0.08)
+    assert logistic(odds) == pytest.approx(exact, abs=0.06)
+
+
+def test_intervals_hold_the_truth_and_what_a_fit_without_interpolation_allows(grid, rng):
+    """Large samples at any α and β, where an error of interpolation counts most."""
+    grid = grid.having(["L2"])
+    surface = grid.surfaces["L2"]
+    settings = [tuple(each) for each in surface.space.lattice().tolist()]
+    odds = {setting: grid.solve("L2", setting) for setting in settings}
+    solved = replace(grid, surfaces={"L2": replace(surface, log_odds=odds)})
+    covered, kept = [], []
+    for truth in rng.choice([each for each in settings if each[2] >= 0.85], 30).tolist():
+        p = logistic(odds[tuple(truth)]).reshape(-1, 2)
+        judgments = Judgments.from_answers(simulate_answers(p, 200, rng))
+        found, exact = (fit(each, judgments).models["L2"] for each in (grid, solved))
+        at_estimate = logistic(odds[tuple(found.values.values())])
+        assert np.ravel(found.predictions) == pytest.approx(at_estimate)
+        (low, high), profile = found.intervals["gamma"], exact.gamma_profile
+        allowed = np.compress(np.array(profile.log_likelihood) >= profile.cutoff, profile.gamma)
+        covered.append(low <= truth[2] <= high)
+        kept.append(np.mean((low <= allowed) & (allowed <= high)))
+    assert np.mean(covered) >= 0.95
+    assert np.mean(kept) >= 0.95
 
 
 def test_pieces_survive_json_in_any_order_and_match_the_single_call(small, rng):
