@@ -106,3 +106,14 @@ def test_two_administrators_cannot_step_down_at_once(transactional_db):
     both = map(signed_in_administrator, ["first", "second"])
     at_once([lambda u=user, c=client: remove_rights(c, u, "is_staff") for user, client in both])
     assert len(administrators()) == 1
+
+
+def test_an_administrator_adds_a_colleague_who_can_then_sign_in(db, client):
+    _, administrator = signed_in_administrator("first")
+    assert "<h1>Accounts</h1>" in administrator.get("/admin/auth/user/").text
+    assert "<h1>Failed sign-ins</h1>" in administrator.get("/admin/axes/accessattempt/").text
+    password = "ten or more letters"
+    typed = {"username": "new", "password1": password, "password2": password}
+    assert administrator.post("/admin/auth/user/add/", typed).status_code == 302
+    assert client.post("/sign-in/", {"username": "new", "password": password}).status_code == 302
+    assert administrators() == ["first"]
