@@ -20,6 +20,7 @@ from experiment_app.participation.enrolment import release_unstarted
 from experiment_app.participation.exclusion import CHOPPY_GAP_MS, decide, undo_decision
 from experiment_app.participation.repeat_runs import other_runs
 from experiment_app.results.forms import SimulateForm
+from experiment_app.results.reports import people_by_source
 from experiment_app.studies.checklist import checklist
 from experiment_app.studies.counts import usable
 from experiment_app.studies.links import pilot_link, recruitment_link, study_link
@@ -40,10 +41,12 @@ def chosen_source(request: HttpRequest) -> Source:
 
 @needs(Role.VIEWER)
 def overview(request: SignedInRequest, study: Study) -> HttpResponse:
-    source = chosen_source(request)
+    source, answered = chosen_source(request), people_by_source(study)
     context = {
         "study": study,
         "source": source,
+        "elsewhere": answered,
+        "is_under_way": Source.LIVE in answered,
         "monitor": monitor(study, source),
         "shown": usable(study, source),
         "people": study.participants.filter(source=source)
@@ -71,6 +74,8 @@ def participants(request: SignedInRequest, study: Study) -> HttpResponse:
     pages = Paginator(people.prefetch_related("version").order_by("-pk"), PAGE_SIZE)
     page = pages.get_page(request.GET.get("page"))
     context = {"study": study, "source": source, "people": page, "search": search, "query": query}
+    if not page:
+        context["elsewhere"] = people_by_source(study)
     return render(request, "monitoring/participants.html", context)
 
 

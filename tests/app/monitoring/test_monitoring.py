@@ -128,7 +128,7 @@ def test_home_the_overview_and_the_versions_count_alike(study, owner, owner_clie
     simulate(study, 5, "H1", 0, 1)
     add_people(study, ["P1", "P2"], status="finished")
 
-    assert texts(owner_client.get("/"), ".card .hint") == ["small · 1 usable live participant"]
+    assert texts(owner_client.get("/"), ".card .hint") == ["small · 1 usable participant"]
     assert texts(owner_client.get(OVERVIEW), ".figures dd")[:4] == ["1", "1", "0", "1"]
     cells = texts(owner_client.get(f"{OVERVIEW}procedure/"), "tbody td:nth-child(-n+4)")
     assert cells == [
@@ -255,3 +255,20 @@ def test_the_models_that_can_be_simulated_are_explained(study, owner_client):
     page = owner_client.get(OVERVIEW)
     assert texts(page, ".simulated-models dt") == ["L2", "L1", "H1", "H2"]
     assert "plans ahead" in texts(page, ".simulated-models dd")[0]
+
+
+@pytest.mark.parametrize("url", [OVERVIEW, SEARCH])
+def test_an_empty_list_leads_to_the_people_of_another_source(study, owner_client, url):
+    assert texts(owner_client.get(url), ".message a") == []
+    simulate(study, 3, "H1", 0, 1)
+    assert texts(owner_client.get(url), ".message a") == ["3 simulated participants"]
+    Visitor(study).enrolled()
+    assert texts(owner_client.get(url), ".message a") == []
+    assert "In progress" in texts(owner_client.get(url), "td .badge")
+
+
+def test_the_counts_come_before_the_links_once_people_answer(study, owner_client):
+    assert texts(owner_client.get(OVERVIEW), "h2")[0] == "Study link"
+    Visitor(study).finished()
+    headings = texts(owner_client.get(OVERVIEW), "h2")
+    assert headings.index("Latest participants") < headings.index("Study link")
