@@ -62,8 +62,8 @@ class Procedure(Section):
     remember_failed_check: bool = Field(
         default=True,
         title="Remember a failed check after erasure",
-        description="A keyed hash keeps that submission from starting again until the study "
-        "closes. While this is on, the consent page tells people from a recruitment service.",
+        description="Someone from a recruitment service cannot earn more tries by erasing their "
+        "data. A hash of their id is kept until the study closes, and the consent page says so.",
     )
     practice: bool = Field(default=True, title="Practice trial")
     midway_break: bool = Field(default=True, title="Midway break")

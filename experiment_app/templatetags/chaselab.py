@@ -52,6 +52,11 @@ def simulated_in(source: str, study: Study) -> bool:
 
 
 @register.filter
+def has_real_answers(study: Study) -> bool:
+    return study.participants.exclude(source=Source.SIMULATED).exists()
+
+
+@register.filter
 def group_label(person: Participant) -> str:
     """Their condition and counterbalancing, as far as either varies and is known."""
     protocol = person.version.protocol

@@ -137,7 +137,7 @@ class BlockForm(SelectingForm):
             min_value=1,
             required=False,
             label="Stimuli for each person",
-            help_text="Empty: all. Otherwise each person sees a balanced subset.",
+            help_text="Leave it empty to show all. With a number, each sees a balanced subset.",
             widget=forms.NumberInput({"class": "whole"}),
         )
         self.add("each_sees", each_sees, stored.get("each_sees"))
@@ -146,7 +146,7 @@ class BlockForm(SelectingForm):
             {"data-shows": "text:block"},
             label="A page before it",
             required=False,
-            help_text="In Markdown. Empty: none.",
+            help_text="Optional instructions, in Markdown.",
         )
         self.add("text", text, stored.get("text"))
         self.add_selection()

@@ -98,7 +98,8 @@ class QuestionForm(PartForm):
             help_text="They stay out of the shareable archive unless you ask for them.",
         )
         self.add("private", private_field, values["private"], MORE)
-        named = IdField(required=False, label=NAME_IN_DATA, help_text="Empty: its first words.")
+        hint = "If you leave it empty, it is made from the question’s first words."
+        named = IdField(required=False, label=NAME_IN_DATA, help_text=hint)
         self.add("id", named, stored.get("id"), MORE)
 
     def _add_box(self, values: Json) -> None:
@@ -124,7 +125,7 @@ class QuestionForm(PartForm):
         between = TextField(
             2,
             label="Labels between the ends",
-            help_text="One a line, evenly spaced.",
+            help_text="One on each line. They are spaced evenly.",
             required=False,
         )
         self.add("middle_labels", between, "\n".join(middle), MORE)

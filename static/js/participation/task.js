@@ -77,8 +77,8 @@ export class Task {
   async #take(step) {
     const { stage, script } = this;
     if (step.kind === "trial") return this.#trial(step);
-    if (step.kind === "break") return choose(stage, "break");
     stage.progress("");
+    if (step.kind === "break") return choose(stage, "break");
     if (step.kind === "preparation") return this.#prepare();
     if (step.kind === "comprehension") return { answers: await this.#instruct(step.number > 1) };
     return { answers: await runQuestionnaire(stage, script, step.page, this.#notesOn(step)) };

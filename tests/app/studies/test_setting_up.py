@@ -5,10 +5,12 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from experiment_app.protocol.loading import changed
+from experiment_app.results.simulation import simulate
 from experiment_app.studies.lifecycle import create_study, edit_protocol
 from experiment_app.studies.templates import TEMPLATES, template
 from tests.media_files import image
 from tests.pages import form_on
+from tests.people import Visitor
 
 
 @pytest.fixture
@@ -102,3 +104,10 @@ def test_ones_own_studies_come_first_and_the_newest_first(owner, owner_client):
         create_study(title, template("blank"), owner)
     cards = owner_client.get("/").context["cards"]
     assert [study.title for study, *_ in cards] == ["Newer", "Older", "Built in"]
+
+
+def test_only_real_answers_bring_a_warning_before_an_edit(study, owner_client):
+    simulate(study, 2, "H1", 0, 1)
+    assert "This study has answers" not in owner_client.get("/studies/small/design/").text
+    Visitor(study).finished()
+    assert "This study has answers" in owner_client.get("/studies/small/design/").text
