@@ -261,7 +261,7 @@ def test_the_models_that_can_be_simulated_are_explained(study, owner_client):
 def test_an_empty_list_leads_to_the_people_of_another_source(study, owner_client, url):
     assert texts(owner_client.get(url), ".message a") == []
     simulate(study, 3, "H1", 0, 1)
-    assert texts(owner_client.get(url), ".message a") == ["3 simulated participants"]
+    assert texts(owner_client.get(url), ".message a") == ["the simulated ones"]
     Visitor(study).enrolled()
     assert texts(owner_client.get(url), ".message a") == []
     assert "In progress" in texts(owner_client.get(url), "td .badge")
