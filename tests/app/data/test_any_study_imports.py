@@ -147,7 +147,7 @@ def test_a_refusal_quotes_no_private_answer(owner, bring_to, owner_client, run_j
 
 def test_the_page_s_example_imports_as_it_stands(everything, owner_client, bring_to):
     page = owner_client.get("/studies/any/data/").text
-    [example] = re.findall(r'(?s)<pre class="example">(.*?)</pre>', page)
+    [example] = re.findall(r'(?s)<pre class="example[^>]*>(.*?)</pre>', page)
     said = bring_to(everything, html.unescape(example))
     assert said.startswith(
         "The file holds 3 judgments and 1 questionnaire answer by 1 participant."
