@@ -151,7 +151,7 @@ def _scatters(
             canvas.add(panel, x=list(labels.ends), y=list(labels.ends), **GUIDE)
             _add_points(canvas, panel, part.cells, place, model, markers, labels)
         row, column = divmod(len(models), columns)
-        title = f"<b>r</b>, 95% interval<br>{_small(f'{CEILING} {number(part.ceiling)}')}"
+        title = _r_title(part)
         panel = canvas.panel(first_row + row, column, labelled(names) | angle, r_axis, title)
         if part.ceiling is not None:
             line = {"color": INK, "width": 1.3, "dash": "dash"}
@@ -160,6 +160,13 @@ def _scatters(
         for place, model in enumerate(models):
             _add_r(canvas, panel, "", place, [place], [part.models.get(model)], model)
     return canvas.spec()
+
+
+def _r_title(part: _Part) -> str:
+    """It names the intervals and the ceiling only if the data give them."""
+    interval = ", 95% interval" * any(each.r_interval for each in part.models.values())
+    ceiling = "No noise ceiling" if part.ceiling is None else f"{CEILING} {number(part.ceiling)}"
+    return f"<b>r</b>{interval}<br>{_small(ceiling)}"
 
 
 def _small(text: str) -> str:

@@ -1,6 +1,7 @@
 """Chosen cells as bars, with each model's prediction on them and a sketch of each stimulus."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from textwrap import wrap
 
 from models_engine.comparison import Cell, Report
 from models_engine.figures.canvas import (
@@ -56,12 +57,16 @@ def _figure(
     ids = [tick_label(cell.stimulus) for cell in cells]
     details = [[tick_label(each, 14) for each in labels.details(cell)] for cell in cells]
     angle, below = slant(ids, characters)
-    if angle["tickangle"] or any(len(each) > characters + 3 for own in details for each in own):
+    lines = [
+        [line for each in own for line in wrap(each, int(characters), break_long_words=False)]
+        for own in details
+    ]
+    if angle["tickangle"] or any(len(line) > characters for own in lines for line in own):
         ticks = [", ".join([id, *own]) for id, own in zip(ids, details, strict=True)]
         angle, below = slant(ticks, 0)
     else:
-        ticks = ["<br>".join([id, *own]) for id, own in zip(ids, details, strict=True)]
-        angle, below = angle | {"tickfont": {"size": 11}}, below + 14 * max(map(len, details))
+        ticks = ["<br>".join([id, *own]) for id, own in zip(ids, lines, strict=True)]
+        angle, below = angle | {"tickfont": {"size": 11}}, below + 14 * max(map(len, lines))
     sketches = thumbnail_height((cell.stimulus for cell in cells), labels, width / len(cells))
     top = top_margin(legend(models, labels), width) + 6
     columns = 1 if width == COLUMN_PIXELS else 2

@@ -150,9 +150,12 @@ class Figure:
 
         size = {"width": figure.layout.width, "height": figure.layout.height}
         options = {"format": kind, "scale": self.scales[kind], **size}
+        # By default Kaleido fetches MathJax, and would read a name with $ signs as a formula.
+        page = kaleido.PageGenerator(mathjax=False)
+        # It prints with margins, which would push the foot of the figure off a PDF.
+        page.header += "<style>@page { margin: 0 } img { display: block }</style>"
         try:
-            # By default Kaleido fetches MathJax, and would read a name with $ signs as a formula.
-            content = bytes(kaleido.calc_fig_sync(figure, options, kopts={"mathjax": False}))
+            content = bytes(kaleido.calc_fig_sync(figure, options, kopts={"page_generator": page}))
         except ChromeNotFoundError:
             raise InputError(
                 f"Saving a figure as {kind.upper()} takes Chrome or Chromium, and neither was "

@@ -23,6 +23,7 @@ from models_engine.figures.tables import MISSING, TextTable, number, with_interv
 
 MAX_COLUMNS = 4
 WIDTH = 640
+AXIS_PADDING = 0.07
 NEAR_CUTOFFS = 6
 """A view near the best fit goes down to this many times the 95% cut-off."""
 CURVES = {
@@ -151,6 +152,12 @@ def _against_best(fit: Fit, name: str) -> str:
     return f"{shown}, counts as a tie" if name in fit.tied_with else shown
 
 
+def _padded(low: float, high: float) -> list[float]:
+    """Keeps the end labels of neighbouring panels apart, and a default at either end in sight."""
+    margin = AXIS_PADDING * (high - low)
+    return [low - margin, high + margin]
+
+
 def _profiles(parameters: Profiled, stamp: Stamp, near: bool) -> Spec:
     columns = min(len(parameters), MAX_COLUMNS)
     rows, top = ceil(len(parameters) / columns), top_margin([*CURVES, "95% cut-off"], WIDTH, 2)
@@ -166,9 +173,9 @@ def _profiles(parameters: Profiled, stamp: Stamp, near: bool) -> Spec:
         seen = [n for n, height in enumerate(profile.log_likelihood) if height > floor] or [0]
         ends = [values[max(seen[0] - 2, 0)], values[min(seen[-1] + 2, len(values) - 1)]]
         ends = [min(ends[0], each.default), max(ends[1], each.default)]
-        x = titled(symbol) | {"range": ends, "nticks": 6}
+        x = titled(symbol) | {"range": _padded(*ends), "nticks": 6}
         if each.log_scale:
-            x |= {"type": "log", "range": [log10(end) for end in ends]}
+            x |= {"type": "log", "range": _padded(*map(log10, ends))}
             ticks = [value for value in values if ends[0] <= value <= ends[1]]
             x |= {"tickvals": ticks[:: ceil(len(ticks) / 5)], "tickformat": ".2~g"}
         title = f"<b>{tick_label(name, 20)}</b><br>{symbol} = {each.estimate:g}"

@@ -1,6 +1,6 @@
 """The numbers of a report or a summary, as tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from models_engine.comparison import Cell, Report
 from models_engine.comparison.agreement import Difference, ModelAgreement
@@ -23,7 +23,10 @@ def agreement_table(report: Report, parameters: Mapping[str, str] | None = None)
         [model, (parameters or {}).get(model, ""), *_r_and_rmse(agreement)]
         for model, agreement in report.models.items()
     ]
-    header = ["Model", "Parameters", "r [95% interval]", "RMSE [95% interval]"]
+    agreements = report.models.values()
+    r = _heading("r", (each.r_interval for each in agreements))
+    rmse = _heading("RMSE", (each.rmse_interval for each in agreements))
+    header = ["Model", "Parameters", r, rmse]
     return TextTable("Each model against people", header, rows).without_empty_columns()
 
 
@@ -127,7 +130,7 @@ def sample_table(summary: Summary, labels: Labels) -> TextTable:
 
     return TextTable(
         f"Summary of {summary.question}",
-        ["Who", "n", "Answers", "Mean [95% interval]", "SD", "Median"],
+        ["Who", "n", "Answers", _heading("Mean", [summary.interval]), "SD", "Median"],
         [row(name, sample) for name, sample in _samples(summary).items()],
     ).without_empty_columns()
 
@@ -159,6 +162,10 @@ def contrasts_table(summary: Summary, labels: Labels) -> TextTable:
             for each in summary.contrasts
         ],
     ).without_empty_columns()
+
+
+def _heading(name: str, intervals: Iterable[object]) -> str:
+    return name + " [95% interval]" * any(intervals)
 
 
 def _samples(summary: Summary) -> dict[str, Sample]:

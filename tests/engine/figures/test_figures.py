@@ -1,9 +1,11 @@
 """Figures of any question, design and models, against numbers worked out in plain Python."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+import zlib
 from statistics import correlation, fmean, stdev
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -215,6 +217,30 @@ def test_a_saved_figure_has_its_printed_width(tmp_path, require):
     svg = ElementTree.parse(tmp_path / "means.svg").getroot()
     assert float(svg.get("width")) / 96 * 25.4 == pytest.approx(180)
     assert len(svg.findall(".//{http://www.w3.org/2000/svg}image")) == 6
+
+    figure.save(tmp_path / "means.pdf")
+    streams = re.findall(rb"stream\n(x.*?)\nendstream", (tmp_path / "means.pdf").read_bytes(), re.S)
+    [page] = (
+        each for each in map(zlib.decompress, streams) if b"/Figure" in each and b" cm" in each
+    )
+    shown = re.search(rb"(\S+) (\S+) (\S+) (\S+) re\nW", page).groups()  # at 300 to the inch
+    whole = [0, 0, 180, 180 * figure.height / figure.saved_width]
+    assert [float(dots) / 300 * 25.4 for dots in shown] == pytest.approx(whole, abs=0.3)
+
+
+def test_the_labels_of_neighbouring_bars_do_not_run_together():
+    rating = Slider(id="liking", text="How much?", about="each_agent")
+    cells = Cells(crossed_set(lambda id: id[:2] + id[-2:]), rating)
+    judgments = Judgments.from_table(
+        simulate_table(cells, None, 3, np.random.default_rng(0)), cells
+    )
+    found = report(cells, judgments, {"up": np.arange(12) / 11, "down": np.arange(12)[::-1] / 11})
+    figure = found.figures()["separating-cells"]
+    axis = figure.specs[0]["layout"]["xaxis"]
+    assert axis["tickangle"] == 0
+    lines = {line for tick in axis["ticktext"] for line in tick.split("<br>")}
+    assert "diamond" in lines
+    assert 6.2 * max(map(len, lines)) < figure.saved_width / len(axis["ticktext"])
 
 
 def test_only_showing_or_saving_a_figure_loads_plotly():
