@@ -1,6 +1,7 @@
-"""A methods paragraph that says only what the study's records support."""
+"""A methods text that says only what the study's records support."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import chain
 
 from experiment_app.data.exports.analysis import Analysis
@@ -10,27 +11,41 @@ from experiment_app.data.prose.statistics import model_descriptions, statistics
 from experiment_app.models import Participant, RecruiterId, Source
 from experiment_app.protocol.schema import Protocol
 from experiment_app.studies.provenance import has_simulated
+from experiment_app.studies.selection import Selection
 from models_engine.wording import counted, listed
 
 
 def methods(analysis: Analysis) -> str:
-    selection = analysis.selection
-    sentences = [*_people(analysis), *Description(selection.protocol, PAST).stimuli()]
+    """A paragraph each on the people, the design, the models, the analysis and what it found."""
+    paragraphs = (
+        _people(analysis),
+        _design(analysis.selection),
+        model_descriptions(analysis),
+        statistics(analysis, PAST),
+        _findings(analysis),
+    )
+    return "\n\n".join(filter(None, map(" ".join, paragraphs)))
+
+
+def _design(selection: Selection) -> Iterator[str]:
+    yield from Description(selection.protocol, PAST).stimuli()
     if selection.source in (Source.LIVE, Source.PILOT):
         procedures = {
             version.number: _procedure(version.protocol) for version in selection.versions
         }
         if len(set(procedures.values())) == 1:
-            sentences.append(procedures.popitem()[1])
+            yield procedures.popitem()[1]
         else:
-            sentences += [f"Protocol version {n}: {text}" for n, text in procedures.items()]
-    sentences += [*statistics(analysis, PAST), *model_descriptions(analysis)]
+            yield from (f"Protocol version {n}: {text}" for n, text in procedures.items())
+
+
+def _findings(analysis: Analysis) -> Iterator[str]:
     reports = {id: report for id, report in analysis.reports.items() if report.models}
     for id, report in reports.items():
-        sentences.append(f"For “{id}”: " * (len(reports) > 1) + report.verdict)
-        if fit := analysis.fits.get(id):
-            sentences.append("The models were also fitted by likelihood. " + fit["verdict"])
-    return " ".join(sentences)
+        yield f"For “{id}”: " * (len(reports) > 1) + report.verdict
+        if report.signal.found and (fit := analysis.fits.get(id)):
+            fitted = "models were" if len(report.models) > 1 else "model was"
+            yield f"The {fitted} also fitted by likelihood. {fit['verdict']}"
 
 
 def _procedure(protocol: Protocol) -> str:
@@ -78,9 +93,13 @@ def _people(analysis: Analysis) -> list[str]:
         if outcomes[outcome]
     ]
     by_condition = Counter(selection.participants.values_list("condition", flat=True))
+    asked, total = len(selection.protocol.questions), analysis.trial_answers
+    answers = counted(total, "judgment")
+    if asked > 1:  # the results count each question's judgments apart
+        answers = f"{counted(total, 'answer')} to {asked} questions"
     sentences = [
         opening,
-        f"The analysis rests on {counted(analysis.trial_answers, 'judgment')} from "
+        f"The analysis rests on {answers} from "
         f"{by_condition.total():,} of {counted(outcomes.total(), 'participant')}"
         f"{'; ' * bool(lost)}{', '.join(lost)}.",
     ]

@@ -15,7 +15,8 @@ from experiment_app.results.jobs.plan import power_analyses
 from experiment_app.studies.recruiters import RECRUITERS
 from experiment_app.studies.selection import select
 from models_engine import __version__
-from models_engine.comparison import METHOD
+from models_engine.comparison import METHOD, Power
+from models_engine.figures.power import power_table
 from models_engine.wording import counted, listed
 
 TO_WRITE = "**To write:**"
@@ -101,21 +102,15 @@ def _power(analysis: Analysis) -> Iterator[str]:
         job = jobs and jobs.filter(status=Job.Status.DONE, result__method=METHOD).first()
         if not (job and job.result):
             continue
-        response, sizes = job.inputs["response"], job.result["study"]
+        response = job.inputs["response"]
         yield (
             f"A power analysis for “{question}” simulated {job.inputs['runs']:,} studies for each "
             f"sample size and model (response noise {response['noise']:g}, lapse rate "
             f"{response['lapse']:g}, seed {job.inputs['seed']}). The table gives the share of "
-            "these simulated studies in which a fit named the model that gave the answers, and in "
-            "which each pair of models was told apart."
+            "these simulated studies that had each outcome, with N participants."
         )
-        pairs = sorted(sizes[0]["told_apart"])
-        shares = ([each["correct_model"], *map(each["told_apart"].get, pairs)] for each in sizes)
-        rows = (
-            [size["participants"], *(f"{share:.0%}" for share in own)]
-            for size, own in zip(sizes, shares, strict=True)
-        )
-        yield _table(["participants", "right model", *pairs], rows)
+        table = power_table(Power.from_dict(job.inputs | {"sizes": job.result["study"]}))
+        yield _table(table.header, table.rows)
 
 
 def _exclusions(study: Study, told: Description) -> Iterator[str]:

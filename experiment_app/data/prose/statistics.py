@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from experiment_app.data.exports.analysis import Analysis
-from experiment_app.data.prose.design import PAPER, Tense, agent_names, quote
+from experiment_app.data.prose.design import FUTURE, PAPER, Tense, agent_names, quote
 from experiment_app.data.prose.differences import follows_the_paper
 from models_engine import __version__
+from models_engine.comparison.agreement import SEPARATING_GAP
 from models_engine.planning import MODELS
 from models_engine.questions import Choice, Question
 from models_engine.wording import listed
 
 
 def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
-    were = tense.were
+    """A plan names every test. A report names only those that its data were enough for."""
+    were, is_plan = tense.were, tense == FUTURE
     for cells in analysis.cells:
         question = cells.question
         each = ["stimulus", *["agent"] * (question.about == "each_agent")]
@@ -21,7 +23,11 @@ def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
             f"Answers to “{question.id}” {were} {_scored(question, analysis)}averaged within "
             f"each person and then across people, for each {listed(each)}."
         )
-    if analysis.cells and len(analysis.protocol.conditions) > 1:
+    if (
+        analysis.cells
+        and len(analysis.protocol.conditions) > 1
+        and (is_plan or _has_contrasts(analysis))
+    ):
         yield (
             f"Each pair of conditions {tense.was} compared by a t test with the participant as the "
             "unit, within the stimuli that both judged if there are any, and with Holm's "
@@ -36,12 +42,27 @@ def statistics(analysis: Analysis, tense: Tense) -> Iterator[str]:
             )
     if own := [model for model in analysis.observers if _is_bakers(analysis, model)]:
         yield f"{listed(own)} are the models of {PAPER}, at their published parameters."
-    if analysis.models:
+    if analysis.models and (is_plan or _has_intervals(analysis)):
         yield f"The 95% intervals {were} taken from a wild bootstrap over participants."
         yield (
             f"A model {tense.was} named as closest only if the answers varied with the stimuli, by "
             "a Cochran–Mantel–Haenszel test stratified by participant (p < .05)."
         )
+        if any(len(own) > 1 for own in analysis.predictions.values()):
+            yield (
+                f"One model {tense.was} counted as closer than another only if their difference in "
+                "r passed a paired t test (p < .05), and their predictions differed by "
+                f"{SEPARATING_GAP:.0%} of the scale or more for some stimulus."
+            )
+
+
+def _has_contrasts(analysis: Analysis) -> bool:
+    summaries = analysis.summaries.values()
+    return any(each.p_value is not None for summary in summaries for each in summary.contrasts)
+
+
+def _has_intervals(analysis: Analysis) -> bool:
+    return any(report.signal.p_value is not None for report in analysis.reports.values())
 
 
 def model_descriptions(analysis: Analysis) -> Iterator[str]:

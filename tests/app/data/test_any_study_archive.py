@@ -122,6 +122,9 @@ def test_a_current_fit_is_in_the_downloads_under_the_archive_s_ids(study, unpack
     }
     files = unpack(study, "simulated")
     assert table(files, "fit") == rows
+    *_, analysis, findings = files["methods.md"].split("\n\n")
+    assert "wild bootstrap" in analysis
+    assert findings.endswith(f"fitted by likelihood. {fit['verdict']}\n")
     archived = json.loads(files["results/fit.json"])["fits"]["goal"]
     assert archived["verdict"] == fit["verdict"]
     assert [p["participant"] for p in archived["by_participant"]] == [
@@ -137,6 +140,7 @@ def test_the_methods_describe_this_design_and_no_other(everything, unpack):
         Visitor(everything).completed(seed=seed)
     methods = unpack(everything)["methods.md"]
     for told in (
+        "answers to 6 questions from 2 of 2 participants",
         "those analysed were 1 in plain and 1 in warned",
         "one of 2 between-subject conditions",
         "In the condition warned, the wording of sure was “Are you really sure?”",
@@ -152,6 +156,7 @@ def test_the_methods_describe_this_design_and_no_other(everything, unpack):
     assert not re.search(
         "reconstruct|paper|flipped|counterbalanced|practice|comprehension", methods
     )
+    assert not re.search("t test|bootstrap", methods)  # two people are too few for either
 
 
 def test_the_preregistration_says_what_the_protocol_says_and_uses_no_answers(
@@ -164,6 +169,7 @@ def test_the_preregistration_says_what_the_protocol_says_and_uses_no_answers(
     assert "The protocol sets no target" in draft
     assert "more than 25% of trials" in draft
     assert "power analysis" not in draft
+    assert "passed a paired t test (p < .05), and their predictions differed by 25%" in draft
     cell = exported(study, "summary")[0]
     figures = " | ".join(f"{float(cell[model]):.3f}" for model in ("L1", "L2", "H1", "H2"))
     assert f"| meet | a | {figures} |" in draft
@@ -197,7 +203,11 @@ def test_a_preregistration_has_the_power_analysis_of_its_present_models(
     job.refresh_from_db()
     draft = command("export", "any", "--preregistration")
     assert "A power analysis for “sure” simulated 2 studies" in draft
-    assert f"| 12 | {job.result['study'][0]['correct_model']:.0%} |" in draft
+    assert (
+        f"| The fit picks the right model | {job.result['study'][0]['correct_model']:.0%} |"
+        in draft
+    )
+    assert re.search(r"\| Tells (up from down|down from up) \|", draft)
     add_model(everything, tmp_path, "up", [f"{id},sure,3" for id in ids])
     assert "power analysis" not in command("export", "any", "--preregistration")
 
