@@ -39,7 +39,6 @@ export function showFigure(figure, onPoint) {
     if (view === chosenView()) {
       figure.ariaBusy = "false";
       problem.hidden = Boolean(specs[number]);
-      problem.textContent = "This view could not be loaded. Reload the page, and try again.";
     }
     return specs[number] && { ...structuredClone(specs[number]), config: CONFIG };
   }

@@ -8,6 +8,7 @@ from experiment_app.models import Job, JobPiece, Prediction
 from experiment_app.participation.erasure import erase
 from experiment_app.participation.exclusion import decide
 from experiment_app.predictions.cache import cache_key
+from experiment_app.predictions.study_models import solve_protocol
 from experiment_app.results.jobs import plan
 from experiment_app.results.loading import load_sample_and_judgments
 from experiment_app.results.reports import Filters, analysis
@@ -248,3 +249,19 @@ def test_bad_plans_are_refused(study, owner_client, change, message):
     response = owner_client.post(f"/studies/{study.slug}/plan/", PLAN | change)
     assert message in response.content.decode()
     assert not Job.objects.exists()
+
+
+@pytest.mark.usefixtures("solved")
+@pytest.mark.parametrize(("people", "model"), [(1, "L2"), (2, "L2"), (12, "none")])
+def test_too_few_people_and_guessers_get_no_estimates(owner, owner_client, people, model):
+    study = open_study(owner, crossed_set())
+    solve_protocol(study.protocol)
+    simulate(study, people, model)
+    html = results_page(owner_client, study)
+    assert "A fit would name no model" in html
+    assert ("r [95% interval]" in html) == ("Intervals come from" in html) == (people > 2)
+    assert ("r\\u003C/b\\u003E, 95% interval" in html) == (people > 2)
+    analyze(study, "--source=simulated", "--fit")
+    html = results_page(owner_client, study)
+    assert "the fit names no model" in html
+    assert "Fitted parameters" not in html

@@ -273,7 +273,8 @@ def test_thin_data_are_explained(study, owner_client, people, answer, explanatio
 
 def test_every_figure_of_simulated_data_says_so(study, owner_client):
     simulate(study, 8)
-    ragged_answers(study)
+    for person in range(8):
+        store(study, f"p{person}", [{"stimulus": n, "a": n % 2, "b": n % 3} for n in range(6)])
     for source, labelled in (("simulated", True), ("imported", False)):
         analyze(study, f"--source={source}", "--fit")
         html = page(owner_client, study, f"source={source}")
@@ -293,3 +294,11 @@ def test_the_page_makes_as_many_queries_for_many_people_as_for_few(study, owner_
         counts.append(len(queries))
     assert counts[0] == counts[1]
     assert not Job.objects.exists()
+
+
+def test_the_page_claims_no_counterbalancing_of_imported_answers(study, owner_client):
+    ragged_answers(study)
+    simulate(study, 2)
+    for claim in ("see the two swapped", "looks are counterbalanced", "two orientations"):
+        assert claim in page(owner_client, study, "source=simulated")
+        assert claim not in page(owner_client, study)
