@@ -33,6 +33,8 @@ def gallery(
         for n, stimulus in enumerate(page, page.start_index() - 1)
     ]
     named = {name for own in predictions for card in own for name in card.by_model}
+    # A search names models in the factors, as in "L1 says approach". They need explaining too.
+    named |= {word for each in page for level in each.factors.values() for word in level.split()}
     failed = [failure for cells in all_cells for failure in failures(cells)] if solved else []
     return {
         "page": page,

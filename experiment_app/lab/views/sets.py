@@ -19,6 +19,7 @@ from experiment_app.models import Job, LabSet, Role
 from experiment_app.predictions.galleries import gallery_cells
 from experiment_app.predictions.jobs import predict
 from experiment_app.studies.built_in import BUILT_IN, ORIGINAL
+from experiment_app.studies.templates import describe
 from experiment_app.web.forms import TitleForm, reporting_to, reporting_to_page, show_notes
 from models_engine.stimuli import StimulusSet, builtin_stimuli
 
@@ -29,7 +30,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     visible = visible_to(request.user, LabSet).annotate(size=Count("entries"))
     context = {
         "sets": visible.order_by("-created_at"),
-        "built_in": [(name, title, builtin_stimuli(name)) for name, title in BUILT_IN.items()],
+        "built_in": [(name, *describe(name), builtin_stimuli(name)) for name in BUILT_IN],
         "example": next(s for s in builtin_stimuli(ORIGINAL) if s.id == OPENING_EXAMPLE),
     }
     return render(request, "lab/home.html", context)

@@ -223,6 +223,13 @@ def test_anyone_can_have_the_models_run_on_a_built_in_set(owner_client, client, 
     assert "Show predictions" not in page.text
 
 
+def test_models_that_the_factors_name_are_explained_before_any_is_run(owner_client):
+    page = owner_client.get("/lab/built-in/first-or-second-order/")
+    assert "L1 says approach" in page.text
+    assert [model.name for model in page.context["observers"]] == ["L1", "L2"]
+    assert "Bars give" not in page.text
+
+
 def test_queries_do_not_grow_with_sets_or_stimuli(owner_client, owner, lab_set):
     def count():
         with CaptureQueriesContext(connection) as queries:
