@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -153,3 +154,13 @@ def test_nothing_is_restored_into_a_read_only_folder(installation, run_read_only
     installation.data.mkdir()
     done = run_read_only([installation.data], "restore", backup)
     assert f"cannot write to {installation.data}:" in only_message(done)
+
+
+def test_openblas_is_held_to_one_thread_before_numpy_loads():
+    code = (
+        "import os, sys; from experiment_app.__main__ import main; main(); "
+        "print(os.environ['OPENBLAS_NUM_THREADS'], 'numpy' in sys.modules)"
+    )
+    env = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+    said = subprocess.check_output([sys.executable, "-c", code, "--version"], env=env, text=True)
+    assert said.splitlines()[-1] == "1 False"
