@@ -12,6 +12,7 @@ const END_GUARD_SECONDS = 0.001;
 
 // Decoders do get stuck, WebKit's most often: in a seek, in mid-play, or on the last frame.
 const SEEK_PATIENCE_MS = [3000, 6000, 12_000];
+const PICTURE_PATIENCE_MS = [20, 50, 100, 300, 600];
 const [STALL_MS, MOST_STALLS] = [5000, 2];
 const LAST_FRAME_SECONDS = 0.25;
 
@@ -26,6 +27,7 @@ export async function openVideo({ url, seconds }) {
   // With a known sound track and an unknown picture format, a browser plays only the sound.
   if (!video.videoWidth) throw new Unplayable();
   await seek(video, 0);
+  await firstPicture(video);
   const aspect = video.videoWidth / video.videoHeight;
   return {
     unit: "second",
@@ -34,6 +36,18 @@ export async function openVideo({ url, seconds }) {
     video,
     draw: (surface) => drawPicture(surface, video, aspect),
   };
+}
+
+/**
+ * On a busy machine, Chromium can end its first seek before there is a picture to draw.
+ * @param {HTMLVideoElement} video
+ */
+async function firstPicture(video) {
+  for (const wait of PICTURE_PATIENCE_MS) {
+    const picture = await createImageBitmap(video, 0, 0, 1, 1).catch(() => null);
+    if (picture) return picture.close();
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
 }
 
 /**

@@ -19,6 +19,18 @@ MAZES = {"hall": ["." * 8, "...##..."]}
 WALK = {"id": "walk", "maze": "hall", "a": [[0, 0], [0, 1], [0, 2], [0, 3]]}
 TRACK = {"kind": "tracks", "fps": 4, "size": [10, 2], "tracks": {"a": [[0, 1], [10, 1]]}}
 
+# As on a busy machine, a video has no picture for a moment after it is first asked for one.
+LATE_PICTURES = """() => {
+    const [asked, canvas] = [new WeakMap(), CanvasRenderingContext2D.prototype];
+    const [{ drawImage }, bitmap] = [canvas, createImageBitmap.bind(window)];
+    function isLate(source) {
+        if (!asked.has(source)) asked.set(source, Date.now());
+        return source instanceof HTMLVideoElement && Date.now() - asked.get(source) < 100;
+    }
+    canvas.drawImage = function (...all) { if (!isLate(all[0])) drawImage.apply(this, all) };
+    window.createImageBitmap = (...all) => (isLate(all[0]) ? Promise.reject() : bitmap(...all));
+}"""
+
 
 @pytest.fixture
 def gallery(owner, owner_page, tmp_path):
@@ -127,6 +139,7 @@ def test_a_video_that_fails_or_is_cancelled_says_so(gallery):
 
 
 def test_a_sheet_has_every_kind(gallery, check_page):
+    gallery.evaluate(LATE_PICTURES)
     gallery.get_by_role("button", name="Save as one sheet").click()
     expect(gallery.get_by_text("180 × ")).to_be_visible(timeout=45_000)
     check_page(gallery)
