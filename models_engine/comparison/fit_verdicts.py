@@ -95,6 +95,6 @@ def _sentences(ranked: list[str], estimates: dict[str, Estimate], folds: Folds) 
     if equals:
         first, *others = sorted([best, *equals])
         yield (
-            f"These data cannot tell {first} from {listed(others, 'or')}; "
-            f"{best} is named only to break the tie."
+            f"These data cannot tell {first} from {listed(others, 'or')}, so report them as tied. "
+            f"Where only one model can be shown, it is {best}."
         )

@@ -45,9 +45,11 @@ def verdict(comparison: Comparison) -> Verdict:
         closest = f"{best} comes nearest {r}"
         closest += f", and nearer than {listed(beaten)}" if beaten else ""
         closest += ", but that does not show that people reason as it does."
-    else:
+    elif beaten:
         closest = f"{best} follows the judgments most closely {r}"
-        closest += f", reliably more so than {listed(beaten)}." if beaten else "."
+        closest += f", reliably more so than {listed(beaten)}."
+    else:
+        closest = f"{best} correlates reliably with the judgments {r}, but beats no other model."
     text = " ".join([*opening, closest, *_ties(comparison, best, tied)])
     text = text.replace("..", ".")  # after a name such as "Wu et al."
     return Verdict(text, [best, *tied], bool(short))

@@ -228,7 +228,7 @@ def test_guessers_get_no_model_on_the_page_in_the_command_or_in_the_archive(stud
         assert "cannot be told from guessing" in shown
     for shown in (text, page(owner_client, study), summary, archive.read("methods.md").decode()):
         assert not re.search(
-            "most closely|participants best|reliably counts|judged differently", shown
+            "most closely|beats no|participants best|reliably counts|judged differently", shown
         )
 
 

@@ -27,7 +27,9 @@ RATED = {
     "questions": [{"id": "alive", "kind": "slider", "text": "Is the {a} alive?"}],
     "conditions": [{"id": "told"}, {"id": "untold", "wording": {"alive": "Does the {a} move?"}}],
 }
-FINDINGS = "They differ|was (higher|lower)|most closely|depend on the stimuli \\(|’s α =|>Bias<"
+FINDINGS = (
+    "They differ|was (higher|lower)|most closely|beats no|depend on the stimuli \\(|’s α =|>Bias<"
+)
 
 
 @pytest.fixture

@@ -105,6 +105,13 @@ def test_planners_are_told_from_heuristics_but_not_from_each_other(paper, predic
     assert {name[:2] for name in flagged[0].stimuli} >= {"c3", "c4", "c5"}
 
 
+def test_a_model_that_beats_no_other_is_not_called_the_closest(paper, predictions, rng):
+    planners = {model: predictions[model] for model in ("L1", "L2")}
+    result = report(paper, simulated(predictions["L2"], 20, rng), planners)
+    assert "but beats no other model" in result.verdict
+    assert "most closely" not in result.verdict
+
+
 def test_the_context_test_rarely_fires_when_the_maze_is_ignored(paper, predictions, rng):
     studies = (simulated(predictions["H1"], 20, rng).about(paper) for _ in range(60))
     results = [Comparison(judgments, predictions) for judgments in studies]
