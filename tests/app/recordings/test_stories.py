@@ -103,7 +103,7 @@ def test_the_papers_pages_say_what_to_expect(client, upload, settled):
     client.patch(API, {"method": "paper"}, JSON)
     number, _ = upload({"a.csv": chase_csv(), "b.csv": game_csv()})
     assert "no test against chance" in client.get(f"{PAGE}{number}/").text
-    assert "Expect values near 0" in settled(f"{PAGE}compare/").text
+    assert "several players, expect values near 0" in settled(f"{PAGE}compare/").text
     assert settled(f"{API}/table").json()["behaviours"] == ["approach", "avoid"]
 
 
