@@ -3,7 +3,7 @@
 import { openScene } from "./kinds.js";
 import { play, steadyPlayhead, UNMONITORED_CLOCK } from "./playback.js";
 import { surfaceOf } from "./surface.js";
-import { seek, videoPlayhead } from "./video.js";
+import { drawUpToPause, seek, videoPlayhead } from "./video.js";
 
 /** @import { Clock, Play } from "./playback.js" */
 /** @import { Clip, Scene } from "./types.js" */
@@ -80,7 +80,10 @@ export function createPlayer(canvas, scene, settings = {}) {
         : steadyPlayhead(from, clip.unit === "step" ? timing.step_ms : 1000);
       const lead = from ? Math.min(timing.lead_in_ms, LONGEST_RESUMING_MS) : timing.lead_in_ms;
       const stretch = { from, to: video ? to : Math.min(to, length), lead_in_ms: length && lead };
-      const played = await play(stretch, playhead, (time) => draw(clip, time), clock, abandoned);
+      /** @param {number} time */
+      const drawFrame = (time) =>
+        video ? drawUpToPause(canvas, video, to, () => draw(clip, time)) : draw(clip, time);
+      const played = await play(stretch, playhead, drawFrame, clock, abandoned);
       if (turn !== turns) return undefined;
       playhead.stop?.();
       if (played && to < length) await show(to);

@@ -1,12 +1,15 @@
 /** A video. It is played by its own clock, so that sound and picture stay together. */
 
 import { drawPicture, reach, Unplayable } from "./media.js";
+import { surfaceOf } from "./surface.js";
 
 /** @import { Playhead } from "./playback.js" */
 /** @import { Clip, MediaScene } from "./types.js" */
 
 /** The frame on hand can be ahead of `currentTime`, so a play stops this long before a pause. */
 const PAUSE_GUARD_SECONDS = 0.04;
+/** On a busy machine it can be further ahead, so this near a pause its own time is checked. */
+const NEAR_PAUSE_SECONDS = 0.5;
 /** Some browsers have no picture at the very end. */
 const END_GUARD_SECONDS = 0.001;
 
@@ -68,6 +71,37 @@ export async function seek(video, seconds) {
     video.load();
   }
   throw new Unplayable();
+}
+
+/**
+ * Draw a playing video, but keep the last picture if the new one belongs after a pause. That is
+ * checked after drawing, because the decoder can move on at any moment.
+ * @param {HTMLCanvasElement} canvas
+ * @param {HTMLVideoElement} video
+ * @param {number} pause
+ * @param {() => void} draw
+ */
+export function drawUpToPause(canvas, video, pause, draw) {
+  if (video.currentTime < pause - NEAR_PAUSE_SECONDS || !globalThis.VideoFrame) return draw();
+  const last = new OffscreenCanvas(canvas.width, canvas.height);
+  last.getContext("2d")?.drawImage(canvas, 0, 0);
+  draw();
+  if (frameSeconds(video) > pause) surfaceOf(canvas).context.drawImage(last, 0, 0);
+}
+
+/**
+ * The time of the frame on hand.
+ * @param {HTMLVideoElement} video
+ */
+function frameSeconds(video) {
+  try {
+    const frame = new VideoFrame(video);
+    const { timestamp } = frame;
+    frame.close();
+    return timestamp / 1e6;
+  } catch {
+    return video.currentTime; // the browser has no frame to give
+  }
 }
 
 /**

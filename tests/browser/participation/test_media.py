@@ -20,16 +20,26 @@ from tests.browser.participant import (
 )
 from tests.media_files import SLIDER, study_from, video
 
+# A canvas is read once the script that drew on it is done, since only that picture is shown.
 FRAMES_DRAWN = """
     const { drawImage } = CanvasRenderingContext2D.prototype;
     const probe = new OffscreenCanvas(64, 48).getContext("2d", { willReadFrequently: true });
     window.drawn = [];
     CanvasRenderingContext2D.prototype.drawImage = function (source, ...place) {
         drawImage.call(this, source, ...place);
-        probe.drawImage(this.canvas, ...place, 0, 0, 64, 48);
-        const row = probe.getImageData(0, 24, 64, 1).data;
-        drawn.push(Math.round(row.findIndex((red, n) => n % 4 === 0 && red > 128) / 16));
+        if (source instanceof HTMLVideoElement) queueMicrotask(() => {
+            probe.drawImage(this.canvas, ...place, 0, 0, 64, 48);
+            const row = probe.getImageData(0, 24, 64, 1).data;
+            drawn.push(Math.round(row.findIndex((red, n) => n % 4 === 0 && red > 128) / 16));
+        });
     };
+"""
+CLOCK_LAGS_BEHIND_PICTURE = """
+    const { get, set } = Object.getOwnPropertyDescriptor(HTMLMediaElement.prototype, "currentTime");
+    Object.defineProperty(HTMLMediaElement.prototype, "currentTime", {
+        get() { return Math.max(0, get.call(this) - (this.paused ? 0 : 0.15)) },
+        set,
+    });
 """
 SOUND_NEEDS_A_PRESS = """
     const { play } = HTMLMediaElement.prototype;
@@ -66,8 +76,9 @@ def rate(page):
     click(page, ".trial [type=range]", ".trial .row .primary")
 
 
-def test_a_video_stops_on_the_frame_of_its_pause(page, videos):
-    page.add_init_script(FRAMES_DRAWN)
+@pytest.mark.parametrize("clock", ["", CLOCK_LAGS_BEHIND_PICTURE], ids=["exact", "lagging"])
+def test_a_video_stops_on_the_frame_of_its_pause(page, videos, clock):
+    page.add_init_script(FRAMES_DRAWN + clock)
     begin(page, videos(seconds=0.8, pauses=[0.39]))
     unlocked(page)
     first_play = page.evaluate("drawn.splice(0)")
