@@ -9,6 +9,7 @@ from models_engine.errors import InputError
 if TYPE_CHECKING:
     from av.container import InputContainer
     from av.stream import Stream
+    from av.video import VideoStream
 
 MAX_SECONDS = 600
 MAX_FRAMES = 120 * MAX_SECONDS
@@ -29,9 +30,9 @@ def rewrite_video(content: bytes, path: Path) -> str:
     import av
 
     with _open(content) as source:
-        container, streams = _playable_streams(source)
+        container, video, sounds = _playable_streams(source)
         try:
-            _copy_streams(source, streams, container, path)
+            _copy_streams(source, video, sounds, container, path)
         except (av.FFmpegError, OSError):
             raise InputError(DAMAGED) from None
     return f"video/{container}"
@@ -57,13 +58,13 @@ def _open(content: bytes) -> "InputContainer":
     # Other formats include playlists, which would make FFmpeg open the files that they name.
     options = {"format_whitelist": "mov,matroska", "export_all": "1", "export_xmp": "1"}
     try:
-        return av.open(BytesIO(content), "r", options=options, metadata_errors="ignore")
+        return av.open(BytesIO(content), "r", options=options)
     except (av.FFmpegError, OSError):
         raise InputError(UNKNOWN) from None
 
 
-def _playable_streams(source: "InputContainer") -> tuple[str, list["Stream"]]:
-    """The container that browsers need for its picture, and the streams to keep."""
+def _playable_streams(source: "InputContainer") -> tuple[str, "VideoStream", list["Stream"]]:
+    """The container that browsers need for its picture, the picture, and any sound to keep."""
     if not source.streams.video:
         raise InputError("The file has no picture.")
     video, sounds = source.streams.video[0], source.streams.audio[:1]
@@ -82,17 +83,21 @@ def _playable_streams(source: "InputContainer") -> tuple[str, list["Stream"]]:
         raise InputError(f"It is {picture.width} × {picture.height}; the limit is 4096 × 2160.")
     if sound and sound[0] not in SOUND_CODECS[container]:
         raise InputError(f"Not every browser plays its sound, which is {sound[0]}. {CONVERT}")
-    return container, [video, *sounds]
+    return container, video, [*sounds]
 
 
 def _copy_streams(
-    source: "InputContainer", streams: list["Stream"], container: str, path: Path
+    source: "InputContainer",
+    video: "VideoStream",
+    sounds: list["Stream"],
+    container: str,
+    path: Path,
 ) -> None:
     """Decode every frame on the way, as a browser will."""
     import av
 
     too_long = InputError(f"It is above the limit of {MAX_SECONDS} s or {MAX_FRAMES:,} frames.")
-    video, frames, end = streams[0], 0, 0.0
+    streams, frames, end = (video, *sounds), 0, 0.0
     declared = (source.duration or 0) / av.time_base
     if video.duration and video.time_base:
         declared = float(video.duration * video.time_base)
@@ -105,7 +110,7 @@ def _copy_streams(
     with av.open(str(path), "w", container, container_options=options) as copy:
         copies = {each.index: copy.add_stream_from_template(each) for each in streams}
         for packet in source.demux(streams):
-            if packet.stream.index == video.index:
+            if packet.stream_index == video.index:
                 frames += len(packet.decode())
             if packet.is_corrupt:
                 raise InputError(DAMAGED)
@@ -117,7 +122,7 @@ def _copy_streams(
             shift = round(start / packet.time_base)
             packet.pts -= shift
             packet.dts = None if packet.dts is None else packet.dts - shift
-            packet.stream = copies[packet.stream.index]
+            packet.stream = copies[packet.stream_index]
             copy.mux(packet)
     if frames < 2:
         raise InputError("The video has fewer than two frames. Save a still as an image.")

@@ -61,6 +61,13 @@ def test_a_video_keeps_every_frame_and_loses_its_metadata(options, content_type,
     assert check(given, tmp_path).sha256 == checked.sha256
 
 
+def test_a_video_is_accepted_whatever_the_encoding_of_its_tags(tmp_path):
+    latin_1 = SECRET.replace("e", "é").encode("latin-1")
+    given = video().replace(SECRET.encode(), latin_1)
+    assert videos.video_metadata(given) != videos.video_metadata(video())
+    assert latin_1 not in check(given, tmp_path).path.read_bytes()
+
+
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP"])
 def test_an_image_is_turned_upright_and_loses_its_metadata(format, tmp_path):
     given = image(format, orientation=6)
