@@ -211,9 +211,7 @@ def grounds_for_exclusion(protocol: Protocol) -> list[str]:
     failing = (
         f"more than {{}} failed {checks}" if rules.max_failed_attention else f"any failed {checks}"
     )
-    moves = any(
-        each.length for each in protocol.stimulus_set
-    )  # an image cannot freeze or be rushed
+    moves = any(protocol.clip_seconds)  # an image cannot freeze or be rushed
     too_fast = ", or answers that reach the server faster than the clips play" * moves
     limits = {
         failing: rules.max_failed_attention if checks else None,

@@ -45,7 +45,8 @@ class ProcedureForm(EditForm):
         if all(each.time_unit != "step" for each in stimuli):
             del self.fields["step_ms"]
         if not any(each.length for each in stimuli):
-            del self.fields["lead_in_ms"], self.fields["max_replays"]
+            for name in ("lead_in_ms", "max_replays", "max_choppy_percent"):
+                del self.fields[name]
         if not protocol.practice_trials:
             self.fields["practice"].help_text = "There is none until you choose one under Design."
         own = (each.texts.get("questions") for each in protocol.conditions)
@@ -62,7 +63,7 @@ class ProcedureForm(EditForm):
         }
 
     def exclusion_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in ExclusionRules.model_fields]
+        return [self[name] for name in ExclusionRules.model_fields if name in self.fields]
 
     def sections(self) -> dict[str, Any]:
         values = {**self.initial, **self.cleaned_data}

@@ -32,7 +32,7 @@ def still_to_do(client, study):
     ("page", "for_mazes"),
     [
         ("design/", {"colours", "flip", "option_order"}),
-        ("procedure/", {"step_ms", "lead_in_ms", "max_replays"}),
+        ("procedure/", {"step_ms", "lead_in_ms", "max_replays", "max_choppy_percent"}),
         ("texts/", {"red", "green", "animation"}),
         ("edit/question/?kind=slider", {"pauses", "at_end"}),
         ("edit/condition/", {"texts.red", "texts.green", "texts.animation"}),
