@@ -109,12 +109,12 @@ def _shares(cells: Sequence[Cell], layout: StimulusLayout, labels: Labels) -> Sp
     y = {"range": [-0.03, 1], "tickvals": [0, 0.5, 1], "tickformat": ".0%"} | titled("Answers")
     titles, entries = _agent_titles(list(final), labels), [n[:30] for n in names.values()]
     canvas, rows = _grid(layout, labels, titles, entries, y, 100)
+    colours = _option_colours(labels.question)
     for row, panels in rows:
         for own, panel in zip(final.values(), panels, strict=True):
             placed = _placed(own, row)
             for option, name in names.items():
                 values = [shares[c.stimulus, c.agent, c.at][option] for c in placed.values()]
-                colour = OPTION_COLOURS[labels.question.codes[option] % len(OPTION_COLOURS)]
                 canvas.add(
                     panel,
                     tick_label(name, 30),
@@ -122,7 +122,7 @@ def _shares(cells: Sequence[Cell], layout: StimulusLayout, labels: Labels) -> Sp
                     x=list(placed),
                     y=values,
                     width=0.7,
-                    marker={"color": colour, "line": {"color": "#fff", "width": 0.5}},
+                    marker={"color": colours[option], "line": {"color": "#fff", "width": 0.5}},
                     customdata=[cell.stimulus for cell in placed.values()],
                     hovertext=[
                         f"<b>{plain(cell.stimulus)}</b><br>{plain(name)} {percent(share)}"
@@ -130,6 +130,14 @@ def _shares(cells: Sequence[Cell], layout: StimulusLayout, labels: Labels) -> Sp
                     ],
                 )
     return canvas.spec(barmode="stack")
+
+
+def _option_colours(question: Choice) -> dict[str, str]:
+    """An option that is an agent's name has that agent's colour, or "Red disc" would be blue."""
+    by_name = {f"{{{agent}}}": marker["color"] for agent, marker in AGENT_MARKERS.items()}
+    own = {each.id: by_name[each.label] for each in question.options if each.label in by_name}
+    spare = [colour for colour in OPTION_COLOURS if colour not in own.values()]
+    return {id: spare[code % len(spare)] for id, code in question.codes.items()} | own
 
 
 def _final(cells: Sequence[Cell], labels: Labels) -> ByAgent:

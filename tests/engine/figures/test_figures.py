@@ -27,6 +27,7 @@ from models_engine.comparison import (
 )
 from models_engine.errors import InputError
 from models_engine.figures import Stamp
+from models_engine.figures.canvas import AGENT_MARKERS
 from models_engine.figures.catalogue import question_figures
 from models_engine.figures.labels import Labels
 from models_engine.figures.thumbnails import thumbnail
@@ -241,6 +242,20 @@ def test_the_labels_of_neighbouring_bars_do_not_run_together():
     lines = {line for tick in axis["ticktext"] for line in tick.split("<br>")}
     assert "diamond" in lines
     assert 6.2 * max(map(len, lines)) < figure.saved_width / len(axis["ticktext"])
+
+
+def test_an_option_that_names_an_agent_has_its_colour():
+    labels = {"none": "Neither", "second": "{b}", "first": "{a}"}
+    options = [{"id": id, "label": label} for id, label in labels.items()]
+    cells = Cells(crossed_set(), Choice(id="chaser", text="Who chased?", options=options))
+    judgments = Judgments.from_table(
+        simulate_table(cells, None, 3, np.random.default_rng(0)), cells
+    )
+    figure = report(cells, judgments, {}).figures()["shares"]
+    colours = {bar["name"]: bar["marker"]["color"] for bar in traces(figure, type="bar")}
+    assert colours["Red disc"] == AGENT_MARKERS["a"]["color"]
+    assert colours["Green diamond"] == AGENT_MARKERS["b"]["color"]
+    assert len(set(colours.values())) == 3
 
 
 def test_only_showing_or_saving_a_figure_loads_plotly():
