@@ -151,10 +151,8 @@ def maximise(readings: Floats, counts: Floats, theta: Floats, form: Form, prior:
     for m in range(len(counts)):
         items, given, answers = _answered(counts[m])
         out = np.zeros((CHANCE + 1, categories, len(items)))
-        layers, read = (
-            out.reshape(CHANCE + 1, given.size),
-            np.empty((len(items), readings.shape[2])),
-        )
+        layers = out.reshape(CHANCE + 1, given.size)
+        read = np.empty((len(items), readings.shape[2]))
         for k in range(len(readings)):
             for n, item in enumerate(items):
                 for option in range(readings.shape[2]):

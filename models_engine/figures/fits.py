@@ -160,10 +160,8 @@ def _padded(low: float, high: float) -> list[float]:
 
 def _profiles(parameters: Profiled, stamp: Stamp, near: bool) -> Spec:
     columns = min(len(parameters), MAX_COLUMNS)
-    rows, top = (
-        ceil(len(parameters) / columns),
-        top_margin([*CURVES, "95% cut-off", "Default"], WIDTH, 2),
-    )
+    rows = ceil(len(parameters) / columns)
+    top = top_margin([*CURVES, "95% cut-off", "Default"], WIDTH, 2)
     canvas = Canvas(stamp, rows, columns, 220 if rows == 1 else 150, 92, top + 8)
     profiles = [each.profile for _, each in parameters if each.profile]
     cutoff = min(profile.cutoff for profile in profiles)

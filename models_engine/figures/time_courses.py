@@ -52,12 +52,10 @@ def time_course_figure(
         for number, part in enumerate(parts, 1)
     }
     description = "Mean judgments at each pause and at the end, with standard errors"
-    note = f"It shows the {MAX_OPTIONS} options that were chosen most." * (
-        len(shares) > MAX_OPTIONS
-    )
-    return (
-        Figure("time-courses", description, LazyViews(views), WIDTH, note=note) if views else None
-    )
+    is_cut = len(shares) > MAX_OPTIONS
+    note = f"It shows the {MAX_OPTIONS} options that were chosen most." if is_cut else ""
+    figure = Figure("time-courses", description, LazyViews(views), WIDTH, note=note)
+    return figure if views else None
 
 
 def _panels(

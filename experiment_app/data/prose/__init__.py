@@ -1,1 +1,1 @@
-"""A study in words: the methods paragraph and the preregistration draft, which share sentences."""
+"""A study in words: the methods and the preregistration draft, which share sentences."""

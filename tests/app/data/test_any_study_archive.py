@@ -1,4 +1,4 @@
-"""The archive, its methods paragraph and the preregistration draft, for any study."""
+"""The archive, its methods and the preregistration draft, for any study."""
 
 import json
 import re

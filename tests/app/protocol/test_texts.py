@@ -1,4 +1,4 @@
-"""What participants read, and what the methods paragraph says about it."""
+"""What participants read, and what the methods say about it."""
 
 import re
 
