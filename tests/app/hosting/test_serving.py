@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 from http.client import HTTPConnection
 
@@ -104,10 +105,10 @@ def test_the_public_url_alone_secures_the_site():
     with new_installation(CHASELAB_URL="https://Lab.example.org/") as installation:
         assert "no issues" in installation.run("check", "--deploy", "--fail-level=WARNING")
         server = installation.serve("--no-worker", "--processes=1")
-        assert "https://lab.example.org/setup/" in server.log.read_text()
+        [setup] = re.findall(r"https://lab\.example\.org(/setup/\S+)", server.log.read_text())
         assert "Take part" not in server.log.read_text()
 
-        page = get(server.port, "/sign-in/", Host="lab.example.org", X_Forwarded_Proto="https")
+        page = get(server.port, setup, Host="lab.example.org", X_Forwarded_Proto="https")
         assert page.status == 200
         assert "Secure" in page.headers["Set-Cookie"]
         assert page.headers["Strict-Transport-Security"] == "max-age=31536000"

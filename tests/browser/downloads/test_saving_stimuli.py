@@ -110,8 +110,9 @@ def test_a_video_keeps_the_studys_timing_on_a_slow_machine(gallery):
     choose(gallery, "walk")
     with av.open(saved(gallery, "Save video", "walk.mp4")) as file:
         stream, frames = file.streams.video[0], list(file.decode())
-        assert (stream.codec_context.name, stream.pix_fmt) == ("h264", "yuv420p")
-        assert (stream.width, stream.average_rate, "mp4" in file.format.name) == (1920, 60, True)
+        codec = stream.codec_context
+        assert (codec.name, codec.pix_fmt, codec.width) == ("h264", "yuv420p", 1920)
+        assert (stream.average_rate, "mp4" in file.format.name) == (60, True)
     assert [frame.pts * frame.time_base for frame in frames] == [Fraction(n, 60) for n in range(31)]
     assert where(frames[0].to_ndarray(format="rgb24"), RED, tolerance=4).mean() > 0.02
     steps = np.clip((np.arange(31) / 60 - 0.2) / 0.1, 0, 3)
