@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from experiment_app.accounts.teams import lock_team, log
 from experiment_app.models import Job, Participant, Source, Study
 from experiment_app.participation.staging import staged
+from experiment_app.storage.bulk import insert_columns
 from experiment_app.storage.write_ahead_log import empty_write_ahead_log
 from models_engine.errors import InputError
 
@@ -54,7 +55,10 @@ def record_use(job: Job, participant_ids: Collection[int]) -> None:
     gone = set(participant_ids) - set(present.values_list("pk", flat=True))
     if gone or not Job.objects.filter(pk=job.pk).exists():
         raise InputError("A participant was updated or erased meanwhile. Start this again.")
-    job.participants.add(*participant_ids)
+    # `add` would keep participants' saves waiting while it builds an object for each row.
+    new = list(set(participant_ids) - set(job.participants.values_list("pk", flat=True)))
+    jobs = [job.pk.hex] * len(new)
+    insert_columns(Job.participants.through, {"job_id": jobs, "participant_id": new})
 
 
 def _delete(study: Study, participants: QuerySet[Participant]) -> bool:

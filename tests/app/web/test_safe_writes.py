@@ -157,6 +157,14 @@ def test_an_erasure_deletes_only_the_jobs_that_used_that_person(study, owner):
         record_use(waiting, [stayer.row.pk, gone])
 
 
+def test_a_job_that_is_run_again_records_each_person_once(study, owner):
+    first, second = (Visitor(study).finished().row.pk for _ in range(2))
+    job = start_job("fit", owner, {}, team_id=study.team_id)
+    for used in ([first], [first, second, second], [second], []):
+        record_use(job, used)
+    assert sorted(job.participants.values_list("pk", flat=True)) == [first, second]
+
+
 def test_an_erasure_leaves_the_rest_of_the_log_alone(study, owner, owner_client):
     person = Visitor(study).finished().row
     person.label = "study"
