@@ -259,8 +259,8 @@ def _levels(factor: str, levels: list[FactorLevel], models: list[str], labels: L
     angle, below = slant(ticks, 84 / len(levels))
     top = top_margin([*names, CEILING], 640)
     canvas = Canvas(labels.whose, panel_height=220, top=top, bottom=below + 24)
-    agreements = [each for level in levels for each in level.models.values()]
-    y = _r_axis(agreements) | titled("Correlation (r)")
+    plotted = [each for level in levels for each in level.models.values()]
+    y = _r_axis(plotted) | titled("Correlation (r)")
     panel = canvas.panel(0, 0, labelled(ticks) | angle | titled(tick_label(factor, 60)), y)
     for place, (model, nudge) in enumerate(zip(models, nudges(len(models)), strict=True)):
         places = [at + nudge for at in range(len(levels))]
