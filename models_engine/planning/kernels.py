@@ -23,6 +23,7 @@ from models_engine.planning.vectors import (
     largest,
     load,
     maximum,
+    prefetch,
     store,
     union,
 )
@@ -31,6 +32,7 @@ IMPOSSIBLE = 1e30
 """The cost of an illegal move. It is finite so that multiplying it by zero gives zero."""
 
 _NEGLIGIBLE_LOGIT = -50.0  # Any lower and `exp` would give denormal floats, which are slow.
+_FLOATS_PER_CACHE_LINE = 16
 
 kernel = njit(cache=True, nogil=True, fastmath=True)
 inlined = njit(inline="always")
@@ -179,9 +181,13 @@ def sweep_second_order(
     """
     targets, costs, legal, free, distances, width, margin = world
     change = filled(values, 0)
-    for own in order:
+    for place, own in enumerate(order):
+        upcoming = order[min(place + 1, len(order) - 1)]
         for block in range(best_moves.shape[1]):
             j = block * LANES
+            # The policy outgrows a core's cache, and waiting for it would take a quarter longer.
+            for at in range(0, 8 * LANES, _FLOATS_PER_CACHE_LINE):
+                prefetch(policy, upcoming, 8 * j + at)
             chances = _by_move(policy, own, j)
             discount = filled(values, gamma)
             if values.itemsize > policy.itemsize:
@@ -233,18 +239,3 @@ def normalise(policy: Table) -> None:
             total = _sum(_by_move(policy, own, j), filled(policy, 0))
             for at in range(8 * j, 8 * (j + LANES), LANES):
                 store(policy, own, at, load(policy, own, at) / total)
-
-
-@kernel
-def track_change(now: Table, before: Table, change: Table) -> tuple[float, float]:
-    """Move flat tables on by a round: `change` becomes `now - before`, and `before` becomes `now`.
-
-    Returns the change's squared length, and its dot product with the previous change.
-    """
-    square = overlap = now.dtype.type(0)
-    for j in range(len(now)):
-        step = now[j] - before[j]
-        square += step * step
-        overlap += step * change[j]
-        change[j], before[j] = step, now[j]
-    return square, overlap

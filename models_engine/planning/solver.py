@@ -29,6 +29,8 @@ _PATIENCE = 6
 """How many rounds may pass without progress, or more if the horizon is longer."""
 _ALIGNMENT = 0.96
 """The squared cosine above which two rounds' changes count as pointing the same way."""
+_SAMPLED_ROWS = slice(None, None, 7)
+"""Enough of a table to tell that."""
 
 
 class _Stage(NamedTuple):
@@ -82,8 +84,7 @@ def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance:
         )
         return layout.gather(values), layout.gather(expected)
 
-    # Start as if the distance never changed.
-    expected = (reward * distances(arena).astype(np.float32) - 1) * (gamma / (1 - gamma))
+    expected = gamma * _at_constant_distance(arena, reward, gamma)
     for stage in _stages(arena, alpha, gamma, tolerance):
         values, expected = refine(expected, stage)
     return np.stack([values, expected])
@@ -117,10 +118,19 @@ def second_order(
     # The policy is by far the largest array, so it is always float32.
     with scratch((arena.size, len(MOVES) * layout.length)) as policy:
         _fill_policy(policy, arena, first[belief][1], beta)
-        tables = [values for values, _ in first]
+        # L1 expects to catch up or get away, so in a chase its values are a poor first guess.
+        tables = [
+            values if goal == belief else _at_constant_distance(arena, SIGNS[goal] * alpha, gamma)
+            for goal, (values, _) in enumerate(first)
+        ]
         for stage in _stages(arena, alpha, gamma, LOGIT_TOLERANCE / max(beta, 0.25) / strictness):
             tables = [refine(start, stage, goal, policy) for goal, start in enumerate(tables)]
     return np.stack(tables)
+
+
+def _at_constant_distance(arena: Arena, reward: float, gamma: float) -> Table:
+    """A first guess: the values if the distance between the two never changed."""
+    return (reward * distances(arena).astype(np.float32) - 1) / (1 - gamma)
 
 
 def _stages(arena: Arena, alpha: float, gamma: float, tolerance: float) -> list[_Stage]:
@@ -204,11 +214,11 @@ def _converge(table: Table, sweep: Callable[[bool], float], gamma: float, stage:
     Neither shortcut is sure to converge, so if they stall, plain value iteration finishes the job.
     """
     _, limit, enough = stage
-    now = table.reshape(-1)
-    before, change = now.copy(), np.zeros_like(now)
-    previous, lowest, stalled = 0.0, math.inf, 0
+    before = np.empty_like(table)
+    previous, lowest, stalled = None, math.inf, 0
     patience = max(_PATIENCE, 1 / (1 - gamma))
     for _ in range(enough):
+        before[:] = table
         residual = sweep(True)
         if residual <= limit:
             return
@@ -218,14 +228,27 @@ def _converge(table: Table, sweep: Callable[[bool], float], gamma: float, stage:
         for _ in range(_SWEEPS_PER_ROUND - 1):
             if sweep(False) <= limit:
                 break
-        square, overlap = kernels.track_change(now, before, change)
-        ratio = overlap / previous if previous else 0.0
-        previous = square
-        if 0 < ratio < 1 and ratio * overlap > _ALIGNMENT * square:
+        change = table[_SAMPLED_ROWS] - before[_SAMPLED_ROWS]
+        ratio = 0.0 if previous is None else _common_ratio(previous, change)
+        previous = change
+        if ratio:
             ratio = min(ratio, gamma**_SWEEPS_PER_ROUND)
-            now += change * (ratio / (1 - ratio))
-            before[:] = now
-            previous = 0.0
+            before -= table
+            before *= ratio / (1 - ratio)
+            table -= before
+            previous = None
     for _ in range(enough):
         if sweep(True) <= limit:
             return
+
+
+def _common_ratio(earlier: Table, later: Table) -> float:
+    """The factor by which a change has shrunk, or 0 if it has grown or turned."""
+    # `np.vdot` would wake BLAS's threads, which cost more than they save.
+    overlap, first, second = (
+        float(np.einsum("ij,ij", one, other))
+        for one, other in ((earlier, later), (earlier, earlier), (later, later))
+    )
+    return (
+        overlap / first if 0 < overlap < first and overlap**2 > _ALIGNMENT * first * second else 0
+    )

@@ -164,3 +164,16 @@ def store(_: Any, table: Any, row: Any, column: Any, vector: Any) -> Any:
     if table.layout != "C" or vector.dtype < table.dtype:
         return None
     return types.none(table, types.intp, types.intp, vector), generate
+
+
+@intrinsic
+def prefetch(_: Any, table: Any, row: Any, column: Any) -> Any:
+    """Start to bring an entry into the processor's cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, table, values), cgutils.voidptr_t)
+        signature = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # To read, and keep, data.
+
+    return types.none(table, types.intp, types.intp), generate

@@ -3,7 +3,7 @@
 import pytest
 from numpy.testing import assert_allclose
 
-from models_engine.planning import Maze, Parameters, clear_cache, kernels, solver
+from models_engine.planning import Maze, Parameters, clear_cache, solver
 from models_engine.planning.agents import solve_agent
 from models_engine.planning.arena import board_at
 from tests.engine.planning.reference import APPROACH, AVOID, Reference
@@ -36,11 +36,14 @@ def test_values_are_within_the_stated_bound(rows, parameters, strictness):
 
 
 def test_value_iteration_takes_over_if_the_shortcuts_never_converge(monkeypatch):
-    def derail(now, before, change):
-        now[now != 0] -= 1
-        return 0.0, 0.0
+    jumps = []
 
-    monkeypatch.setattr(kernels, "track_change", derail)
+    def jump_backwards(earlier, later):
+        jumps.append(later)
+        return -1e6  # Which undoes the round.
+
+    monkeypatch.setattr(solver, "_common_ratio", jump_backwards)
     clear_cache()
     assert_values_are_optimal(MAZES["a loop to run laps of"], Parameters(0.5, 1, 0.8))
+    assert jumps
     clear_cache()
