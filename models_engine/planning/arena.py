@@ -76,14 +76,18 @@ def board_at(maze: Maze, position: Position) -> Board:
     return _board(maze.height, maze.width, maze.region(position))
 
 
+def orientations(grid: Table) -> list[Table]:
+    """Views of a grid in its eight rotations and mirror images, starting with itself."""
+    return [np.rot90(side, turns) for side in (grid, grid.T) for turns in range(4)]
+
+
 @lru_cache(maxsize=64)
 def _board(height: int, width: int, region: frozenset[Position]) -> Board:
     rows, columns = np.array(list(region)).T
     numbers = np.full((height, width), -1)
     numbers[rows, columns] = 0
     crop = numbers[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-    views = [np.rot90(side, turns) for side in (crop, crop.T) for turns in range(4)]
-    standard = min(views, key=lambda view: (view.shape, (view == 0).tobytes()))
+    standard = min(orientations(crop), key=lambda view: (view.shape, (view == 0).tobytes()))
     free = standard == 0
     standard[free] = np.arange(len(region))  # A view, so this numbers the drawing too.
     arena = Arena(free.shape, free.tobytes(), _moves(standard))

@@ -239,3 +239,13 @@ def normalise(policy: Table) -> None:
             total = _sum(_by_move(policy, own, j), filled(policy, 0))
             for at in range(8 * j, 8 * (j + LANES), LANES):
                 store(policy, own, at, load(policy, own, at) / total)
+
+
+@kernel
+def copy_images(table: Table, rows: Table, images: Table, columns: Table, margin: int) -> None:
+    """Fill each of `rows` from the row of its first image. See `symmetry.Symmetry`."""
+    for row in rows:
+        turn = images[:, row].argmin()
+        source = images[turn, row]
+        for other in range(columns.shape[1]):
+            table[row, margin + columns[0, other]] = table[source, margin + columns[turn, other]]

@@ -15,6 +15,7 @@ from models_engine.planning import kernels
 from models_engine.planning.arena import COSTS, Arena, Table
 from models_engine.planning.cache import memoised
 from models_engine.planning.layout import aligned, layout_of, scratch, whole_blocks
+from models_engine.planning.symmetry import symmetry_of
 from models_engine.planning.vectors import LANES
 from models_engine.stimuli.grids import MOVES
 
@@ -67,8 +68,8 @@ def first_order(
 
 @memoised
 def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance: float) -> Table:
-    layout, reward = layout_of(arena), SIGNS[goal] * alpha
-    legal, order = arena.moves >= 0, _outwards(arena)
+    layout, symmetry, reward = layout_of(arena), symmetry_of(arena), SIGNS[goal] * alpha
+    legal, order = arena.moves >= 0, symmetry.only_solved(_outwards(arena))
 
     def refine(start: Table, stage: _Stage) -> tuple[Table, Table]:
         world = _world(arena, stage.dtype)
@@ -76,12 +77,14 @@ def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance:
         expected = layout.spread(start, stage.dtype)
         values = aligned((arena.size, layout.length + 2 * layout.margin), stage.dtype)
         values[:] = 0
-        _converge(
-            expected,
-            lambda _: kernels.sweep_first_order(expected, values, reward, shares, order, world),
-            gamma,
-            stage,
-        )
+
+        def sweep(_: bool) -> float:
+            symmetry.copy_border(expected)
+            return kernels.sweep_first_order(expected, values, reward, shares, order, world)
+
+        _converge(expected, sweep, gamma, stage)
+        symmetry.copy_rest(expected)
+        symmetry.copy_rest(values, layout.margin)
         return layout.gather(values), layout.gather(expected)
 
     expected = gamma * _at_constant_distance(arena, reward, gamma)
@@ -95,7 +98,7 @@ def second_order(
     arena: Arena, belief: int, alpha: float, beta: float, gamma: float, strictness: float
 ) -> Table:
     """L2's values for each goal (2, n, n), when it expects an L1 agent with the believed goal."""
-    layout = layout_of(arena)
+    layout, symmetry = layout_of(arena), symmetry_of(arena)
     first = [first_order(arena, goal, alpha, beta, gamma, strictness) for goal in (0, 1)]
     best_moves = np.zeros((arena.size, layout.length // LANES), np.uint8)
 
@@ -103,16 +106,18 @@ def second_order(
         world = _world(arena, stage.dtype)
         values = layout.spread(start, stage.dtype, layout.margin)
         # A chase goes in laps, which no single order of sweeping follows.
-        orders = itertools.cycle([_outwards(arena)] if goal == belief else _from_each_corner(arena))
+        ways = [_outwards(arena)] if goal == belief else _from_each_corner(arena)
+        orders = itertools.cycle(map(symmetry.only_solved, ways))
         reward = SIGNS[goal] * alpha
-        _converge(
-            values,
-            lambda every_move: kernels.sweep_second_order(
+
+        def sweep(every_move: bool) -> float:
+            symmetry.copy_border(values, layout.margin)
+            return kernels.sweep_second_order(
                 values, reward, gamma, policy, best_moves, every_move, next(orders), world
-            ),
-            gamma,
-            stage,
-        )
+            )
+
+        _converge(values, sweep, gamma, stage)
+        symmetry.copy_rest(values, layout.margin)
         return layout.gather(values)
 
     # The policy is by far the largest array, so it is always float32.

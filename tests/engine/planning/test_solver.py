@@ -6,11 +6,17 @@ from numpy.testing import assert_allclose
 from models_engine.planning import Maze, Parameters, clear_cache, solver
 from models_engine.planning.agents import solve_agent
 from models_engine.planning.arena import board_at
+from models_engine.planning.symmetry import symmetry_of
 from tests.engine.planning.reference import APPROACH, AVOID, Reference
 
 MAZES = {
     "a loop to run laps of": (".........", ".###.###.", ".........", "..#....#."),
     "whole blocks of wall": ("." * 11, "#" * 10 + ".", "#" * 10 + ".", "." * 11),
+    "mirrored through a row": ("..#...", "......", "..#..."),
+    "mirrored between rows": (".#...", "...#.", "...#.", ".#..."),
+    "mirrored in a diagonal": ("....", "..#.", ".#..", "...#"),
+    "the same when turned": (".#...", "....#", ".....", "#....", "...#."),
+    "symmetric in every way": (".....", ".....", "..#..", ".....", "....."),
 }
 
 
@@ -33,6 +39,22 @@ def assert_values_are_optimal(rows, parameters, strictness=1.0):
 )
 def test_values_are_within_the_stated_bound(rows, parameters, strictness):
     assert_values_are_optimal(rows, parameters, strictness)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows_solved"),
+    [
+        ("a loop to run laps of", 28),
+        ("mirrored through a row", 11),
+        ("mirrored between rows", 8),
+        ("mirrored in a diagonal", 8),
+        ("the same when turned", 6),
+        ("symmetric in every way", 5),
+    ],
+)
+def test_squares_that_are_images_of_each_other_are_solved_once(name, rows_solved):
+    arena = board_at(Maze("m", MAZES[name]), (0, 0)).arena
+    assert symmetry_of(arena).solved.sum() == rows_solved
 
 
 def test_value_iteration_takes_over_if_the_shortcuts_never_converge(monkeypatch):
