@@ -1,8 +1,8 @@
-"""Explicit SIMD for Numba: a vector of eight floats, with arithmetic, loads and stores.
+"""Explicit SIMD for Numba: a vector of LANES floats, with arithmetic, loads and stores.
 
 Left to vectorise the solver's loops by itself, Numba runs out of registers and is under half as
 fast, and it cannot skip a move for some squares only. LLVM compiles these operations to whatever
-the processor has (AVX2, SSE or NEON). They work only inside compiled functions.
+the processor has (AVX-512, AVX2, SSE or NEON). They work only inside compiled functions.
 
 Numba's cache notices changes to a kernel's own file alone: after editing this one, delete the
 `*.nbi` files in `__pycache__`.
@@ -14,10 +14,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 8
+LANES = 16 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 8
+"""Numba keeps compiled code apart by these same features."""
 
 _INT = ir.IntType(32)
 
