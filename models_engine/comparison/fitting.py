@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from models_engine.comparison import selection
 from models_engine.comparison.agreement import Comparison
@@ -23,6 +24,7 @@ from models_engine.comparison.verdicts import Verdict
 from models_engine.comparison.wording import json_dict
 from models_engine.display import Displayed
 from models_engine.observers import ObserverError
+from models_engine.observers.predicting import logistic
 from models_engine.progress import Progress, silent
 from models_engine.questions import Cells
 from models_engine.stimuli import StimulusSet
@@ -203,10 +205,16 @@ def _estimate(
         return grid.solve(model, setting)
 
     report()
-    search = selection.start_search(grid.surfaces[model], defaults, folds)
-    if defaults.signal.found and search.space.size > len(search.known):
-        search.refine(solve, margin, np.random.default_rng(defaults.seed))
-    return selection.estimate(search, folds)
+    with threadpool_limits(1, "blas"):  # Its threads would spin on the cores that `solve` needs.
+        search = selection.start_search(grid.surfaces[model], defaults, folds)
+        if defaults.signal.found and search.space.size > len(search.known):
+            search.refine(solve, margin, np.random.default_rng(defaults.seed))
+        estimate = selection.estimate(search, folds)
+    observer = search.surface.observer
+    if not observer or observer.for_search() is observer:
+        return estimate
+    best = tuple(search.settings[estimate.best].tolist())
+    return replace(estimate, predictions=logistic(grid.solve(model, best, exactly=True)))
 
 
 def _coverage(judgments: Judgments, folds: Folds) -> Iterator[str]:

@@ -12,7 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from models_engine.comparison.judgments import as_cells
-from models_engine.comparison.pieces import Models, Piece, PieceResult, chosen_models, grid_pieces
+from models_engine.comparison.pieces import (
+    Models,
+    Piece,
+    PieceResult,
+    as_searched,
+    chosen_models,
+    grid_pieces,
+)
 from models_engine.errors import InputError
 from models_engine.observers import Observer, ObserverError, family, fingerprint, name_problem
 from models_engine.observers.emulator import Emulator
@@ -83,20 +90,22 @@ class Grid:
     """For each installed model whose code failed, a sentence on how."""
     solver: Callable[[Observer, Cells, Mapping[str, float]], Floats] = log_odds_cells
     """For further settings. An application may give one that keeps its results."""
-    _further: dict[tuple[Surface, Setting], Floats] = field(default_factory=dict, repr=False)
+    _further: dict[tuple[Surface, Setting, bool], Floats] = field(default_factory=dict, repr=False)
 
     @property
     def stimuli(self) -> StimulusSet:
         return self.cells.stimuli
 
-    def solve(self, name: str, setting: Setting) -> Floats:
-        """A model's log odds at a setting between those that the grid holds."""
+    def solve(self, name: str, setting: Setting, exactly: bool = False) -> Floats:
+        """A model's log odds at any setting: as for a search, or exactly as `predict` has them."""
         surface = self.surfaces[name]
         assert surface.observer
-        if (surface, setting) not in self._further:
-            parameters = dict(zip(surface.space.parameters, setting, strict=True))
-            self._further[surface, setting] = self.solver(surface.observer, self.cells, parameters)
-        return self._further[surface, setting]
+        parameters = dict(zip(surface.space.parameters, setting, strict=True))
+        model = surface.observer if exactly else as_searched(surface.observer, parameters)
+        key = surface, setting, model is surface.observer
+        if key not in self._further:
+            self._further[key] = self.solver(model, self.cells, parameters)
+        return self._further[key]
 
     def at_defaults(self) -> dict[str, Floats]:
         """Each model's predictions at its default parameters, with nothing to solve."""

@@ -5,7 +5,7 @@ A job queue can run them in any order, repeat them, and keep them for as long as
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -18,6 +18,7 @@ from models_engine.observers import (
     Observer,
     ObserverError,
     cells_digest,
+    defaults,
     family,
     fingerprint,
     observer,
@@ -56,9 +57,17 @@ class Piece:
     def _solve(self, model: Observer, part: Cells) -> list[list[float | None]] | str:
         settings = (dict(zip(model.parameters, s, strict=True)) for s in self.settings.tolist())
         try:
-            return [with_nulls(log_odds_cells(model, part, each)) for each in settings]
+            return [
+                with_nulls(log_odds_cells(as_searched(model, each), part, each))
+                for each in settings
+            ]
         except ObserverError as error:
             return str(error)
+
+
+def as_searched(model: Observer, parameters: Mapping[str, float]) -> Observer:
+    """The version that a search solves. At the defaults it is exact, to agree with `report`."""
+    return model if parameters == defaults(model) else model.for_search()
 
 
 def grid_pieces(

@@ -110,6 +110,10 @@ class Observer(ABC):
         """Where a fit searches. A power analysis fits thousands of times, so it may hold some."""
         return ParameterSpace(self.parameters)
 
+    def for_search(self) -> "Observer":
+        """A quicker, less exact version, if it has one, for the dozens of settings a fit tries."""
+        return self
+
     def check(self, parameters: Mapping[str, float]) -> None:
         """Refuse values that it cannot be run at. By default, those outside the bounds."""
         if problems := [

@@ -18,7 +18,7 @@ from models_engine.observers.registry import observer
 from models_engine.planning.agents import Agent, solve_agent, strictness_for
 from models_engine.planning.arena import Board, Squares, board_at
 from models_engine.planning.parameters import Parameters, parameters_for
-from models_engine.progress import Progress, silent
+from models_engine.progress import Progress
 from models_engine.stimuli import AnyStimulus, Stimulus
 
 if TYPE_CHECKING:
@@ -71,7 +71,11 @@ class Explanation(Pictured):
 
 
 def log_odds_by_step(
-    stimuli: Sequence[Stimulus], model: str, settings: Parameters, progress: Progress = silent
+    stimuli: Sequence[Stimulus],
+    model: str,
+    settings: Parameters,
+    strictness: float,
+    progress: Progress,
 ) -> list[Floats]:
     """For each stimulus, the log odds of approaching given the steps so far: (agent, time)."""
     groups: dict[tuple[Board, float], list[int]] = defaultdict(list)
@@ -80,8 +84,8 @@ def log_odds_by_step(
     result = [np.empty(0)] * len(stimuli)
 
     def infer(group: tuple[Board, float]) -> int:
-        board, strictness = group
-        agent = solve_agent(board, model, settings, strictness)
+        board, for_length = group
+        agent = solve_agent(board, model, settings, strictness * for_length)
         by_length = defaultdict(list)
         for index in groups[group]:
             by_length[stimuli[index].steps].append(index)

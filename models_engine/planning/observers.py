@@ -1,5 +1,6 @@
 """L1, L2, H1 and H2 as observers."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import cast
@@ -25,6 +26,8 @@ from models_engine.stimuli import AnyStimulus, Stimulus
 
 JOINT_POSITIONS_PER_GROUP = 1_500_000
 """About five mazes of 23 × 23."""
+SEARCH_STRICTNESS = 1 / 30
+"""This saves a quarter of the sweeps. It seldom moves a posterior by as much as 0.001."""
 
 _REWARD = "the reward for each square of distance"
 _DETERMINISM = "how strictly an agent chooses its best move"
@@ -39,6 +42,8 @@ class MazeObserver(Observer):
     source = "Baker, Goodman and Tenenbaum (2008)"
     kinds = (Stimulus.kind,)
     hypotheses = GOALS
+    strictness = 1.0
+    """How much more exactly than usual to solve."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -68,6 +73,13 @@ class MazeObserver(Observer):
         kind = PlannerSpace if self.name in PLANNING_MODELS else ParameterSpace
         return kind(self.parameters, held=("alpha", "beta") if for_power else ())
 
+    def for_search(self) -> Observer:
+        if self.name not in PLANNING_MODELS:
+            return self
+        quicker = copy.copy(self)
+        quicker.strictness = SEARCH_STRICTNESS
+        return quicker
+
     def check(self, parameters: Mapping[str, float]) -> None:
         """It can be run far beyond the bounds, which only limit a fit."""
         parameters_for(self.name, Parameters(**parameters))
@@ -83,7 +95,8 @@ class MazeObserver(Observer):
         progress: Progress = silent,
     ) -> list[Posterior]:
         mazes = cast(Sequence[Stimulus], stimuli)
-        odds = log_odds_by_step(mazes, self.name, Parameters(**parameters), progress)
+        settings = Parameters(**parameters)
+        odds = log_odds_by_step(mazes, self.name, settings, self.strictness, progress)
         return [
             dict(zip(stimulus.agents, -np.logaddexp(0, each[..., None] * [-1, 1]), strict=True))
             for stimulus, each in zip(mazes, odds, strict=True)

@@ -80,7 +80,7 @@ def _first_order(arena: Arena, goal: int, alpha: float, gamma: float, tolerance:
 
         def sweep(_: bool) -> float:
             symmetry.copy_border(expected)
-            return kernels.sweep_first_order(expected, values, reward, shares, order, world)
+            return float(kernels.sweep_first_order(expected, values, reward, shares, order, world))
 
         _converge(expected, sweep, gamma, stage)
         symmetry.copy_rest(expected)
@@ -112,9 +112,10 @@ def second_order(
 
         def sweep(every_move: bool) -> float:
             symmetry.copy_border(values, layout.margin)
-            return kernels.sweep_second_order(
+            change: float = kernels.sweep_second_order(
                 values, reward, gamma, policy, best_moves, every_move, next(orders), world
             )
+            return change
 
         _converge(values, sweep, gamma, stage)
         symmetry.copy_rest(values, layout.margin)

@@ -41,6 +41,15 @@ def answered(style, p_approach, people, rng):
     return Judgments.from_answers(style(p, rng))
 
 
+@pytest.mark.parametrize("model", ["L1", "L2"])
+def test_the_grid_is_exact_at_the_defaults_and_close_elsewhere(small, grid, model):
+    surface = grid.surfaces[model]
+    assert surface.at_defaults == pytest.approx(predict(small, model).ravel(), abs=1e-12)
+    for setting, odds in surface.log_odds.items():
+        exact = predict(small, model, Parameters(*setting)).ravel()
+        assert logistic(odds) == pytest.approx(exact, abs=0.002)
+
+
 @pytest.mark.parametrize("style", [matching, thresholds, heavy_lapses])
 @pytest.mark.parametrize("model", MODELS)
 def test_recovers_the_model_under_other_response_models(small, grid, rng, model, style):
@@ -164,7 +173,7 @@ def test_intervals_hold_the_truth_and_what_a_fit_without_interpolation_allows(gr
     grid = grid.having(["L2"])
     surface = grid.surfaces["L2"]
     settings = [tuple(each) for each in surface.space.lattice().tolist()]
-    odds = {setting: grid.solve("L2", setting) for setting in settings}
+    odds = {setting: grid.solve("L2", setting, exactly=True) for setting in settings}
     solved = replace(grid, surfaces={"L2": replace(surface, log_odds=odds)})
     covered, kept = [], []
     for truth in rng.choice([each for each in settings if each[2] >= 0.85], 30).tolist():
