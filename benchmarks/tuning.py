@@ -97,28 +97,30 @@ async def ride_out(
     server: Program, visitors: list[Visitor], restarted: asyncio.Future[float]
 ) -> Figures:
     """Participants send an answer each second until it is saved, and a monitor asks for /health."""
-    saves: list[float] = []
-    checks: list[float] = []
 
-    async def until_it_works(send: Callable[[], Any], waits: list[float], delay: float) -> None:
+    async def until_it_works(send: Callable[[], Any], delay: float) -> list[float]:
+        """How long each reply took. All but the last are refusals."""
         await asyncio.sleep(delay)
+        waits = []
         while True:
             sent = time.monotonic()
-            if (await send()).status == 200:
-                return
+            reply = await send()
             waits.append(time.monotonic() - sent)
+            if reply.status == 200:
+                return waits
             await asyncio.sleep(1)
 
     monitor = partial(Connection(server.port).send, "GET", "/health")
-    await asyncio.gather(
-        until_it_works(monitor, checks, 1),
-        *(until_it_works(v.answer, saves, n / len(visitors)) for n, v in enumerate(visitors)),
+    checks, *saves = await asyncio.gather(
+        until_it_works(monitor, 1),
+        *(until_it_works(v.answer, n / len(visitors)) for n, v in enumerate(visitors)),
     )
     recovered = time.monotonic()
+    refusals = milliseconds([wait for waits in saves for wait in waits[:-1]])
     return {
-        "refusal_p50_ms": milliseconds(saves)["p50_ms"],
-        "refusal_max_ms": milliseconds(saves)["max_ms"],
-        "health_p50_ms": milliseconds(checks)["p50_ms"],
+        "refusal_p50_ms": refusals["p50_ms"],
+        "refusal_max_ms": refusals["max_ms"],
+        "health_first_reply_ms": 1000 * checks[0],
         "all_saved_after_restart_s": recovered - await restarted,
     }
 
