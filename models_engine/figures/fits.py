@@ -90,17 +90,11 @@ def likelihood_figure(fit: Fit, stamp: Stamp) -> Figure | None:
 
 
 def fit_table(fit: Fit) -> TextTable:
-    counts = fit.participant_counts
     return TextTable(
         "Fitted models",
         ["Model", "Held-out log likelihood", f"Against {fit.best_model or 'the best'}", "Best for"],
         [
-            [
-                name,
-                number(model.held_out, 2),
-                _against_best(fit, name),
-                f"{counts[name]:,} of {fit.participants:,}" if any(counts.values()) else MISSING,
-            ]
+            [name, number(model.held_out, 2), _against_best(fit, name), _best_for(fit, name)]
             for name, model in fit.models.items()
         ],
     )
@@ -150,6 +144,14 @@ def _against_best(fit: Fit, name: str) -> str:
     model = fit.models[name]
     shown = with_interval(model.held_out_difference, model.held_out_interval, 2)
     return f"{shown}, counts as a tie" if name in fit.tied_with else shown
+
+
+def _best_for(fit: Fit, name: str) -> str:
+    if not any(fit.participant_counts.values()):
+        return MISSING
+    shown = f"{fit.participant_counts[name]:,} of {fit.participants:,}"
+    ties = sum(each.best_model == name and bool(each.tied_with) for each in fit.by_participant)
+    return f"{shown} ({ties:,} tied)" if ties else shown
 
 
 def _padded(low: float, high: float) -> list[float]:

@@ -30,7 +30,7 @@ def fit_context(selection: Selection, filters: Filters, cells: Cells) -> dict[st
     stored = latest_fit(selection, cells)
     if not stored:
         return {"job": job}
-    fitted = Fit.from_dict(stored | {"by_participant": []})
+    fitted = Fit.from_dict(stored)
     stamp = stamp_for(selection, Filters(**stored["filters"]), fitted.participants)
     return {
         "job": job,

@@ -17,7 +17,9 @@ from models_engine.comparison import (
     report,
     simulate_answers,
 )
+from models_engine.comparison.participant_fits import ParticipantFit
 from models_engine.errors import InputError
+from models_engine.figures.fits import fit_table
 from models_engine.observers.predicting import logistic
 from models_engine.planning import MODELS, Maze, Parameters, StimulusSet, predict
 
@@ -133,9 +135,23 @@ def test_finds_each_participants_model_in_a_mixed_group(small, grid, rng):
     groups = [simulate_answers(predict(small, model), 30, rng) for model in ("L1", "H1")]
     result = fit(grid, Judgments.from_answers(np.concatenate(groups)))
     picks = [person.best_model for person in result.by_participant]
-    assert picks[:30].count("L1") >= 24
+    # Fitted to the whole mixed group, L1 and L2 are so alike that either may come first.
+    assert sum("L1" in (p.best_model, *p.tied_with) for p in result.by_participant[:30]) >= 24
+    assert picks[:30].count("L1") + picks[:30].count("L2") >= 24
     assert picks[30:].count("H1") >= 24
     assert result.participant_counts == {model: picks.count(model) for model in MODELS}
+
+
+def test_the_table_says_for_how_many_people_a_model_only_ties(small, grid, rng):
+    result = fit(grid, Judgments.from_answers(simulate_answers(predict(small, "L2"), 6, rng)))
+    people = [("L2", ["L1"]), ("L2", ["L1", "H2"]), ("L2", []), ("L1", []), (None, []), (None, [])]
+    result = replace(
+        result,
+        by_participant=[ParticipantFit(n, *each) for n, each in enumerate(people)],
+        participant_counts={"L1": 1, "L2": 3, "H1": 0, "H2": 0},
+    )
+    best_for = {row[0]: row[-1] for row in fit_table(result).rows}
+    assert best_for == {"L1": "1 of 6", "L2": "3 of 6 (2 tied)", "H1": "0 of 6", "H2": "0 of 6"}
 
 
 @pytest.mark.parametrize(
